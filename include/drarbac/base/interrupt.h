@@ -1,0 +1,15 @@
+/* Ctrl-C and its kin, as a flag that waiting code polls. */
+#ifndef DRARBAC_BASE_INTERRUPT_H
+#define DRARBAC_BASE_INTERRUPT_H
+
+/*
+ * From here on the first SIGINT, SIGTERM or SIGHUP only sets the flag, and makes a blocking call
+ * fail with EINTR; a second of the same kind ends the process. SIGPIPE is ignored.
+ */
+void interrupt_catch(void);
+/* The signal that arrived, or 0. Any thread may ask. */
+int interrupt_signal(void);
+/* If a signal arrived, ends the process by it, as a calling shell expects. */
+void interrupt_deliver(void);
+
+#endif

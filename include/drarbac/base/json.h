@@ -1,0 +1,40 @@
+/* Reading and building cJSON trees. Every reader takes NULL, and a node of any type. */
+#ifndef DRARBAC_BASE_JSON_H
+#define DRARBAC_BASE_JSON_H
+
+#include "drarbac/base/text.h"
+
+#include <cJSON.h>
+
+/* The member `key` (case counts), or NULL if it is absent or null. Of twins the last, as in Go. */
+cJSON *json_member(const cJSON *object, const char *key);
+/* json_member() along a dotted path such as "spec.template". */
+cJSON *json_at(const cJSON *object, const char *path);
+/* The array at `path`, or NULL; safe for cJSON_ArrayForEach. */
+cJSON *json_array(const cJSON *object, const char *path);
+/* The string at `path`, or NULL. The tree owns it. */
+const char *json_string(const cJSON *object, const char *path);
+/* Copies of the strings in the array at `path`. */
+struct strings json_strings(struct arena *arena, const cJSON *object, const char *path);
+
+/* Makes `arena` the owner of `tree`, and returns the tree. */
+cJSON *json_adopt(struct arena *arena, cJSON *tree);
+/* A deep copy that `arena` owns. */
+cJSON *json_copy(struct arena *arena, const cJSON *tree);
+
+/* Builders. Each adds to `parent`, under `key` or, if that is NULL, at the end of an array. */
+cJSON *json_add_object(cJSON *parent, const char *key);
+cJSON *json_add_array(cJSON *parent, const char *key);
+/* NULL adds a null. Invalid UTF-8 is replaced. */
+void json_add_string(cJSON *parent, const char *key, const char *text);
+void json_add_strings(cJSON *parent, const char *key, const struct strings *list);
+void json_add_bool(cJSON *parent, const char *key, bool value);
+/* An empty object that `arena` owns. */
+cJSON *json_new_object(struct arena *arena);
+
+/* The tree on one line, for a request. */
+char *json_compact(struct arena *arena, const cJSON *tree);
+/* The tree indented and ending in a newline, safe for a terminal. */
+char *json_pretty(struct arena *arena, const cJSON *tree);
+
+#endif

@@ -1,0 +1,36 @@
+/* YAML as Kubernetes tools read it, to and from cJSON trees. */
+#ifndef DRARBAC_BASE_YAML_H
+#define DRARBAC_BASE_YAML_H
+
+#include "drarbac/base/error.h"
+#include "drarbac/base/json.h"
+
+enum {
+    YAML_MAX_DEPTH = 200,
+    /* How much aliases may copy in one stream: bytes of text, and 64 for each node. */
+    YAML_MAX_ALIAS_BYTES = 64 << 20,
+};
+
+/*
+ * Reads UTF-8, or UTF-16 with a BOM. Plain scalars are typed by YAML 1.1. Aliases are copied, and
+ * `<<` is merged in place: read members with json_member(), where the last of a name wins.
+ * Errors begin "NAME:LINE: " and never quote the input, which may hold credentials.
+ */
+struct yaml_reader;
+
+/* The reader borrows `name` and `text`, and ends with `arena`. */
+struct yaml_reader *yaml_open(struct arena *arena, const char *name, const char *text,
+                              size_t length);
+/* Gives the next document, which the caller deletes (an empty one is a null), or NULL at the end.
+ */
+MUST_CHECK bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error);
+
+/* The line of a node that yaml_next() made. */
+int yaml_line(const cJSON *node);
+/* A string, number or boolean that yaml_next() made, as it was written; else NULL. */
+const char *yaml_scalar_text(const cJSON *node);
+
+/* One document, without "---". A string that could be read as another type is quoted. */
+char *yaml_print(struct arena *arena, const cJSON *tree);
+
+#endif

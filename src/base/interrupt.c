@@ -1,0 +1,40 @@
+#include "drarbac/base/interrupt.h"
+
+#include "drarbac/base/arena.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+static atomic_int arrived;
+
+static void note_signal(int number)
+{
+    atomic_store(&arrived, number);
+}
+
+void interrupt_catch(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_flags = (int)SA_RESETHAND};
+    action.sa_handler = note_signal;
+    sigemptyset(&action.sa_mask);
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        /* A signal that the parent ignores, as nohup does, stays ignored. */
+        struct sigaction before;
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    (void)signal(SIGPIPE, SIG_IGN);
+}
+
+int interrupt_signal(void)
+{
+    return atomic_load(&arrived);
+}
+
+void interrupt_deliver(void)
+{
+    if (interrupt_signal())
+        (void)raise(interrupt_signal());
+}
