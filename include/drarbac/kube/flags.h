@@ -1,0 +1,37 @@
+/* kubectl's connection flags, as the command line gave them. */
+#ifndef DRARBAC_KUBE_FLAGS_H
+#define DRARBAC_KUBE_FLAGS_H
+
+#include "drarbac/base/text.h"
+
+#include <stdint.h>
+
+/* A boolean flag for which "not given" differs from false. */
+enum optional_bool { OPTIONAL_UNSET, OPTIONAL_FALSE, OPTIONAL_TRUE };
+
+/* Zeroed means that none was given. Strings are borrowed. */
+struct connection_flags {
+    const char *context;
+    const char *cluster;
+    const char *user;
+    const char *server;
+    const char *certificate_authority;
+    const char *tls_server_name;
+    const char *proxy_url;
+    enum optional_bool insecure_skip_tls_verify;
+    enum optional_bool disable_compression;
+    const char *token;
+    const char *client_certificate;
+    const char *client_key;
+    const char *username;
+    const char *password;
+    const char *as;
+    const char *as_uid;
+    struct strings as_groups;
+    struct strings as_user_extra; /* KEY=VALUE */
+    const char *kuberc;
+    int64_t request_timeout_ms; /* for one request with its retries; 0 for no limit */
+    int verbosity;
+};
+
+#endif
