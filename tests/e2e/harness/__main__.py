@@ -1,4 +1,7 @@
-"""`python3 -m harness COMMAND...` runs a command with KUBECONFIG naming a throw-away cluster."""
+"""Usage: python3 -m harness COMMAND...
+
+Runs a command beside a throw-away cluster. KUBECONFIG names it, and DRARBAC_CLUSTER its folder.
+"""
 import os
 import subprocess
 import sys
@@ -11,8 +14,8 @@ if len(sys.argv) < 2:
 unwind_on_signals()
 try:
     with Cluster() as cluster:
-        status = subprocess.call(sys.argv[1:],
-                                 env={**os.environ, "KUBECONFIG": str(cluster.kubeconfig)})
+        status = subprocess.call(sys.argv[1:], env={
+            **os.environ, "KUBECONFIG": cluster.kubeconfig, "DRARBAC_CLUSTER": cluster.folder})
 except KeyboardInterrupt:
     status = 130
 sys.exit(status)

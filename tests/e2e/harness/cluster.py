@@ -42,7 +42,7 @@ class Cluster:
             flags = [*self._security_flags(), *self._audit_flags(),
                      self._authorization_flag(webhooks)]
             self._start([*flags, f"--runtime-config={runtime_config}"] if runtime_config else flags)
-            self.kubeconfig = self.write_kubeconfig({"token": self.tokens["admin"]})
+            self.kubeconfig = self.token_user(name="admin").rename(self.folder / "admin.kubeconfig")
         except BaseException:
             self.close()
             raise

@@ -43,8 +43,11 @@ def wait_for(condition, what, seconds=60, pause=0.005):
 
 
 def unwind_on_signals():
-    """Makes SIGTERM and SIGHUP run the clean-up code, as Ctrl-C does."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    """Makes these signals run the clean-up code.
+
+    A shell's background job starts with SIGINT ignored, which the binary would then inherit.
+    """
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
 
 
