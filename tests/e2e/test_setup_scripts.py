@@ -22,8 +22,8 @@ from harness.programs import ROOT, wait_for
 
 pytestmark = pytest.mark.once
 
-BASIC_TOOLS = "awk chmod curl dirname env grep gzip ln mkdir mktemp mv openssl readlink rm sed " \
-              "sort tar tr xargs".split()
+BASIC_TOOLS = "awk chmod curl dirname echo env grep gzip ln mkdir mktemp mv openssl readlink " \
+              "rm sed sort tar tr xargs".split()
 SERVER = "echo Kubernetes v1.34.3"
 KUBERNETES = "dl.k8s.io/release/v1.34.3/bin/linux/arm64"
 # Program: folder, archive, member, and checksum file, as each project publishes them.
