@@ -36,3 +36,18 @@ def drarbac(tmp_path):
 def admin(drarbac, cluster):
     """Runs the binary as the administrator of `cluster`."""
     return drarbac.using(cluster.kubeconfig)
+
+
+@pytest.fixture
+def live(admin, cluster):
+    """`live(OBJECT...)` puts objects in the cluster and returns `admin`."""
+    def load(*items):
+        cluster.apply(*items)
+        return admin
+    return load
+
+
+@pytest.fixture(params=["live", "files"])
+def either(request, drarbac):
+    """Runs the test twice: as `live`, and with the same objects given by -f."""
+    return request.getfixturevalue("live") if request.param == "live" else drarbac.reading

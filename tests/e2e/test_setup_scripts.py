@@ -13,11 +13,11 @@ import socket
 import subprocess
 import sys
 import tarfile
-import threading
 from pathlib import Path
 
 import pytest
 
+from harness.loopback import serving
 from harness.programs import ROOT, wait_for
 
 pytestmark = pytest.mark.once
@@ -62,7 +62,6 @@ class System:
         self.mirror.mkdir()
         handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=self.mirror)
         self.server = http.server.HTTPServer(("127.0.0.1", 0), handler)
-        threading.Thread(target=self.server.serve_forever, args=[0.01]).start()
 
     def add(self, name, body=":"):
         return write_program(self.bin / name, body)
@@ -98,9 +97,8 @@ class System:
 @pytest.fixture
 def system(tmp_path):
     made = System(tmp_path.resolve())
-    yield made
-    made.server.shutdown()
-    made.server.server_close()
+    with serving(made.server):
+        yield made
 
 
 @pytest.fixture
@@ -128,7 +126,7 @@ def test_nothing_missing_means_nothing_run(debian):
 def test_the_demo_needs_less_than_the_tests(debian):
     demo, test = (set(debian.run("install-packages.sh", group).stdout.split())
                   for group in ("demo", "test"))
-    assert demo < test and "libcmocka-dev" in test - demo
+    assert demo < test and "zsh" in test - demo
 
 
 def test_sudo_is_used_when_not_root(debian):

@@ -21,6 +21,8 @@ KINDS = {
     "ConfigMap": Kind("v1", "configmaps", True),
     "Secret": Kind("v1", "secrets", True),
     "Namespace": Kind("v1", "namespaces", False),
+    "ValidatingWebhookConfiguration": Kind("admissionregistration.k8s.io/v1",
+                                           "validatingwebhookconfigurations", False),
     "CustomResourceDefinition": Kind("apiextensions.k8s.io/v1", "customresourcedefinitions", False),
 }
 

@@ -185,6 +185,21 @@ class Cluster:
             self.api.call("DELETE", path_to(item))
         self.settle()
 
+    def define(self, group, plural, kind, version="v1"):
+        """Adds a custom resource, and waits until discovery lists it."""
+        self.apply(objects.definition(group, plural, kind, version))
+        wait_for(lambda: f'"{plural}"'.encode() in self._discovery(), f"{plural} to be served")
+
+    def _discovery(self):
+        return self.api.request("GET", "/apis", headers={
+            "Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"})[1]
+
+    def versions(self):
+        """The resourceVersion of every object that a run might touch, by kind and name."""
+        return {(kind, item["metadata"].get("namespace"), item["metadata"]["name"]):
+                item["metadata"]["resourceVersion"]
+                for kind in KINDS for item in self.api.list(kind, "!" + BUILT_IN)}
+
     def ensure_namespace(self, name):
         if name and name not in self._namespaces:
             self.api.apply(objects.new("Namespace", name))
@@ -219,7 +234,12 @@ class Cluster:
             for namespace in {item["metadata"].get("namespace") for item in listing["items"] or []}:
                 self.api.call("DELETE", path_of(kind, namespace=namespace) + made)
             if kind == "CustomResourceDefinition":
-                wait_for(lambda: not self.api.list(kind), "definitions to go")
+                for item in listing["items"] or []:
+                    self._await_removal(item["metadata"]["name"])
+
+    def _await_removal(self, definition):
+        plural = definition.split(".")[0]
+        wait_for(lambda: f'"{plural}"'.encode() not in self._discovery(), f"{plural} to go")
 
     @contextlib.contextmanager
     def audit(self):

@@ -24,6 +24,12 @@ KARPENTER_READS = {
     "storage.k8s.io": ("csinodes", "storageclasses", "volumeattachments"),
 }
 
+# What a caller needs in order to find autoscalers, and to ask about them.
+SEARCH = {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets", "daemonsets"],
+          "verbs": ["get", "list"]}
+REVIEW = {"apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"],
+          "verbs": ["create"]}
+
 
 def new(kind, name, namespace=None, **fields):
     metadata = {"name": name, **({"namespace": namespace} if namespace else {})}
@@ -79,6 +85,28 @@ def workload(name, namespace, image, account=None, kind="Deployment", **containe
     return new(kind, name, namespace, spec={
         "selector": {"matchLabels": {"pod": "main"}},
         "template": {"metadata": {"labels": {"pod": "main"}}, "spec": pod}})
+
+
+def definition(group, plural, kind, version="v1"):
+    """A cluster-scoped custom resource that takes any fields."""
+    item = new("CustomResourceDefinition", f"{plural}.{group}", spec={
+        "group": group, "scope": "Cluster", "names": {"plural": plural, "kind": kind},
+        "versions": [{"name": version, "served": True, "storage": True,
+                      "schema": {"openAPIV3Schema": {"type": "object"}}}]})
+    item["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved, a test's own"}
+    return item
+
+
+def granted_by(roles):
+    """Every (group, resource, verb) in the rules of these objects."""
+    return {(group, resource, verb) for item in roles for each in item.get("rules") or []
+            for group in each["apiGroups"] for resource in each["resources"]
+            for verb in each["verbs"]}
+
+
+def dra_reads(resources=THE_THREE):
+    """What granted_by() gives for a patch that grants these resources."""
+    return granted_by([{"rules": [rule(resources)]}])
 
 
 class Install:

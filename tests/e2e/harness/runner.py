@@ -3,8 +3,9 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 
-from .objects import DRA
+from .objects import DRA, flatten
 from .programs import BINARY
 
 SANITIZER_EXIT = 99
@@ -78,11 +79,17 @@ class Result:
 class Runner:
     """Runs the binary in `home`, with an environment that holds nothing of the user's."""
 
-    def __init__(self, home, kubeconfig=None):
-        self.home, self.kubeconfig = home, kubeconfig
+    def __init__(self, home, kubeconfig=None, last_arguments=()):
+        self.home, self.kubeconfig, self._last_arguments = home, kubeconfig, last_arguments
 
     def using(self, kubeconfig):
         return Runner(self.home, kubeconfig)
+
+    def reading(self, *items):
+        """A runner that is given these objects with -f, and no kubeconfig."""
+        with tempfile.NamedTemporaryFile("w", dir=self.home, suffix=".json", delete=False) as file:
+            json.dump({"apiVersion": "v1", "kind": "List", "items": list(flatten(items))}, file)
+        return Runner(self.home, last_arguments=("-f", file.name))
 
     def environment(self, extra=None):
         """`extra` adds variables, and with None as the value removes them."""
@@ -97,7 +104,8 @@ class Runner:
         streams = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
         # A session of its own keeps it off the terminal that the tests run in.
         return subprocess.Popen(
-            [str(word) for word in (*program, *arguments)], env=self.environment(env),
+            [str(word) for word in (*program, *arguments, *self._last_arguments)],
+            env=self.environment(env),
             **{"cwd": self.home, "start_new_session": True, **streams, **popen})
 
     @staticmethod
@@ -113,6 +121,11 @@ class Runner:
 
     def __call__(self, *arguments, stdin=None, timeout=60, **start):
         return self.finish(self.start(*arguments, **start), stdin, timeout)
+
+    def patch(self, *arguments, code=0):
+        """The objects that `fix --dry-run -o json` prints."""
+        result = self("fix", "--dry-run", "-o", "json", *arguments).expect(code)
+        return result.json["items"] if result.stdout else []
 
     def check(self, *arguments, **options):
         """`check -o json`, whose exit code must be the one for its verdict."""
