@@ -1,0 +1,117 @@
+"""Many contexts at once."""
+import json
+import sys
+
+import pytest
+
+from harness.loopback import Relay, dead_port, serving
+from harness.objects import cluster_autoscaler, karpenter, rule
+from harness.terminal import Terminal
+
+
+@pytest.fixture
+def fleet(drarbac, cluster, tmp_path):
+    """`fleet({NAME: CHANGES})` gives a runner with these contexts; each may change `server` or
+    `user`, and otherwise reaches the cluster as its administrator."""
+    def write(contexts):
+        admin = {"token": cluster.tokens["admin"]}
+        path = tmp_path / "fleet.kubeconfig"
+        path.write_text(json.dumps({
+            "apiVersion": "v1", "kind": "Config",
+            "clusters": [{"name": name, "cluster": {
+                **cluster.connection(), "server": changes.get("server", cluster.url)}}
+                for name, changes in contexts.items()],
+            "users": [{"name": name, "user": changes.get("user", admin)}
+                      for name, changes in contexts.items()],
+            "contexts": [{"name": name, "context": {"cluster": name, "user": name}}
+                         for name in contexts]}))
+        return drarbac.using(path)
+    cluster.apply(cluster_autoscaler(rules=[rule()]))
+    return write
+
+
+def at(port):
+    return {"server": f"https://127.0.0.1:{port}"}
+
+
+def verdicts(result):
+    return [(each["context"], each["verdict"]) for each in result.json["clusters"]]
+
+
+def test_twenty_contexts_of_which_three_are_broken(fleet):
+    with dead_port() as refusing, dead_port(hang=True) as hanging:
+        broken = {"c03": at(refusing), "c00": at(hanging), "c11": {"user": {"token": "wrong"}}}
+        names = [f"c{number:02}" for number in range(20)]
+        run = fleet({name: broken.get(name, {}) for name in reversed(names)})
+        result = run.check("--all-contexts", "--request-timeout=6s", timeout=17).expect(2)
+    assert verdicts(result) == [(name, "unknown" if name in broken else "ok") for name in names]
+    assert {each["context"] for each in result.json["clusters"] if each["error"]} == set(broken)
+    assert result.stderr == ""
+
+
+def test_contexts_run_side_by_side_on_one_connection_each(fleet, cluster):
+    with serving(Relay(cluster.port, gather=6)) as relay:
+        fleet({f"c{n}": {"server": relay.url} for n in range(6)}).check("--all-contexts").expect(0)
+    assert relay.connections == 6
+
+
+def test_concurrency_is_bounded(fleet, cluster):
+    # The first two wait in vain for a third, which may start only once one has given up.
+    with serving(Relay(cluster.port, gather=3)) as relay:
+        run = fleet({f"c{number}": {"server": relay.url} for number in range(3)})
+        result = run.check("--all-contexts", "--concurrency=2", "--request-timeout=1s")
+    assert "unknown" in dict(verdicts(result)).values()
+
+
+def test_globs(fleet):
+    run = fleet({name: {} for name in ("prod-eu", "prod-us", "dev", "arn:x:cluster/prod")})
+    for globs, expected in {"prod-*": ["prod-eu", "prod-us"], "prod-e?,dev,d*": ["dev", "prod-eu"],
+                            "*prod": ["arn:x:cluster/prod"]}.items():
+        assert verdicts(run.check("--contexts", globs)) == [(name, "ok") for name in expected]
+    for globs in ("staging-*", "dev,prdo-*"):
+        assert globs.split(",")[-1] in run("check", "--contexts", globs).expect(2).stderr
+
+
+def test_one_row_for_each_autoscaler_then_the_details_of_failures(fleet, cluster):
+    cluster.apply(karpenter())
+    with dead_port() as port:
+        run = fleet({"one": {}, "two\x1b[2J": {}, "dead": at(port)})
+        text = run("check", "--all-contexts").expect(2).stdout
+        assert text == run("check", "--all-contexts").stdout and "\x1b" not in text
+    summary, details = text.split("\n\n", 1)
+    rows = [row.lower().split() for row in summary.splitlines()[1:]]
+    assert [(row[0][:3], *{"ok", "gaps", "unknown"} & set(row)) for row in rows] == [
+        ("dea", "unknown"), ("one", "ok"), ("one", "gaps"), ("two", "ok"), ("two", "gaps")]
+    assert "karpenter/karpenter" in details and "kube-system/cluster-autoscaler" not in details
+    assert "--context" in details
+
+
+def test_progress_shows_only_on_a_terminals_stderr(fleet):
+    with dead_port(hang=True) as port:
+        run = fleet({"quick": {}, "slow": at(port)})
+        result = Terminal(run, "check", "--all-contexts", "--request-timeout=1s", "-o", "json",
+                          streams=["stderr"]).finish().expect(2)
+    assert "2" in result.stderr and len(result.json["clusters"]) == 2
+
+
+PROMPTING_PLUGIN = """
+import json, os, sys
+os.mkdir("prompting")
+print("Password:", end=" ", file=sys.stderr, flush=True)
+token = input()
+os.rmdir("prompting")
+print(json.dumps({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential",
+                  "status": {"token": token}}))
+"""
+
+
+def test_exec_plugins_never_prompt_over_one_another(fleet, cluster):
+    run = fleet({f"c{number}": {"user": {"exec": {
+        "apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Always",
+        "command": sys.executable, "args": ["-c", PROMPTING_PLUGIN, str(number)]}}}
+        for number in range(4)})
+    terminal = Terminal(run, "check", "--all-contexts")
+    for count in range(1, 5):
+        terminal.wait_for(f"(?s)(Password:.*){{{count}}}")
+        terminal.type(cluster.tokens["admin"] + "\n")
+    terminal.finish().expect(0)

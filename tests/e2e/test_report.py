@@ -1,0 +1,144 @@
+"""The report's formats: what they hold, that they are stable, and that hostile text is inert."""
+import re
+import shlex
+
+import pytest
+import yaml
+
+from harness.objects import (DRA, THE_THREE, binding, cluster_autoscaler, grant, karpenter, rule)
+from harness.terminal import Terminal
+
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
+HOSTILE = "x\x1b[2J\x9b\u202e\r\nFORGED '\"$(touch gotcha): #"
+
+
+def test_json_has_the_contracts_fields(live):
+    result = live(cluster_autoscaler()).check()
+    assert {"apiVersion": "drarbac/v1", "kind": "Report",
+            "verdict": "gaps"}.items() <= result.json.items()
+    assert {"context": "test", "verdict": "gaps", "error": None}.items() <= result.cluster.items()
+    found = result.autoscaler
+    identity = {"namespace": "kube-system", "name": "cluster-autoscaler"}
+    assert {"component": "cluster-autoscaler", "version": "1.35.0", "judgedAs": "1.35",
+            "serviceAccount": identity, "workload": {"kind": "Deployment", **identity},
+            "askedBy": "SubjectAccessReview"}.items() <= found.items()
+    assert found["dra"]["state"] == "on" and "effect" in found.codes("effect")
+    assert {(cell["resource"], cell["subresource"], cell["verb"], cell["need"])
+            for cell in found.cells(group=DRA) if cell["need"] != "none"} == {
+        (resource, "", verb, "recommended" if verb == "get" else "required")
+        for resource in THE_THREE for verb in ("get", "list", "watch")}
+    assert result.stderr == ""
+
+
+def test_the_formats_say_the_same(either):
+    run = either(cluster_autoscaler(), karpenter())
+    result = run.check()
+    assert yaml.safe_load(run("check", "-o", "yaml").expect(1).stdout) == result.json
+    assert result.cluster["patch"] == run.patch()
+    assert list(yaml.safe_load_all(run("fix", "--dry-run").stdout)) == run.patch()
+    text = " ".join(run("check").expect(1).stdout.split())
+    for found in (result.cluster, *result.autoscalers):
+        for remark in found.remarks():
+            assert " ".join(remark["message"].split()) in text
+
+
+def test_the_table_marks_what_is_missing(live):
+    text = live(karpenter(rules=[rule(["resourceslices"])]))("check").expect(1).stdout
+    rows = {words[0]: words[1:] for words in map(str.split, reversed(text.splitlines())) if words}
+    assert rows["RESOURCE"][:3] == ["GET", "LIST", "WATCH"]
+    assert rows["resourceclaims"][:3] == ["no", "MISSING", "MISSING"]
+    assert rows["resourceslices"][:3] == ["yes", "yes", "yes"]
+    assert rows["resourceclaims/status"][:3] == ["no", "-", "-"]
+    assert "kind: ClusterRoleBinding" in text
+
+
+def test_wide_names_the_granting_binding(live):
+    install = cluster_autoscaler()
+    admin = live(install, grant("from-the-side", [rule()], install.subject))
+    assert "from-the-side" in admin("check", "-o", "wide").expect(0).stdout
+
+
+def test_the_same_state_gives_the_same_bytes(live):
+    passing = cluster_autoscaler(namespace="b")
+    admin = live(karpenter(), passing, cluster_autoscaler(namespace="a", kind="DaemonSet"),
+                 [grant(f"twice-{number}", [rule()], passing.subject) for number in range(4)])
+    for command in (["check"], ["fix", "--dry-run"]):
+        assert len({admin(*command).stdout for _ in range(4)}) == 1
+    assert len({re.sub(r'"reason":\s*".*', "", admin.check().stdout) for _ in range(4)}) == 1
+
+
+def test_the_order_of_the_input_does_not_matter(drarbac):
+    objects = [*karpenter(), *cluster_autoscaler(namespace="b"), *cluster_autoscaler(namespace="a")]
+    assert (drarbac.reading(objects)("check").expect(1).stdout
+            == drarbac.reading(objects[::-1])("check").stdout)
+
+
+def test_the_worst_verdict_counts_and_every_finding_is_shown(drarbac):
+    installs = {"ok": cluster_autoscaler(name="a", rules=[rule()]),
+                "gaps": cluster_autoscaler(name="b"),
+                "blocked": cluster_autoscaler(
+                    name="c", args=["--enable-dynamic-resource-allocation=false"]),
+                "unknown": cluster_autoscaler(name="d", args=["--kubeconfig=/other"])}
+    for count, worst in enumerate(installs, 1):
+        result = drarbac.reading(list(installs.values())[:count]).check()
+        assert result.json["verdict"] == worst
+        assert [found["verdict"] for found in result.autoscalers] == list(installs)[:count]
+
+
+def hostile_install():
+    install = cluster_autoscaler(image=f"registry.example/{HOSTILE}/cluster-autoscaler:v1.35.0")
+    install.mark(labels={"app.kubernetes.io/managed-by": "Helm"}, annotations={
+        "meta.helm.sh/release-name": HOSTILE, "meta.helm.sh/release-namespace": HOSTILE})
+    return [install, grant(f"local {HOSTILE}", [rule()], install.subject, "kube-system")]
+
+
+@pytest.mark.parametrize("command", ["check", "check -o wide", "check -o json", "check -o yaml",
+                                     "fix --dry-run"])
+def test_text_from_a_cluster_cannot_drive_the_terminal(either, command):
+    result = either(hostile_install())(*command.split())
+    assert result.stdout and not CONTROL.search(result.stdout + result.stderr)
+    assert not re.search(r"^\s*FORGED", result.stdout + result.stderr, re.MULTILINE)
+
+
+def test_hostile_text_survives_json_yaml_and_the_shell(either):
+    run = either(hostile_install())
+    result = run.check()
+    assert HOSTILE in result.autoscaler["image"]
+    assert yaml.safe_load(run("check", "-o", "yaml").stdout) == result.json
+    for remark in result.autoscaler.remarks():
+        assert "gotcha):" not in shlex.split(remark["command"] or "")
+
+
+def test_a_role_with_an_odd_name_is_fetched_and_named(live):
+    install = cluster_autoscaler()
+    odd = "a b?c#d:é"
+    role, _ = grant(odd, [rule(verbs=["list"])], install.subject)
+    found = live(install, role, binding(odd, odd, [install.subject])).check().autoscaler
+    assert odd in found.said("cause", "verb-short")
+
+
+@pytest.mark.parametrize("arguments, env, coloured", [
+    ([], {}, True), ([], {"NO_COLOR": "1"}, False), (["--color=never"], {}, False),
+    (["-o", "json"], {}, False)])
+def test_colour_on_a_terminal(drarbac, arguments, env, coloured):
+    run = drarbac.reading(cluster_autoscaler())
+    shown = Terminal(run, "check", *arguments, env=env).finish().expect(1).stderr
+    assert ("\x1b[" in shown) == coloured
+    assert re.sub(r"\x1b\[[\d;]*m|\r", "", shown) == run("check", *arguments).stdout
+
+
+def test_a_failed_write_is_not_a_pass(drarbac):
+    run = drarbac.reading(cluster_autoscaler())
+    with open(__file__, "rb") as read_only:
+        assert "error" in run("fix", "--dry-run", stdout=read_only).expect(2).stderr
+
+
+@pytest.mark.parametrize("command", [
+    "", "chekc", "check --no-such-flag", "check -o table-of-contents", "check stray",
+    "check --component nothing", "check --service-account no-namespace",
+    "check --target-version=banana", "check --self -f x.yaml", "check --all-contexts -f x.yaml",
+    "fix --dry-run=maybe", "fix --all-contexts --yes", "fix --contexts=test --yes"])
+def test_usage_errors_exit_2_before_any_request(drarbac, server, command):
+    with server.audit() as events:
+        result = drarbac.using(server.kubeconfig)(*command.split()).expect(2)
+    assert result.stderr and result.stdout == "" and events == []
