@@ -1,0 +1,264 @@
+#include "drarbac/base/buf.h"
+#include "http_curl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_HEADER_BYTES = 1 << 20 };
+
+/* Its handle is set up once, and serves one request after another. */
+struct transfer {
+    struct http *http;
+    CURL *handle;
+    void *owner; /* NULL while idle */
+    struct curl_slist *request_headers;
+    struct buf headers;
+    struct buf body;
+    bool too_large;
+    char detail[CURL_ERROR_SIZE];
+};
+
+struct http {
+    struct arena arena;
+    const struct endpoint *endpoint;
+    const struct credential *credential;
+    const char *base_url;
+    struct strings common_headers;
+    CURLM *multi;
+    VEC(struct transfer *) transfers;
+    struct transfer *taken; /* whose response the caller is reading */
+    VEC(void *) refused;    /* owners of requests that libcurl would not start */
+    size_t in_flight;
+    size_t reply_bytes;
+    bool serial; /* the server has answered without HTTP/2 */
+};
+
+void http_library_start(void)
+{
+    /* libcurl would write the session keys, and so our credentials, to the file that this names. */
+    unsetenv("SSLKEYLOGFILE");
+    must_allocate(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl_version() : NULL);
+}
+
+void http_library_stop(void)
+{
+    curl_global_cleanup();
+}
+
+static size_t keep(struct transfer *transfer, struct buf *into, const char *bytes, size_t length)
+{
+    if (length > HTTP_MAX_REPLY_BYTES - transfer->http->reply_bytes ||
+        transfer->headers.length > MAX_HEADER_BYTES) {
+        transfer->too_large = true;
+        return 0;
+    }
+    transfer->http->reply_bytes += length;
+    buf_append(into, bytes, length);
+    return length;
+}
+
+static size_t keep_header(char *bytes, size_t size, size_t count, void *pointer)
+{
+    struct transfer *transfer = pointer;
+    return keep(transfer, &transfer->headers, bytes, size * count);
+}
+
+static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
+{
+    struct transfer *transfer = pointer;
+    return keep(transfer, &transfer->body, bytes, size * count);
+}
+
+static void make_idle(struct transfer *transfer)
+{
+    transfer->http->reply_bytes -= transfer->headers.length + transfer->body.length;
+    buf_free(&transfer->headers);
+    buf_free(&transfer->body);
+    curl_slist_free_all(transfer->request_headers);
+    transfer->request_headers = NULL;
+    transfer->owner = NULL;
+    transfer->too_large = false;
+    transfer->detail[0] = '\0';
+}
+
+static struct transfer *idle_transfer(struct http *http)
+{
+    for (size_t i = 0; i < http->transfers.count; i++)
+        if (!http->transfers.items[i]->owner)
+            return http->transfers.items[i];
+
+    CURL *handle = http_new_handle(&http->arena, http->endpoint, http->credential);
+    if (!handle)
+        return NULL;
+    struct transfer *transfer = arena_alloc(&http->arena, sizeof *transfer);
+    transfer->http = http;
+    transfer->handle = handle;
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, keep_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    *VEC_PUSH(&http->arena, &http->transfers) = transfer;
+    return transfer;
+}
+
+/* With HTTP/2 the limit of one also stops a storm of connections when that one is lost. */
+static void set_serial(struct http *http, bool serial)
+{
+    http->serial = serial;
+    curl_multi_setopt(http->multi, CURLMOPT_MAX_HOST_CONNECTIONS,
+                      serial ? (long)HTTP_MAX_CONNECTIONS : 1L);
+}
+
+struct http *http_open(const struct endpoint *endpoint, const struct credential *credential)
+{
+    struct http *http = must_allocate(calloc(1, sizeof *http));
+    struct arena *arena = &http->arena;
+    const struct url *server = &endpoint->server;
+
+    http->endpoint = endpoint;
+    http->credential = credential;
+    http->multi = must_allocate(curl_multi_init());
+    curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, (long)HTTP_MAX_CONNECTIONS);
+    set_serial(http, false);
+
+    http->base_url = endpoint->address;
+    if (endpoint->tls_name) {
+        http->base_url =
+            arena_printf(arena, "https://%s:%d%s", endpoint->tls_name, server->port, server->path);
+        strings_add(arena, &http->common_headers,
+                    arena_printf(arena, "Host: %s", server->authority));
+    }
+    if (credential->secret)
+        strings_add(
+            arena, &http->common_headers,
+            arena_printf(arena, "Authorization: %s %s", credential->scheme, credential->secret));
+    return http;
+}
+
+void http_close(struct http *http)
+{
+    if (!http)
+        return;
+    for (size_t i = 0; i < http->transfers.count; i++)
+        curl_multi_remove_handle(http->multi, http->transfers.items[i]->handle);
+    curl_multi_cleanup(http->multi);
+    for (size_t i = 0; i < http->transfers.count; i++) {
+        curl_easy_cleanup(http->transfers.items[i]->handle);
+        make_idle(http->transfers.items[i]);
+    }
+    arena_free(&http->arena);
+    free(http);
+}
+
+static struct curl_slist *append_headers(struct curl_slist *list, const struct strings *lines)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        list = must_allocate(curl_slist_append(list, lines->items[i]));
+    return list;
+}
+
+static bool describe(struct transfer *transfer, const struct http_request *request)
+{
+    const struct http *http = transfer->http;
+    CURL *handle = transfer->handle;
+    struct buf url = {0};
+
+    /* An empty Expect keeps libcurl from spending a round trip before a large body. */
+    struct curl_slist *headers = must_allocate(curl_slist_append(NULL, "Expect:"));
+    transfer->request_headers =
+        append_headers(append_headers(headers, &http->common_headers), &request->headers);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->request_headers);
+    if (request->body)
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
+    else
+        curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(handle, CURLOPT_PIPEWAIT, (long)!http->serial);
+
+    buf_printf(&url, "%s%s", http->base_url, request->path);
+    bool accepted = curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method) == CURLE_OK &&
+                    curl_easy_setopt(handle, CURLOPT_URL, buf_text(&url)) == CURLE_OK;
+    buf_free(&url);
+    return accepted;
+}
+
+void http_start(struct http *http, const struct http_request *request, void *owner)
+{
+    struct transfer *transfer = idle_transfer(http);
+    if (transfer && describe(transfer, request) &&
+        curl_multi_add_handle(http->multi, transfer->handle) == CURLM_OK) {
+        transfer->owner = owner;
+        http->in_flight++;
+        return;
+    }
+    if (transfer)
+        make_idle(transfer);
+    *VEC_PUSH(&http->arena, &http->refused) = owner;
+}
+
+void http_advance(struct http *http, int wait_ms)
+{
+    int running = 0;
+    curl_multi_perform(http->multi, &running);
+    if ((size_t)running == http->in_flight && !http->refused.count)
+        curl_multi_poll(http->multi, NULL, 0, wait_ms, NULL);
+}
+
+static void read_answer(struct transfer *transfer, struct response *response)
+{
+    long status = 0;
+    long version = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_HTTP_VERSION, &version);
+    if (status < 200) {
+        http_explain(transfer->handle, CURLE_GOT_NOTHING, NULL, transfer->http->endpoint, response);
+        return;
+    }
+    response->outcome = OUTCOME_ANSWERED;
+    response->status = (int)status;
+    response->multiplexed = version == CURL_HTTP_VERSION_2_0;
+    response->headers = buf_text(&transfer->headers);
+    response->body = (struct bytes){buf_text(&transfer->body), transfer->body.length};
+    set_serial(transfer->http, !response->multiplexed);
+}
+
+static void read_result(struct transfer *transfer, CURLcode result, struct response *response)
+{
+    const struct endpoint *endpoint = transfer->http->endpoint;
+    if (transfer->too_large) {
+        error_set(&response->error, "%s sent more than the limit of %d MiB, or %d MiB of headers",
+                  endpoint->address, HTTP_MAX_REPLY_BYTES >> 20, MAX_HEADER_BYTES >> 20);
+        error_set_hint(&response->error, "check that it is the API server, or narrow with -n");
+    } else if (result != CURLE_OK) {
+        http_explain(transfer->handle, result, transfer->detail, endpoint, response);
+    } else {
+        read_answer(transfer, response);
+    }
+}
+
+void *http_take(struct http *http, struct response *response)
+{
+    if (http->taken)
+        make_idle(http->taken);
+    http->taken = NULL;
+
+    *response = (struct response){.outcome = OUTCOME_HOPELESS};
+    if (http->refused.count) {
+        error_set(&response->error, "libcurl refused an option that this connection needs");
+        error_set_hint(&response->error, "use a release binary, or libcurl 7.77+ with OpenSSL");
+        return http->refused.items[--http->refused.count];
+    }
+
+    int queued;
+    const CURLMsg *message = curl_multi_info_read(http->multi, &queued);
+    if (!message)
+        return NULL;
+    char *pointer = NULL;
+    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &pointer);
+    http->taken = (void *)pointer;
+    read_result(http->taken, message->data.result, response);
+    curl_multi_remove_handle(http->multi, http->taken->handle);
+    http->in_flight--;
+    return http->taken->owner;
+}

@@ -1,0 +1,89 @@
+#include "kuberc.h"
+
+#include "config_file.h"
+#include "drarbac/base/process.h"
+#include "drarbac/base/yaml.h"
+#include "schema.h"
+
+#include <stdlib.h>
+
+/* Both spellings of an entry are in use. */
+static const struct field entry_fields[] = {
+    {"command", FIELD_STRING, NULL},
+    {"name", FIELD_STRING, NULL},
+    {0},
+};
+
+static const struct field policy_fields[] = {
+    {"credentialPluginPolicy", FIELD_STRING, NULL},
+    {"credentialPluginAllowlist", FIELD_LIST, &(const struct field){NULL, FIELD_MAP, entry_fields}},
+    {0},
+};
+
+static bool is_switched_off(void)
+{
+    bool enabled;
+    return text_equal(getenv("KUBERC"), "off") ||
+           (text_to_bool(text_or(getenv("KUBECTL_KUBERC"), "true"), &enabled) && !enabled);
+}
+
+static bool is_listed(struct arena *arena, const cJSON *allowlist, const char *command)
+{
+    const char *program = process_find(arena, command);
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, allowlist) {
+        const char *name = text_or(json_string(entry, "command"), json_string(entry, "name"));
+        if (text_equal(name, command) ||
+            (name && program && text_equal(process_find(arena, name), program)))
+            return true;
+    }
+    return false;
+}
+
+static bool document_allows(struct arena *arena, const cJSON *document, const char *path,
+                            const char *command, struct error *error)
+{
+    if (!schema_check(document, policy_fields, path, error))
+        return false;
+
+    const char *policy = text_or(json_string(document, "credentialPluginPolicy"), "AllowAll");
+    const cJSON *allowlist = json_array(document, "credentialPluginAllowlist");
+    bool by_list = text_equal(policy, "Allowlist");
+    if (!by_list && !text_equal(policy, "AllowAll") && !text_equal(policy, "DenyAll"))
+        return FAIL(error, "%s: credentialPluginPolicy must be AllowAll, DenyAll or Allowlist",
+                    path);
+    if (allowlist && !by_list)
+        return FAIL(error, "%s: credentialPluginAllowlist needs credentialPluginPolicy: Allowlist",
+                    path);
+    if (by_list ? is_listed(arena, allowlist, command) : text_equal(policy, "AllowAll"))
+        return true;
+
+    error_set(error, "the policy %s in %s forbids the credential plugin \"%s\"", policy, path,
+              command);
+    return FAIL_HINT(error, "if you trust it, put it on the credentialPluginAllowlist there");
+}
+
+bool kuberc_allows(struct arena *arena, const char *path, const char *command, struct error *error)
+{
+    if (is_switched_off())
+        return true;
+    path = text_or(path, getenv("KUBERC"));
+    if (text_is_empty(path)) {
+        path = config_file_in_home(arena, "kuberc");
+        if (!path || config_file_is_absent(path))
+            return true;
+    }
+
+    struct bytes content;
+    if (!config_file_read(arena, path, "the kuberc", &content, error))
+        return false;
+    /* The file may hold one document for each version of kubectl. None may forbid the plugin. */
+    struct yaml_reader *reader = yaml_open(arena, path, content.data, content.length);
+    for (cJSON *document; yaml_next(reader, &document, error);) {
+        if (!document)
+            return true;
+        if (!document_allows(arena, json_adopt(arena, document), path, command, error))
+            return false;
+    }
+    return FAIL_HINT(error, "mend it: no credential plugin runs while its policy is unreadable");
+}

@@ -1,0 +1,36 @@
+/* What came back for one attempt at a request, and what it means. */
+#ifndef DRARBAC_KUBE_RESPONSE_H
+#define DRARBAC_KUBE_RESPONSE_H
+
+#include "drarbac/kube/client.h"
+#include "encoding.h"
+
+enum outcome {
+    OUTCOME_ANSWERED,    /* whole, with any status */
+    OUTCOME_LOST,        /* the connection or the stream broke */
+    OUTCOME_UNREACHABLE, /* no connection was made */
+    OUTCOME_HOPELESS,    /* another attempt would end the same way */
+};
+
+struct response {
+    enum outcome outcome;
+    struct error error; /* unless answered */
+    int status;
+    bool multiplexed;
+    const char *headers; /* lines "Name: value", each ending in a newline */
+    struct bytes body;
+};
+
+/* The values of the header `name`, in any case. */
+struct strings response_headers(struct arena *arena, const struct response *response,
+                                const char *name);
+/* The texts of its warnings with code 299. */
+struct strings response_warnings(struct arena *arena, const struct response *response);
+/* What Retry-After asks for, or -1 unless it is a number of seconds. */
+int64_t response_retry_after_ms(struct arena *arena, const struct response *response);
+
+/* The reply for a caller, from the server at `address`. Its errors show none of `secrets`. */
+struct reply response_to_reply(struct arena *arena, const struct response *response,
+                               const char *address, const struct strings *secrets);
+
+#endif
