@@ -1,0 +1,298 @@
+/* Which autoscalers and accounts a check is about. */
+#include "stages.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct finder {
+    struct check *check;
+    struct map seen;
+    struct error *error;
+    bool failed;
+};
+
+static bool is_named(const struct check_options *options, struct account account)
+{
+    VEC_EACH (const struct account, named, &options->accounts)
+        if (account_equal(*named, account))
+            return true;
+    return false;
+}
+
+static struct holder *find_holder(const struct check *check, struct account account)
+{
+    for (size_t i = 0; i < check->holders.count; i++)
+        if (account_equal(check->holders.items[i]->review.account, account))
+            return check->holders.items[i];
+    return NULL;
+}
+
+static struct holder *holder_of(struct check *check, struct account account)
+{
+    struct holder *holder = find_holder(check, account);
+    if (!holder) {
+        holder = arena_alloc(check->arena, sizeof *holder);
+        holder->review.account = account;
+        holder->has_account = true;
+        holder->named = is_named(check->options, account);
+        *VEC_PUSH(check->arena, &check->holders) = holder;
+    }
+    return holder;
+}
+
+static struct account account_of(const cJSON *workload)
+{
+    const cJSON *pod = json_at(workload, "spec.template.spec");
+    return (struct account){text_or(object_namespace(workload), ""),
+                            text_or(json_string(pod, "serviceAccountName"),
+                                    text_or(json_string(pod, "serviceAccount"), "default"))};
+}
+
+static void add_workload(struct finder *finder, const struct component *component, enum kind kind,
+                         const cJSON *object, int container_index)
+{
+    struct check *check = finder->check;
+    struct arena *arena = check->arena;
+    const char *identity = arena_printf(arena, "%s %s/%s", kind_info(kind)->name,
+                                        account_of(object).namespace, object_name(object));
+    char *key = arena_printf(arena, "%s %d", identity, container_index);
+
+    if (finder->failed || map_get(&finder->seen, key))
+        return;
+    map_put(arena, &finder->seen, key, key);
+
+    const cJSON *copy = json_copy(arena, object);
+    const cJSON *container = cJSON_GetArrayItem(object_containers(copy), container_index);
+    struct account account = account_of(copy);
+    if (!account_is_valid(account))
+        error_set(finder->error, "\"%s\" is no valid service account",
+                  account_text(arena, account));
+    if (!account_is_valid(account) || container_fault(container, finder->error)) {
+        error_prefix(finder->error, "%s", identity);
+        finder->failed = true;
+        return;
+    }
+    *VEC_PUSH(arena, &check->report->findings) = (struct finding){
+        .component = component,
+        .workload = {kind, account.namespace, object_name(copy), copy, container},
+        .holder = holder_of(check, account),
+        .release = image_release(arena, component, json_string(container, "image")),
+    };
+}
+
+static void visit_workload(void *context, enum kind kind, const cJSON *workload)
+{
+    struct finder *finder = context;
+    const struct check_options *options = finder->check->options;
+    const cJSON *containers = object_containers(workload);
+    const cJSON *container;
+    int index = 0;
+
+    if (options->accounts.count > 0 && !is_named(options, account_of(workload)))
+        return;
+    cJSON_ArrayForEach (container, containers) {
+        VEC_EACH (const struct component, component, &options->catalog->components)
+            if ((!options->component || options->component == component) &&
+                launch_is_of(component, container))
+                add_workload(finder, component, kind, workload, index);
+        index++;
+    }
+}
+
+static bool found_enough(void *context)
+{
+    const struct check *check = ((const struct finder *)context)->check;
+    VEC_EACH (const struct account, account, &check->options->accounts)
+        if (!find_holder(check, *account))
+            return false;
+    return check->report->findings.count > 0;
+}
+
+static int compare_findings(const void *left_pointer, const void *right_pointer)
+{
+    const struct finding *left = left_pointer;
+    const struct finding *right = right_pointer;
+    int order = strcmp(left->component->name, right->component->name);
+
+    order = order ? order : strcmp(left->workload.namespace, right->workload.namespace);
+    order = order ? order : strcmp(left->workload.name, right->workload.name);
+    order = order ? order : (int)left->workload.kind - (int)right->workload.kind;
+    return order ? order
+                 : strcmp(text_or(json_string(left->workload.container, "name"), ""),
+                          text_or(json_string(right->workload.container, "name"), ""));
+}
+
+static bool search_workloads(struct check *check, struct error *error)
+{
+    const struct check_options *options = check->options;
+    struct finder finder = {.check = check, .error = error};
+    struct search search = {.visit = visit_workload, .satisfied = found_enough, .context = &finder};
+
+    /* A pod can only run as an account of its own namespace. */
+    VEC_EACH (const struct account, account, &options->accounts)
+        strings_add_once(check->arena, &search.namespaces, account->namespace);
+    if (options->namespace && search.namespaces.count == 0)
+        strings_add(check->arena, &search.namespaces, options->namespace);
+
+    check->source->search(check->source->self, &search);
+    check->missed = search.missed;
+    if (check->report->findings.count > 1)
+        qsort(check->report->findings.items, check->report->findings.count, sizeof(struct finding),
+              compare_findings);
+    return !finder.failed;
+}
+
+/* What an account with no workload is taken for. */
+static const struct component *assumed_component(const struct check_options *options)
+{
+    if (options->component)
+        return options->component;
+    if (options->targets.count == 1 && options->targets.items[0].component)
+        return options->targets.items[0].component;
+    return &options->catalog->unnamed;
+}
+
+static void add_bare(struct check *check, struct holder *holder)
+{
+    *VEC_PUSH(check->arena, &check->report->findings) =
+        (struct finding){.component = assumed_component(check->options), .holder = holder};
+}
+
+static void add_caller(struct check *check)
+{
+    struct holder *holder = holder_of(check, (struct account){"", ""});
+    struct error ignored;
+
+    holder->named = holder->review.of_caller = true;
+    holder->user = check->source->caller(check->source->self);
+    holder->has_account =
+        text_starts_with(holder->user, "system:serviceaccount:") &&
+        account_parse(check->arena, holder->user, &holder->review.account, &ignored);
+    add_bare(check, holder);
+}
+
+bool target_check(struct arena *arena, const struct component *component, struct version version,
+                  struct error *error)
+{
+    if (version_within(version, component->oldest, (struct version){0}))
+        return true;
+    error_set(error, "the catalog knows %s from %s, not %s", component->name,
+              version_text(arena, component->oldest), version_text(arena, version));
+    return FAIL_HINT(error, "give the component's own version, not a chart's or a vendor's");
+}
+
+static bool apply_target(struct check *check, struct target target, struct error *error)
+{
+    struct arena *arena = check->arena;
+    const char *version = version_text(arena, target.version);
+    const struct component *in_play = target.component;
+
+    VEC_EACH (struct finding, finding, &check->report->findings) {
+        const struct component *component = finding->component;
+        if (target.component && component != target.component)
+            continue;
+        if (!component->name || (in_play && in_play != component)) {
+            error_set(error, "--target-version %s does not say which component it is for", version);
+            return FAIL_HINT(error, "write COMPONENT=%s, or add --component", version);
+        }
+        if (!target_check(arena, component, target.version, error))
+            return false;
+        in_play = component;
+        finding->target = target.version;
+    }
+    return true;
+}
+
+bool stage_find(struct check *check, struct error *error)
+{
+    const struct check_options *options = check->options;
+
+    if (options->self)
+        add_caller(check);
+    else if (!search_workloads(check, error))
+        return false;
+    VEC_EACH (const struct account, account, &options->accounts)
+        if (!find_holder(check, *account))
+            add_bare(check, holder_of(check, *account));
+    VEC_EACH (const struct target, target, &options->targets)
+        if (!apply_target(check, *target, error))
+            return false;
+    return true;
+}
+
+static void note_managed(struct check *check, const struct component *component)
+{
+    struct arena *arena = check->arena;
+    const struct status_map *map = &component->status_map;
+    const char *advice = "A managed autoscaler has no pod here, and its provider owns its RBAC.";
+
+    if (map->name) {
+        struct lookups lookups = {0};
+        const struct lookup *status =
+            lookups_add(arena, &lookups, KIND_CONFIG_MAP, map->namespace, map->name);
+        check->source->fetch(check->source->self, &lookups);
+        if (status->outcome == LOOKUP_FOUND)
+            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
+                       "ConfigMap %s/%s exists, so %s is probably managed. %s", map->namespace,
+                       map->name, component->name, advice);
+    }
+    VEC_EACH (const struct managed_sign, sign, &component->managed_signs) {
+        if (discovery_shows(check->discovery, resource_parse(arena, sign->name))) {
+            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
+                       "The cluster serves %s: %s. %s", sign->name, sign->means, advice);
+            break;
+        }
+    }
+}
+
+static void describe_nothing_found(struct check *check)
+{
+    const struct check_options *options = check->options;
+    struct arena *arena = check->arena;
+    struct strings names = catalog_component_names(arena, options->catalog);
+    bool live = check->source->live;
+
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        if (live && check->missed.count == 0 &&
+            (!options->component || options->component == component))
+            note_managed(check, component);
+    bool signs = remarks_have(&check->report->remarks, REMARK_NOTE);
+    remark_add(arena, &check->report->remarks,
+               options->ignore_not_found ? REMARK_NOTE : REMARK_UNKNOWN, "none-found", NULL,
+               "Found no %s among the Deployments, StatefulSets and DaemonSets %s%s.%s%s",
+               options->component ? options->component->name : strings_join(arena, &names, " or "),
+               options->namespace ? arena_printf(arena, "in namespace %s", options->namespace)
+                                  : "in all namespaces",
+               !live                     ? " of the files"
+               : check->missed.count > 0 ? " that could be listed"
+                                         : "",
+               live && !signs && check->missed.count == 0
+                   ? " There is no sign of a managed autoscaler."
+                   : "",
+               options->ignore_not_found
+                   ? ""
+                   : " Name an account with --service-account, or pass with --ignore-not-found.");
+}
+
+void stage_describe_search(struct check *check)
+{
+    struct arena *arena = check->arena;
+    struct remarks *remarks = &check->report->remarks;
+    bool named = check->options->accounts.count > 0;
+
+    if (check->report->findings.count == 0)
+        describe_nothing_found(check);
+    if (check->missed.count > 0 && check->source->live)
+        remark_add(arena, remarks, named ? REMARK_NOTE : REMARK_UNKNOWN, "search-incomplete", NULL,
+                   "Not searched: %s.%s", strings_join(arena, &check->missed, "; "),
+                   named ? ""
+                         : " An autoscaler may be there. Ask for list on those kinds, or narrow "
+                           "the check with -n or --service-account.");
+    if (check->missed.count > 0 && !check->source->live && !named)
+        remark_add(arena, remarks, REMARK_NOTE, "left-out", NULL, "Left out by -n: %s.",
+                   strings_in_prose(arena, &check->missed));
+    if (!check->source->live)
+        remark_add(arena, remarks, REMARK_NOTE, "files-only", NULL,
+                   "Judged from the files alone: grants outside them were not seen%s.",
+                   check->options->kubernetes.known ? "" : ", and each API is taken to be served");
+}
