@@ -1,0 +1,202 @@
+/* Questions put to the cluster's own authorizer. */
+#include "live.h"
+
+#include "drarbac/base/buf.h"
+
+#include <string.h>
+
+#define REVIEWS "/apis/authorization.k8s.io/v1/"
+#define ASK_FOR                                                                       \
+    "Ask for create on subjectaccessreviews.authorization.k8s.io, which ClusterRole " \
+    "system:auth-delegator gives."
+
+/* How a question is put. With no account it is about the caller. */
+struct manner {
+    struct review *review;
+    bool impersonate;
+    const char *namespace;
+    const char *name;
+};
+
+struct pending {
+    struct arena *arena;
+    struct question *question;
+    struct review *review; /* may be NULL */
+};
+
+/* The role in `RBAC: allowed by ClusterRoleBinding "B" of ClusterRole "R" to ...`, or NULL. */
+static const char *granting_role(struct arena *arena, const char *reason)
+{
+    static const char lead[] = "\" of ClusterRole \"";
+    const char *at = reason ? strstr(reason, lead) : NULL;
+    struct buf name = {0};
+
+    if (!at || !strstr(reason, "RBAC: allowed by ClusterRoleBinding "))
+        return NULL;
+    for (at += strlen(lead); *at && *at != '"'; at++) {
+        at += at[0] == '\\' && at[1];
+        buf_add_char(&name, *at);
+    }
+    return name.length > 0 ? buf_take(&name, arena) : NULL;
+}
+
+static bool is_absent_or(const cJSON *status, const char *key, cJSON_bool (*is)(const cJSON *))
+{
+    return !json_member(status, key) || is(json_member(status, key));
+}
+
+static void read_status(struct arena *arena, const cJSON *status, struct question *question)
+{
+    const char *trouble = json_string(status, "evaluationError");
+
+    question->reason = arena_strdup(arena, text_or(json_string(status, "reason"), NULL));
+    if (!cJSON_IsBool(json_member(status, "allowed")) ||
+        !is_absent_or(status, "denied", cJSON_IsBool) ||
+        !is_absent_or(status, "evaluationError", cJSON_IsString)) {
+        question->reason = "the server's answer is not a review";
+    } else if (cJSON_IsTrue(json_member(status, "allowed"))) {
+        question->decision = DECISION_ALLOWED;
+        question->granted_by = granting_role(arena, question->reason);
+    } else if (!text_is_empty(trouble)) {
+        question->reason = arena_printf(arena, "an authorizer failed (%s)", trouble);
+    } else {
+        question->decision =
+            cJSON_IsTrue(json_member(status, "denied")) ? DECISION_DENIED : DECISION_NOT_ALLOWED;
+    }
+}
+
+static void take_answer(void *context, const struct reply *reply)
+{
+    const struct pending *pending = context;
+    struct question *question = pending->question;
+
+    *question = (struct question){.permission = question->permission};
+    if (reply->ok) {
+        read_status(pending->arena, json_member(reply->json, "status"), question);
+        return;
+    }
+    question->reason = error_text(pending->arena, &reply->error);
+    if (pending->review && reply_is(reply, 403))
+        pending->review->refusal = arena_printf(
+            pending->arena, "You may not ask: %s. %s", reply->error.message,
+            pending->review->of_caller ? "Check that the run has credentials." : ASK_FOR);
+}
+
+static void add_unless_empty(cJSON *object, const char *key, const char *text)
+{
+    if (!text_is_empty(text))
+        json_add_string(object, key, text);
+}
+
+static void submit(struct cluster *cluster, struct question *question, struct manner manner)
+{
+    const struct review *review = manner.review;
+    struct resource resource = question->permission.resource;
+    bool names_subject = review && !review->of_caller && !manner.impersonate;
+    struct arena scratch = {0};
+    cJSON *body = json_new_object(&scratch);
+    cJSON *spec = json_add_object(body, "spec");
+    cJSON *attributes = json_add_object(spec, "resourceAttributes");
+
+    add_unless_empty(attributes, "group", resource.group);
+    add_unless_empty(attributes, "resource", resource.name);
+    add_unless_empty(attributes, "subresource", resource.subresource);
+    add_unless_empty(attributes, "verb", question->permission.verb);
+    add_unless_empty(attributes, "namespace", manner.namespace);
+    add_unless_empty(attributes, "name", manner.name);
+    if (names_subject) {
+        /* The server adds none of what a real token carries, so it is spelt out. */
+        struct strings groups = account_groups(&scratch, review->account);
+        json_add_string(spec, "user", account_user(&scratch, review->account));
+        json_add_strings(spec, "groups", &groups);
+        add_unless_empty(spec, "uid", review->uid);
+    }
+
+    struct pending *pending = arena_alloc(cluster->arena, sizeof *pending);
+    *pending = (struct pending){cluster->arena, question, manner.review};
+    client_submit(cluster->client,
+                  &(struct request){.method = "POST",
+                                    .path = names_subject ? REVIEWS "subjectaccessreviews"
+                                                          : REVIEWS "selfsubjectaccessreviews",
+                                    .body = json_compact(&scratch, body),
+                                    .impersonate = review && manner.impersonate
+                                                       ? account_user(&scratch, review->account)
+                                                       : NULL,
+                                    .done = take_answer,
+                                    .context = pending});
+    arena_free(&scratch);
+}
+
+struct question *review_caller(struct cluster *cluster, struct permission permission,
+                               const char *namespace, const char *name)
+{
+    struct question *question = arena_alloc(cluster->arena, sizeof *question);
+    question->permission = permission;
+    submit(cluster, question, (struct manner){.namespace = namespace, .name = name});
+    return question;
+}
+
+void review_prepare(struct cluster *cluster)
+{
+    const struct permission create = {{"authorization.k8s.io", "subjectaccessreviews", ""},
+                                      "create"};
+    if (!cluster->may_review)
+        cluster->may_review = review_caller(cluster, create, NULL, NULL);
+}
+
+static void submit_all(struct cluster *cluster, struct review *review, const char *asked_by,
+                       bool impersonate)
+{
+    review->asked_by = asked_by;
+    for (size_t i = 0; i < review->questions.count; i++)
+        submit(cluster, review->questions.items[i],
+               (struct manner){.review = review, .impersonate = impersonate});
+}
+
+static bool is_refused(const struct question *question)
+{
+    return question->decision == DECISION_NOT_ALLOWED || question->decision == DECISION_DENIED;
+}
+
+static void ask_by_impersonation(struct cluster *cluster, struct review *const *reviews,
+                                 size_t count)
+{
+    const struct permission impersonate = {{"", "serviceaccounts", ""}, "impersonate"};
+    const struct question **may = arena_alloc(cluster->arena, count * sizeof(struct question *));
+    /* A second impersonation would replace the first, and use the rights of the user behind it. */
+    bool possible = !client_impersonates(cluster->client);
+
+    for (size_t i = 0; possible && i < count; i++)
+        may[i] = review_caller(cluster, impersonate, reviews[i]->account.namespace,
+                               reviews[i]->account.name);
+    client_wait(cluster->client);
+    for (size_t i = 0; i < count; i++) {
+        if (possible && !is_refused(may[i]))
+            submit_all(cluster, reviews[i], "impersonation", true);
+        else
+            reviews[i]->refusal = arena_printf(
+                cluster->arena, "You may not create SubjectAccessReviews, %s. " ASK_FOR,
+                possible ? "nor impersonate this account"
+                         : "and cannot impersonate this account while impersonating another");
+    }
+}
+
+void review_ask(void *self, struct review *const *reviews, size_t count)
+{
+    struct cluster *cluster = self;
+
+    if (count == 0)
+        return;
+    if (reviews[0]->of_caller) {
+        submit_all(cluster, reviews[0], "SelfSubjectAccessReview", false);
+    } else {
+        review_prepare(cluster);
+        client_wait(cluster->client);
+        if (is_refused(cluster->may_review))
+            ask_by_impersonation(cluster, reviews, count);
+        else
+            for (size_t i = 0; i < count; i++)
+                submit_all(cluster, reviews[i], "SubjectAccessReview", false);
+    }
+    client_wait(cluster->client);
+}
