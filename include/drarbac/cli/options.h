@@ -1,0 +1,115 @@
+/* The command line: one table of commands and one of flags feed parsing, help and completion. */
+#ifndef DRARBAC_CLI_OPTIONS_H
+#define DRARBAC_CLI_OPTIONS_H
+
+#include "drarbac/base/error.h"
+#include "drarbac/kube/flags.h"
+
+/* The command line as typed, not yet checked for sense. Strings point into argv. */
+struct arguments {
+    const struct command *command; /* NULL if none was given */
+    struct strings operands;       /* the words after the command */
+    bool help;
+    bool version;
+
+    const char *kubeconfig;
+    struct connection_flags connection;
+    const char *request_timeout;
+    const char *verbosity;
+    const char *ignored;
+    /* The flags that a suggested command must repeat to mean the same cluster or files. */
+    struct strings scope;
+
+    const char *namespace;
+    bool all_namespaces;
+    struct strings service_accounts;
+    const char *component;
+    bool self;
+    struct strings target_versions;
+    bool enable_dra;
+    bool dra_only;
+    bool ignore_not_found;
+    struct strings files;
+    bool recursive;
+    struct strings catalogs;
+    bool all_contexts;
+    struct strings contexts;
+    const char *concurrency;
+    const char *output;
+    const char *color;
+    const char *dry_run;
+    bool yes;
+};
+
+/* Which commands take a flag. */
+enum {
+    FOR_CHECK = 1,
+    FOR_FIX = 2,
+    FOR_REQUIREMENTS = 4,
+    FOR_VERSION = 8,
+    FOR_OTHERS = 16,
+    FOR_ALL = 31,
+    /* kubectl's own flags: every command takes them, and `help options` lists them. */
+    FOR_CONNECTION = 32,
+};
+
+enum option_type { OPTION_SWITCH, OPTION_OPTIONAL_BOOL, OPTION_TEXT, OPTION_TEXTS };
+
+enum completion {
+    COMPLETE_CHOICES, /* the option's choices, if it has any */
+    COMPLETE_FILES,
+    COMPLETE_CONTEXTS,
+    COMPLETE_CLUSTERS,
+    COMPLETE_USERS,
+    COMPLETE_COMPONENTS,
+    COMPLETE_TARGETS,
+    COMPLETE_COMMANDS,
+};
+
+/* Whether a suggested command repeats the flag. */
+enum echo { ECHO_NEVER, ECHO_VALUE, ECHO_PLACEHOLDER };
+
+/* Rows may share a name if they differ only in commands, help and choices. */
+struct option {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    const char *help;
+    const char *choices;    /* separated by spaces; NULL for any value */
+    const char *bare_value; /* makes the value optional: it then needs "=" */
+    size_t offset;          /* in struct arguments */
+    enum option_type type;
+    unsigned commands;
+    enum completion completion;
+    enum echo echo;
+    char letter;
+};
+
+struct command {
+    const char *name;
+    const char *operand; /* as the usage line shows it; NULL if it takes none */
+    const char *summary;
+    const char *description;
+    const char *examples;
+    const char *choices; /* of the operand */
+    enum completion completion;
+    unsigned flag; /* one FOR_ value */
+    /* Returns the exit status. */
+    int (*run)(struct arena *arena, const struct arguments *arguments);
+};
+
+/* Each table ends with a NULL name. */
+extern const struct option option_table[];
+extern const struct command command_table[];
+
+/* NULL if there is none. */
+const struct command *command_named(const char *name);
+/* Whether `command` takes the flag. With no command, any flag is taken. */
+bool option_suits(const struct option *option, const struct command *command);
+/* The row for a long name, or else a letter: the one that suits `command` if any does. */
+const struct option *option_find(const char *name, char letter, const struct command *command);
+
+/* Parses as pflag does; flags may stand on either side of the command. No error quotes a value. */
+MUST_CHECK bool arguments_parse(struct arena *arena, const struct strings *words,
+                                struct arguments *arguments, struct error *error);
+
+#endif

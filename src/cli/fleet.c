@@ -1,0 +1,170 @@
+#include "fleet.h"
+
+#include "console.h"
+#include "inspect.h"
+
+#include <fnmatch.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Parsers recurse, and some systems give a thread as little as 128 KiB. */
+enum { THREAD_STACK_BYTES = 2 << 20 };
+
+struct job {
+    struct fleet *fleet;
+    struct arena arena;
+    struct settings settings;
+    struct cluster_report report;
+};
+
+struct fleet {
+    const struct kubeconfig *config;
+    struct job *jobs;
+    size_t count;
+    bool shows_progress;
+    pthread_mutex_t lock; /* over stderr, and the two counts below */
+    size_t started;
+    size_t finished;
+};
+
+/* The cursor goes back to the start, so that whatever is written next covers the line. */
+static void draw_progress(const struct fleet *fleet)
+{
+    if (!fleet->shows_progress)
+        return;
+    if (fleet->finished < fleet->count)
+        (void)fprintf(stderr, "\033[KChecked %zu of %zu contexts\r", fleet->finished, fleet->count);
+    else
+        (void)fputs("\033[K", stderr);
+}
+
+static void log_line(void *context, const char *line)
+{
+    struct job *job = context;
+
+    pthread_mutex_lock(&job->fleet->lock);
+    if (job->fleet->shows_progress)
+        (void)fputs("\033[K", stderr);
+    console_say("%s: %s", job->settings.connection.context, line);
+    draw_progress(job->fleet);
+    pthread_mutex_unlock(&job->fleet->lock);
+}
+
+/* The next job, or NULL. `finished` is 1 if the worker has just ended one. */
+static struct job *next_job(struct fleet *fleet, size_t finished)
+{
+    pthread_mutex_lock(&fleet->lock);
+    struct job *job = fleet->started < fleet->count ? &fleet->jobs[fleet->started++] : NULL;
+    fleet->finished += finished;
+    if (finished > 0)
+        draw_progress(fleet);
+    pthread_mutex_unlock(&fleet->lock);
+    return job;
+}
+
+static void *work(void *context)
+{
+    struct fleet *fleet = context;
+    for (struct job *job = next_job(fleet, 0); job; job = next_job(fleet, 1)) {
+        /* A large fleet would run out of descriptors if connections stayed open. */
+        struct arena connection = {0};
+        (void)inspect_context(&job->arena, &connection, &job->settings, fleet->config,
+                              (struct client_log){log_line, job}, &job->report);
+        arena_free(&connection);
+    }
+    return NULL;
+}
+
+static void run_workers(struct arena *arena, struct fleet *fleet, size_t concurrency)
+{
+    pthread_t *threads = arena_alloc(arena, concurrency * sizeof(pthread_t));
+    pthread_attr_t attributes;
+    size_t count = 0;
+
+    /* This thread works too, so the check goes on even if no other can be had. */
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    while (count + 1 < concurrency && count + 1 < fleet->count &&
+           pthread_create(&threads[count], &attributes, work, fleet) == 0)
+        count++;
+    pthread_attr_destroy(&attributes);
+    work(fleet);
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+}
+
+static bool add_matches(struct arena *arena, const struct strings *names, const char *pattern,
+                        struct strings *chosen, struct error *error)
+{
+    bool matched = false;
+    VEC_EACH (const char *const, name, names) {
+        if (text_equal(pattern, *name) || fnmatch(pattern, *name, 0) == 0) {
+            strings_add_once(arena, chosen, *name);
+            matched = true;
+        }
+    }
+    if (matched)
+        return true;
+    error_set(error, "no context in the kubeconfig matches \"%s\"", pattern);
+    return FAIL_HINT(error, "kubectl config get-contexts lists them");
+}
+
+static bool choose_contexts(struct arena *arena, const struct arguments *arguments,
+                            const struct kubeconfig *config, struct strings *chosen,
+                            struct error *error)
+{
+    struct strings names = kubeconfig_names(arena, config, KUBECONFIG_CONTEXTS);
+    const char *all =
+        arguments->all_contexts ? "*" : strings_join(arena, &arguments->contexts, ",");
+    struct strings patterns = text_split(arena, all, ',');
+
+    VEC_EACH (const char *const, pattern, &patterns)
+        if (!add_matches(arena, &names, text_trim(arena, *pattern), chosen, error))
+            return false;
+    strings_sort(chosen);
+    return true;
+}
+
+static void free_job(void *job)
+{
+    arena_free(&((struct job *)job)->arena);
+}
+
+static void prepare_job(struct arena *arena, struct job *job, const char *context)
+{
+    struct strings scope = {0};
+
+    VEC_EACH (const char *const, word, &job->settings.check.scope)
+        strings_add(arena, &scope, *word);
+    strings_add(arena, &scope,
+                arena_printf(arena, "--context %s", text_shell_quote(arena, context)));
+    job->settings.check.scope = scope;
+    job->settings.connection.context = context;
+    arena_defer(arena, free_job, job);
+}
+
+bool fleet_check(struct arena *arena, const struct settings *settings,
+                 struct fleet_reports *reports, struct error *error)
+{
+    struct fleet fleet = {
+        .config = kubeconfig_load(arena, text_or(settings->arguments->kubeconfig, NULL), error),
+        .shows_progress = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
+    };
+    struct strings contexts = {0};
+
+    if (!fleet.config ||
+        !choose_contexts(arena, settings->arguments, fleet.config, &contexts, error))
+        return false;
+    fleet.count = contexts.count;
+    fleet.jobs = arena_alloc(arena, fleet.count * sizeof *fleet.jobs);
+    for (size_t i = 0; i < fleet.count; i++) {
+        fleet.jobs[i] = (struct job){.fleet = &fleet, .settings = *settings};
+        prepare_job(arena, &fleet.jobs[i], contexts.items[i]);
+        *VEC_PUSH(arena, reports) = &fleet.jobs[i].report;
+    }
+    pthread_mutex_init(&fleet.lock, NULL);
+    run_workers(arena, &fleet, settings->concurrency);
+    pthread_mutex_destroy(&fleet.lock);
+    return true;
+}

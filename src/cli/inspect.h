@@ -1,0 +1,24 @@
+/* One check of one cluster, or of the files, from the settings to the report. */
+#ifndef DRARBAC_CLI_INSPECT_H
+#define DRARBAC_CLI_INSPECT_H
+
+#include "drarbac/backend/cluster.h"
+#include "settings.h"
+
+struct inspection {
+    struct cluster_report report; /* any failure is in here */
+    struct cluster *cluster;      /* NULL for files, or if it could not be opened */
+};
+
+/* Checks the files or else the chosen context. Everything lives in `arena`. */
+void inspect(struct arena *arena, const struct settings *settings, struct inspection *inspection);
+/*
+ * Checks the context that `settings` names in `config`; threads may call it at once. The report
+ * lives in `arena`. Returns the cluster, usable until `connection` is freed, or NULL.
+ */
+struct cluster *inspect_context(struct arena *arena, struct arena *connection,
+                                const struct settings *settings, const struct kubeconfig *config,
+                                struct client_log log, struct cluster_report *report);
+int verdict_exit_status(enum verdict verdict);
+
+#endif

@@ -1,0 +1,191 @@
+#include "settings.h"
+
+#include "drarbac/base/file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+enum { DEFAULT_TIMEOUT_MS = 30000, DEFAULT_CONCURRENCY = 32, MOST_CONCURRENCY = 128 };
+
+bool duration_parse(const char *text, int64_t *milliseconds)
+{
+    static const struct {
+        const char *name;
+        double size;
+    } units[] = {{"ns", 1e-6}, {"us", 1e-3}, {"\xc2\xb5s", 1e-3}, {"ms", 1},
+                 {"s", 1e3},   {"m", 6e4},   {"h", 3.6e6}};
+    double total = 0;
+
+    if (*text && !text[strspn(text, DIGITS)]) {
+        total = strtod(text, NULL) * 1000;
+    } else {
+        do {
+            char *end;
+            size_t unit = 0;
+            double count = strtod(text, &end);
+            while (unit < COUNT_OF(units) && !text_starts_with(end, units[unit].name))
+                unit++;
+            if (end == text || end != text + strspn(text, DIGITS ".") || unit == COUNT_OF(units))
+                return false;
+            total += count * units[unit].size;
+            text = end + strlen(units[unit].name);
+        } while (*text);
+    }
+    if (total > 1e12)
+        return false;
+    /* Zero means no limit, so a short time must not round down to it. */
+    *milliseconds = total > 0 && total < 1 ? 1 : (int64_t)total;
+    return true;
+}
+
+static bool read_number(const char *flag, const char *text, long least, long most, long *number,
+                        struct error *error)
+{
+    char *end;
+    if (!text)
+        return true;
+    *number = strtol(text, &end, 10);
+    return (isdigit((unsigned char)*text) && !*end && *number >= least && *number <= most) ||
+           FAIL(error, "%s takes a whole number from %ld to %ld", flag, least, most);
+}
+
+static bool resolve_numbers(const struct arguments *arguments, struct settings *settings,
+                            struct error *error)
+{
+    long verbosity = 0;
+    long concurrency = DEFAULT_CONCURRENCY;
+
+    settings->connection.request_timeout_ms = DEFAULT_TIMEOUT_MS;
+    if (arguments->request_timeout &&
+        !duration_parse(arguments->request_timeout, &settings->connection.request_timeout_ms))
+        return FAIL(error, "--request-timeout takes a duration such as 30s or 2m, or 0 for none");
+    if (!read_number("-v", arguments->verbosity, 0, INT32_MAX, &verbosity, error) ||
+        !read_number("--concurrency", arguments->concurrency, 1, MOST_CONCURRENCY, &concurrency,
+                     error))
+        return false;
+    settings->connection.verbosity = (int)verbosity;
+    settings->concurrency = (size_t)concurrency;
+    return true;
+}
+
+static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct error *error)
+{
+    const struct connection_flags *connection = &arguments->connection;
+    bool files = arguments->files.count > 0;
+    const struct {
+        bool wrong;
+        const char *message;
+    } mixes[] = {
+        {arguments->all_contexts && arguments->contexts.count > 0,
+         "give either --all-contexts or --contexts"},
+        {fleet && files, "-f contacts no cluster, so it takes no --all-contexts or --contexts"},
+        {fleet && (connection->context || connection->cluster || connection->server),
+         "--context, --cluster and --server pick one cluster, so they do not go with "
+         "--all-contexts or --contexts"},
+        {fleet && (connection->token || connection->password),
+         "--token and --password would be sent to every cluster; keep credentials in the "
+         "kubeconfig"},
+        {arguments->self && files, "--self asks a cluster, so it does not go with -f"},
+        {arguments->self && arguments->service_accounts.count > 0,
+         "give either --self or --service-account"},
+        {arguments->recursive && !files, "-R goes with -f"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(mixes); i++)
+        if (mixes[i].wrong)
+            return FAIL(error, "%s", mixes[i].message);
+    return true;
+}
+
+static bool load_catalogs(struct arena *arena, const struct strings *paths, struct catalog *catalog,
+                          struct error *error)
+{
+    bool loaded = catalog_load_embedded(arena, catalog, error);
+
+    for (size_t i = 0; loaded && i < paths->count; i++) {
+        struct buf content = {0};
+        loaded = file_read(paths->items[i], CATALOG_MAX_BYTES, &content, error) &&
+                 catalog_merge(arena, catalog, paths->items[i], buf_text(&content), content.length,
+                               error);
+        buf_free(&content);
+    }
+    return loaded;
+}
+
+static bool refuse_target(const char *text, const char *hint, struct error *error)
+{
+    error_set(error, "cannot use --target-version %s", text);
+    return FAIL_HINT(error, "%s", hint);
+}
+
+static bool add_target(struct arena *arena, const char *text, struct check_options *options,
+                       struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    const char *name = equals ? arena_strndup(arena, text, (size_t)(equals - text)) : NULL;
+    struct target target = {options->component, version_parse(equals ? equals + 1 : text)};
+    bool repeated = text_equal(name, "kubernetes") && options->kubernetes.known;
+
+    if (!target.version.known)
+        return refuse_target(text, "write a version such as 1.35, or karpenter=1.14", error);
+    if (text_equal(name, "kubernetes") && !repeated) {
+        options->kubernetes = target.version;
+        return true;
+    }
+    if (name && !repeated && !(target.component = catalog_component(options->catalog, name, error)))
+        return false;
+    VEC_EACH (const struct target, earlier, &options->targets)
+        repeated = repeated || !earlier->component || !target.component ||
+                   earlier->component == target.component;
+    if (repeated)
+        return refuse_target(text, "give one COMPONENT=VERSION for each component", error);
+    if (options->component && target.component != options->component)
+        return refuse_target(text, "it is for another component than the one chosen", error);
+    *VEC_PUSH(arena, &options->targets) = target;
+    return !target.component || target_check(arena, target.component, target.version, error);
+}
+
+static bool resolve_selection(struct arena *arena, const struct arguments *arguments,
+                              struct check_options *options, struct error *error)
+{
+    const char *component =
+        arguments->operands.count > 0 ? arguments->operands.items[0] : arguments->component;
+
+    if (arguments->namespace && !account_is_valid((struct account){arguments->namespace, "name"}))
+        return FAIL(error, "\"%s\" is no valid namespace", arguments->namespace);
+    if (component && !(options->component = catalog_component(options->catalog, component, error)))
+        return false;
+    VEC_EACH (const char *const, text, &arguments->service_accounts)
+        if (!account_parse(arena, *text, VEC_PUSH(arena, &options->accounts), error))
+            return false;
+    VEC_EACH (const char *const, text, &arguments->target_versions)
+        if (!add_target(arena, *text, options, error))
+            return false;
+    return true;
+}
+
+bool settings_resolve(struct arena *arena, const struct arguments *arguments,
+                      struct settings *settings, struct error *error)
+{
+    struct catalog *catalog = arena_alloc(arena, sizeof *catalog);
+
+    *settings = (struct settings){
+        .arguments = arguments,
+        .check = {.catalog = catalog,
+                  .namespace = arguments->all_namespaces ? NULL : arguments->namespace,
+                  .self = arguments->self,
+                  .enable_dra = arguments->enable_dra,
+                  .dra_only = arguments->dra_only,
+                  .ignore_not_found = arguments->ignore_not_found,
+                  .scope = arguments->scope},
+        .connection = arguments->connection,
+        .fleet = arguments->all_contexts || arguments->contexts.count > 0,
+    };
+    return refuse_mixes(arguments, settings->fleet, error) &&
+           resolve_numbers(arguments, settings, error) &&
+           load_catalogs(arena, &arguments->catalogs, catalog, error) &&
+           resolve_selection(arena, arguments, &settings->check, error);
+}
