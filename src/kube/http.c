@@ -8,6 +8,7 @@ enum { MAX_HEADER_BYTES = 1 << 20 };
 
 /* Its handle is set up once, and serves one request after another. */
 struct transfer {
+    struct transfer *next;
     struct http *http;
     CURL *handle;
     void *owner; /* NULL while idle */
@@ -25,7 +26,7 @@ struct http {
     const char *base_url;
     struct strings common_headers;
     CURLM *multi;
-    VEC(struct transfer *) transfers;
+    struct transfer *transfers;
     struct transfer *taken; /* whose response the caller is reading */
     VEC(void *) refused;    /* owners of requests that libcurl would not start */
     size_t in_flight;
@@ -83,9 +84,9 @@ static void make_idle(struct transfer *transfer)
 
 static struct transfer *idle_transfer(struct http *http)
 {
-    for (size_t i = 0; i < http->transfers.count; i++)
-        if (!http->transfers.items[i]->owner)
-            return http->transfers.items[i];
+    for (struct transfer *known = http->transfers; known; known = known->next)
+        if (!known->owner)
+            return known;
 
     CURL *handle = http_new_handle(&http->arena, http->endpoint, http->credential);
     if (!handle)
@@ -99,7 +100,8 @@ static struct transfer *idle_transfer(struct http *http)
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
-    *VEC_PUSH(&http->arena, &http->transfers) = transfer;
+    transfer->next = http->transfers;
+    http->transfers = transfer;
     return transfer;
 }
 
@@ -141,12 +143,12 @@ void http_close(struct http *http)
 {
     if (!http)
         return;
-    for (size_t i = 0; i < http->transfers.count; i++)
-        curl_multi_remove_handle(http->multi, http->transfers.items[i]->handle);
+    for (struct transfer *transfer = http->transfers; transfer; transfer = transfer->next)
+        curl_multi_remove_handle(http->multi, transfer->handle);
     curl_multi_cleanup(http->multi);
-    for (size_t i = 0; i < http->transfers.count; i++) {
-        curl_easy_cleanup(http->transfers.items[i]->handle);
-        make_idle(http->transfers.items[i]);
+    for (struct transfer *transfer = http->transfers; transfer; transfer = transfer->next) {
+        curl_easy_cleanup(transfer->handle);
+        make_idle(transfer);
     }
     arena_free(&http->arena);
     free(http);
@@ -154,8 +156,16 @@ void http_close(struct http *http)
 
 static struct curl_slist *append_headers(struct curl_slist *list, const struct strings *lines)
 {
-    for (size_t i = 0; i < lines->count; i++)
-        list = must_allocate(curl_slist_append(list, lines->items[i]));
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i];
+        size_t name_length = strcspn(line, ":");
+        struct buf empty = {0};
+        /* libcurl drops "Name:", and sends an empty value for "Name;". */
+        if (text_equal(line + name_length, ": "))
+            buf_printf(&empty, "%.*s;", (int)name_length, line);
+        list = must_allocate(curl_slist_append(list, text_or(empty.data, line)));
+        buf_free(&empty);
+    }
     return list;
 }
 

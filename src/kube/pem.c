@@ -95,14 +95,14 @@ struct system_roots pem_system_roots(struct arena *arena)
         "/etc/ssl/cert.pem",                                 /* macOS */
     };
     static const char usual_folder[] = "/etc/ssl/certs";
-    const char *file = getenv("SSL_CERT_FILE");
+    const char *file = text_or(getenv("SSL_CERT_FILE"), NULL);
     const char *folders = getenv("SSL_CERT_DIR");
     struct system_roots roots = {0};
     struct buf pem = {0};
 
-    if (!text_is_empty(file))
+    if (file)
         add_roots_from_file(file, &pem);
-    for (size_t i = 0; text_is_empty(file) && i < COUNT_OF(bundles); i++)
+    for (size_t i = 0; !file && i < COUNT_OF(bundles); i++)
         if (add_roots_from_file(bundles[i], &pem))
             break;
 

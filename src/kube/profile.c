@@ -123,13 +123,13 @@ static const char *pod_namespace(struct arena *arena, const char *folder)
 /* False outside a pod. What flags have set stays. */
 static bool use_pod(struct arena *arena, const char *folder, struct profile *profile)
 {
-    const char *host = getenv("KUBERNETES_SERVICE_HOST");
-    const char *port = getenv("KUBERNETES_SERVICE_PORT");
+    const char *host = text_or(getenv("KUBERNETES_SERVICE_HOST"), NULL);
+    const char *port = text_or(getenv("KUBERNETES_SERVICE_PORT"), NULL);
     const char *token_file = arena_printf(arena, "%s/token", folder);
     const char *authority = arena_printf(arena, "%s/ca.crt", folder);
     struct cluster_profile *cluster = &profile->cluster;
 
-    if (text_is_empty(host) || text_is_empty(port) || config_file_is_absent(token_file))
+    if (!host || !port || config_file_is_absent(token_file))
         return false;
     cluster->server = strchr(host, ':') ? arena_printf(arena, "https://[%s]:%s", host, port)
                                         : arena_printf(arena, "https://%s:%s", host, port);
