@@ -1,0 +1,307 @@
+"""A front spoils the real server's answers at each stage of a run. No verdict may be wrong."""
+import concurrent.futures
+import dataclasses
+import gzip
+import itertools
+import json
+import re
+import signal
+import zlib
+
+import pytest
+
+from harness.faulty import JSON, Answer, Upstream, front
+from harness.objects import cluster_autoscaler, karpenter, new, rule, workload
+from harness.programs import wait_for
+from harness.runner import Runner
+
+HTML = {"content-type": "text/html"}
+PAGE = b"<html><body>Please sign in</body></html>"
+BOTH_PROTOCOLS = pytest.mark.parametrize("protocol", ["h2", "http/1.1"])
+
+
+def halved(ending):
+    return lambda real: dataclasses.replace(real, body=real.body[:len(real.body) // 2],
+                                            ending=ending)
+
+
+def endless_gzip(_real):
+    """A MiB of spaces for each KiB on the wire."""
+    packer = zlib.compressobj(wbits=31)
+    first, more = (packer.compress(b" " * (1 << 20)) + packer.flush(zlib.Z_FULL_FLUSH)
+                   for _ in range(2))
+    return Answer(200, itertools.chain([first], itertools.repeat(more)),
+                  {**JSON, "content-encoding": "gzip"})
+
+
+def mistyped(depth):
+    """Gives each value at that depth of the real answer another JSON type."""
+    def spoil(value, depth):
+        if depth == 0:
+            return {dict: [1], list: {"a": 1}, str: 7}.get(type(value), "true")
+        if isinstance(value, dict):
+            return {key: item if key in ("kind", "apiVersion") else spoil(item, depth - 1)
+                    for key, item in value.items()}
+        return [spoil(item, depth - 1) for item in value] if isinstance(value, list) else value
+    return lambda real: dataclasses.replace(
+        real, body=json.dumps(spoil(json.loads(real.body), depth)).encode())
+
+
+def always(*fields, **named):
+    return lambda _real: Answer(*fields, **named)
+
+
+# Those that a retry gets past.
+PASSING = {
+    "truncated": halved("close"),
+    "reset": always(ending="reset"),
+    "reset stream": halved("reset-stream"),
+    "429": always(429, b"Too many requests", {"retry-after": "0"}),
+    "500": always(500, b"Internal Server Error"),
+    "HTML 502": always(502, PAGE, HTML),
+}
+LASTING = {
+    "stall": always(ending="stall"),
+    "stall in the body": halved("stall"),
+    "cut JSON": halved("end"),
+    "redirect": always(307, b"", {"location": "/login"}),
+    "401": always(401, b"Unauthorized"),
+    "HTML 200": always(200, PAGE, HTML),
+    "HTML 403": always(403, PAGE, HTML),
+    "HTML 404": always(404, PAGE, HTML),
+    "a gateway's JSON 404": always(404, b'{"message": "no route"}', JSON),
+    "empty object": always(200, b"{}", JSON),
+    "wrong type": mistyped(0),
+    "wrong member types": mistyped(1),
+    "wrong inner types": mistyped(2),
+    "endless body": endless_gzip,
+}
+FAULTS = {**PASSING, **LASTING}
+# What a server does to drain a connection.
+ORDERLY = {
+    "refused stream": always(ending="refuse-stream"),
+    "goaway": lambda real: dataclasses.replace(real, ending="goaway"),
+}
+
+
+def stage_of(request):
+    """The method and the resource, with a * for one object's name."""
+    path = re.sub(r"^/(api/v1|apis/[^/]+/[^/]+)(/namespaces/[^/]+)?/", "",
+                  request.path.split("?")[0])
+    return request.method, re.sub(r"(?<=\w)/.*", "/*", path)
+
+
+def spoiling(upstream, stage, fault, times):
+    """A handler that spoils the first `times` requests of a stage."""
+    count = itertools.count()
+
+    def handle(request):
+        real = upstream(request)
+        return fault(real) if stage_of(request) == stage and next(count) < times else real
+    return handle
+
+
+class Scene:
+    """One passing autoscaler, and one whose gap depends on a ConfigMap."""
+
+    def __init__(self, cluster, home):
+        switch = {"configMapKeyRef": {"name": "settings", "key": "ignore", "optional": True}}
+        cluster.apply(
+            cluster_autoscaler(rules=[rule()]),
+            new("ConfigMap", "settings", "karpenter", data={"ignore": "false"}),
+            karpenter(kind="StatefulSet",
+                      env=[{"name": "IGNORE_DRA_REQUESTS", "valueFrom": switch}]))
+        self.runner = Runner(home, cluster.kubeconfig)
+        self.upstream = Upstream(cluster, frozen=True)
+        self.truth, served = self.check(self.upstream)
+        assert sorted(found["verdict"] for found in self.truth.autoscalers) == ["gaps", "ok"]
+        self.stages = sorted({stage_of(request) for request in served.requests})
+        assert len(self.stages) >= 10, self.stages
+
+    def check(self, handle, *arguments, protocol="h2"):
+        with front(self.upstream, handle, protocol) as served:
+            return self.runner.check("--dra-only", f"--server={served.url}", *arguments), served
+
+    def check_spoiled(self, stage, fault, times=float("inf"), protocol="h2"):
+        # Only a stall needs the deadline. On a slow machine it may strike before the stage does.
+        stalls = fault(Answer(200, b"{}")).ending == "stall"
+        for seconds in (1, 5, 30) if stalls else (30,):
+            result, served = self.check(spoiling(self.upstream, stage, fault, times),
+                                        f"--request-timeout={seconds}s", protocol=protocol)
+            if stage in map(stage_of, served.requests):
+                return result
+        raise AssertionError(f"the run never reached {stage}: {result}")
+
+    def at_each_stage(self, run):
+        with concurrent.futures.ThreadPoolExecutor(len(self.stages)) as pool:
+            return zip(self.stages, list(pool.map(run, self.stages)))
+
+    def assert_nothing_false(self, stage, result):
+        """All that the report claims is true, and what it lacks makes it unknown."""
+        truth = {found["component"]: found for found in self.truth.autoscalers}
+        if len(result.autoscalers) < len(truth):
+            assert result.json["verdict"] == "unknown", (stage, result)
+        assert result.json["verdict"] in ("gaps", "unknown"), (stage, result)
+        for found in result.autoscalers:
+            true = truth[found["component"]]
+            assert found["verdict"] in (true["verdict"], "unknown"), (stage, found["remarks"])
+            assert found.missing <= true.missing, stage
+            assert not true.missing & {
+                cell["resource"] for cell in found.cells(decision="allowed")}, stage
+
+
+@pytest.fixture(scope="class")
+def scene(server, tmp_path_factory):
+    yield Scene(server, tmp_path_factory.mktemp("home"))
+    server.reset()
+
+
+FIRST = ("GET", "deployments")
+REVIEWS = ("POST", "subjectaccessreviews")
+
+
+class TestCheck:
+    @pytest.mark.parametrize("name", FAULTS)
+    def test_a_lasting_fault_never_gives_a_wrong_verdict(self, scene, name):
+        for stage, result in scene.at_each_stage(
+                lambda stage: scene.check_spoiled(stage, FAULTS[name])):
+            scene.assert_nothing_false(stage, result)
+
+    @pytest.mark.parametrize("name", [*PASSING, *ORDERLY])
+    def test_a_passing_fault_changes_nothing(self, scene, name):
+        fault = {**PASSING, **ORDERLY}[name]
+        for stage, result in scene.at_each_stage(
+                lambda stage: scene.check_spoiled(stage, fault, times=2)):
+            assert result.autoscalers == scene.truth.autoscalers, (stage, result)
+
+    @pytest.mark.parametrize("name", ["truncated", "reset", "429"])
+    def test_the_same_without_http2(self, scene, name):
+        passing = scene.check_spoiled(REVIEWS, FAULTS[name], 3, "http/1.1")
+        assert passing.autoscalers == scene.truth.autoscalers
+        scene.check_spoiled(FIRST, FAULTS[name], protocol="http/1.1").expect(2)
+
+    @pytest.mark.parametrize("name, said", {
+        "truncated": "broke before a whole answer", "429": "overloaded", "500": "HTTP 500",
+        "stall": "--request-timeout", "redirect": 'redirects to "/login"', "401": "log in again",
+        "HTML 200": "HTML page (HTTP 200)", "HTML 403": "HTML page (HTTP 403)",
+        "wrong member types": "not a list of objects", "endless body": "limit of 64 MiB",
+    }.items())
+    def test_the_cause_is_named(self, scene, name, said):
+        result = scene.check_spoiled(FIRST, FAULTS[name]).expect(2)
+        assert said in " ".join([result.cluster["error"] or "",
+                                 *(remark["message"] for remark in result.cluster["remarks"])])
+
+    @BOTH_PROTOCOLS
+    def test_an_endless_plain_body_is_cut_off(self, scene, protocol):
+        result = scene.check_spoiled(FIRST, always(200, itertools.repeat(b" " * (1 << 14))),
+                                     protocol=protocol)
+        assert "limit of 64 MiB" in result.expect(2).cluster["error"]
+
+    def test_goaway_after_every_few_requests(self, scene):
+        count = itertools.count(1)
+        result, served = scene.check(lambda request: dataclasses.replace(
+            scene.upstream(request), ending="end" if next(count) % 7 else "goaway"))
+        assert result.autoscalers == scene.truth.autoscalers and served.connections > 7
+
+    @BOTH_PROTOCOLS
+    def test_gzip_and_few_connections(self, scene, protocol):
+        def pack(request):
+            real = scene.upstream(request)
+            return Answer(real.status, gzip.compress(real.body),
+                          {**real.headers, "content-encoding": "gzip"})
+        result, served = scene.check(pack, protocol=protocol)
+        assert result.autoscalers == scene.truth.autoscalers
+        assert {request.headers["accept-encoding"] for request in served.requests} == {"gzip"}
+        assert served.connections <= (1 if protocol == "h2" else 8)
+
+    def test_a_refused_login_costs_one_request(self, scene):
+        result, served = scene.check(always(401))
+        assert result.code == 2 and len(served.requests) == 1
+
+    def test_a_redirect_is_not_followed(self, scene):
+        with front(scene.upstream) as elsewhere:
+            scene.check(always(302, b"", {"location": elsewhere.url}))[0].expect(2)
+        assert elsewhere.connections == 0
+
+    def test_a_wait_past_the_deadline_is_not_begun(self, scene):
+        result, served = scene.check(always(429, b"", {"retry-after": "3600"}))
+        assert result.code == 2 and len(served.requests) == len(set(map(str, served.requests)))
+
+    def test_a_warning_is_shown_once_and_escaped(self, scene):
+        headers = {"warning": '299 - "an \\"old\\" API\u009b", 199 - "x"'}
+        result, _ = scene.check(
+            lambda request: dataclasses.replace(scene.upstream(request), headers=headers))
+        assert re.fullmatch(r'Warning: an "old" API[ -~]+\n', result.stderr), result
+
+    def test_ctrl_c_ends_a_run_that_waits(self, scene):
+        with front(scene.upstream, always(ending="stall")) as served:
+            process = scene.runner.start("check", f"--server={served.url}", "--request-timeout=0")
+            wait_for(lambda: served.requests, "a request")
+            process.send_signal(signal.SIGINT)
+            assert scene.runner.finish(process).expect(-signal.SIGINT).stdout == ""
+
+
+@pytest.fixture
+def upstream(cluster):
+    return Upstream(cluster)
+
+
+@pytest.mark.parametrize("stage", [("PATCH", "clusterroles/*"), ("PATCH", "clusterrolebindings/*")])
+def test_fix_claims_no_write_that_did_not_happen(live, upstream, stage):
+    admin = live(cluster_autoscaler())
+    for answer in (Answer(200, PAGE, HTML), Answer(307, b"", {"location": "/"}),
+                   Answer(ending="reset-stream")):
+        with front(upstream, lambda request: answer if stage_of(request) == stage
+                   else upstream(request)) as served:
+            admin("fix", "--yes", "--dra-only", f"--server={served.url}").expect(2)
+        assert stage in map(stage_of, served.requests)
+
+    with front(upstream, spoiling(upstream, stage, PASSING["truncated"], 1)) as served:
+        admin("fix", "--yes", "--dra-only", f"--server={served.url}").expect(0)
+    admin.check().expect(0)
+
+
+class TestPages:
+    @pytest.fixture(scope="class")
+    def paged(self, server, tmp_path_factory):
+        """Checks a cluster whose pages hold one object, and whose autoscaler is on the last."""
+        server.apply([workload(f"app-{number}", "default", "registry.example/app")
+                      for number in range(3)], cluster_autoscaler())
+        upstream = Upstream(server)
+
+        def check(later_page):
+            def handle(request):
+                real = upstream(request._replace(path=re.sub(
+                    r"limit=\d+", "limit=1", request.path.replace("resourceVersion=0", "a=b"))))
+                later = stage_of(request) == FIRST and "continue=" in request.path
+                return later_page(request, real) if later else real
+            with front(upstream, handle) as served:
+                return Runner(tmp_path_factory.mktemp("home"), server.kubeconfig).check(
+                    "--dra-only", "--ignore-not-found", f"--server={served.url}")
+        yield check
+        server.reset()
+
+    @staticmethod
+    def expired(token):
+        return Answer(410, json.dumps({"kind": "Status", "reason": "Expired", "message": "too old",
+                                       "metadata": {"continue": token}}).encode(), JSON)
+
+    @pytest.mark.parametrize("resumable", [True, False])
+    def test_an_expired_token_is_survived(self, paged, resumable):
+        count = itertools.count()
+
+        def expire_once(request, real):
+            token = re.search("continue=([^&]*)", request.path)[1] if resumable else ""
+            return real if next(count) else self.expired(token)
+        assert paged(expire_once).expect(1).autoscaler["verdict"] == "gaps"
+        assert next(count) > 1
+
+    def test_tokens_that_always_expire_are_no_pass(self, paged):
+        paged(lambda request, real: self.expired("")).expect(2)
+
+    def test_pages_in_a_circle_are_no_pass(self, paged):
+        def circle(request, real):
+            token = re.search("continue=([^&]*)", request.path)[1]
+            page = {**json.loads(real.body), "metadata": {"continue": token}}
+            return Answer(200, json.dumps(page).encode(), JSON)
+        paged(circle).expect(2)
