@@ -1,8 +1,23 @@
-# `make` builds build/kubectl-drarbac and installs nothing.
+# make            build build/kubectl-drarbac; installs nothing
+# make install    copy it, its manual and its completions under $(DESTDIR)$(PREFIX)
+# make demo       show it at work on a throw-away API server
+# make test       run the unit and end-to-end tests
+# make lint       run the linters
+# make fuzz       fuzz the parsers
+# make bench      measure it beside kubectl
+# make dist       build the release archives and the krew manifest in dist/
+# make distcheck  run those archives
+#
+# From `demo` on, each installs the packages that it lacks, and says so first.
 
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 
 NAME := kubectl-drarbac
 LIBRARIES := libcurl libssl libcrypto libcjson yaml-0.1
@@ -21,7 +36,8 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all libraries sanitized unit clean
+.PHONY: all libraries sanitized unit sanitized-unit objects print-cflags install uninstall \
+	test demo fuzz bench lint dist distcheck clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -53,8 +69,44 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY_OBJECTS)
 sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
 
+sanitized-unit:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' unit
+
 unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+# For scripts/lint.sh.
+objects: $(OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/*/*.c))
+
+print-cflags:
+	@echo $(PROJECT_CFLAGS)
+
+# Calls the function $(1) with the mode, the file and the folder of all that is installed.
+define each_installed
+	$(call $(1),755,$(BUILD)/$(NAME),$(BINDIR))
+	$(call $(1),755,completions/kubectl_complete-drarbac,$(BINDIR))
+	$(call $(1),644,man/$(NAME).1,$(MANDIR)/man1)
+	$(call $(1),644,completions/$(NAME).bash,$(DATADIR)/bash-completion/completions)
+	$(call $(1),644,completions/_$(NAME),$(DATADIR)/zsh/site-functions)
+	$(call $(1),644,completions/$(NAME).fish,$(DATADIR)/fish/vendor_completions.d)
+endef
+install_file = umask 022 && mkdir -p "$(DESTDIR)$(3)" && install -m $(1) $(2) "$(DESTDIR)$(3)"
+remove_file = rm -f "$(DESTDIR)$(3)/$(notdir $(2))"
+
+install: all
+	$(call each_installed,install_file)
+
+uninstall:
+	$(call each_installed,remove_file)
+
+test demo fuzz bench lint:
+	@scripts/$@.sh
+
+dist:
+	@scripts/dist/build.sh
+
+distcheck:
+	@scripts/dist/check.sh
 
 clean:
 	rm -rf $(BUILD) dist
