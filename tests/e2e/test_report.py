@@ -69,8 +69,8 @@ def test_the_same_state_gives_the_same_bytes(live):
 
 def test_the_order_of_the_input_does_not_matter(drarbac):
     objects = [*karpenter(), *cluster_autoscaler(namespace="b"), *cluster_autoscaler(namespace="a")]
-    assert (drarbac.reading(objects)("check").expect(1).stdout
-            == drarbac.reading(objects[::-1])("check").stdout)
+    forwards = drarbac.reading(objects)("check").stdout
+    assert "GAPS" in forwards and forwards == drarbac.reading(objects[::-1])("check").stdout
 
 
 def test_the_worst_verdict_counts_and_every_finding_is_shown(drarbac):
