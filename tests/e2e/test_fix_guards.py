@@ -47,7 +47,8 @@ def test_a_look_alike_is_warned_of_in_every_mode_and_patched_only_by_name(either
 
 
 def test_dra_only_does_not_lift_the_guard(either):
-    assert either(LOOK_ALIKE.account, LOOK_ALIKE.workload).patch("--dra-only", code=1) == []
+    result = either(LOOK_ALIKE.account, LOOK_ALIKE.workload)("fix", "--dry-run", "--dra-only")
+    assert result.expect(1).stdout == "" and "nodes" in result.stderr
 
 
 def test_a_named_account_gets_only_reads_and_never_secrets(live, cluster):

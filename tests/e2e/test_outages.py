@@ -83,9 +83,11 @@ def test_nothing_is_written_and_no_secret_is_read(live, cluster, command):
 
 def test_it_runs_as_a_kubectl_plugin(live):
     admin = live(objects_of("karpenter"))
-    through_kubectl = admin("drarbac", "check", "--kubeconfig", admin.kubeconfig,
-                            program=[tool("kubectl")], env={"PATH": BINARY.parent}).expect(1)
-    assert through_kubectl.stdout == admin("check").stdout
+    arguments = ("check", "--kubeconfig", admin.kubeconfig)
+    through_kubectl = admin(*arguments, program=[tool("kubectl"), "drarbac"],
+                            env={"PATH": BINARY.parent}).expect(1)
+    assert "MISSING" in through_kubectl.stdout
+    assert through_kubectl.stdout == admin(*arguments).stdout
 
 
 def test_the_fixtures_get_the_same_answer_from_files(drarbac):

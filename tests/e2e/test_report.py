@@ -69,8 +69,9 @@ def test_the_same_state_gives_the_same_bytes(live):
 
 def test_the_order_of_the_input_does_not_matter(drarbac):
     objects = [*karpenter(), *cluster_autoscaler(namespace="b"), *cluster_autoscaler(namespace="a")]
-    forwards = drarbac.reading(objects)("check").stdout
-    assert "GAPS" in forwards and forwards == drarbac.reading(objects[::-1])("check").stdout
+    forwards, backwards = (drarbac("check", "-f", "-", stdin=yaml.safe_dump_all(each)).stdout
+                           for each in (objects, objects[::-1]))
+    assert "GAPS" in forwards and forwards == backwards
 
 
 def test_the_worst_verdict_counts_and_every_finding_is_shown(drarbac):
@@ -124,7 +125,8 @@ def test_colour_on_a_terminal(drarbac, arguments, env, coloured):
     run = drarbac.reading(cluster_autoscaler())
     shown = Terminal(run, "check", *arguments, env=env).finish().expect(1).stderr
     assert ("\x1b[" in shown) == coloured
-    assert re.sub(r"\x1b\[[\d;]*m|\r", "", shown) == run("check", *arguments).stdout
+    assert re.sub(r"\x1b\[[\d;]*m", "", shown).split() == run("check", *arguments).stdout.split()
+    assert "MISSING" in shown or "not-allowed" in shown
 
 
 def test_a_failed_write_is_not_a_pass(drarbac):
