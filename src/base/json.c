@@ -114,23 +114,21 @@ char *json_compact(struct arena *arena, const cJSON *tree)
     return printed;
 }
 
-char *json_pretty(struct arena *arena, const cJSON *tree)
+const char *json_pretty(struct arena *arena, const cJSON *tree)
 {
     char *printed = must_allocate(cJSON_Print(tree));
     struct buf text = {0};
 
-    /* cJSON lays out with tabs, and leaves DEL and the C1 controls raw. */
-    for (const unsigned char *at = (unsigned char *)printed; *at; at++) {
+    /* cJSON lays out with tabs. */
+    for (const char *at = printed; *at; at++) {
         if (*at == '\t')
             buf_add(&text, at[-1] == ':' ? " " : "  ");
-        else if (*at == 0x7f)
-            buf_add(&text, "\\u007f");
-        else if (*at == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
-            buf_printf(&text, "\\u%04x", *++at);
         else
-            buf_add_char(&text, (char)*at);
+            buf_add_char(&text, *at);
     }
     buf_add_char(&text, '\n');
+    const char *safe = text_escape_json(arena, buf_text(&text));
+    buf_free(&text);
     cJSON_free(printed);
-    return buf_take(&text, arena);
+    return safe;
 }

@@ -233,6 +233,21 @@ const char *text_escape(struct arena *arena, const char *text)
     return buf_take(&escaped, arena);
 }
 
+const char *text_escape_json(struct arena *arena, const char *json)
+{
+    struct buf escaped = {0};
+    while (*json) {
+        uint32_t point;
+        size_t length = decode(json, &point);
+        if (length > 0 && (point == '\n' || !steers_terminal(point)))
+            buf_append(&escaped, json, length);
+        else
+            buf_printf(&escaped, "\\u%04x", length > 0 ? (unsigned)point : 0xfffdU);
+        json += length > 0 ? length : 1;
+    }
+    return buf_take(&escaped, arena);
+}
+
 const char *text_shell_quote(struct arena *arena, const char *text)
 {
     bool plain = *text != '\0';

@@ -35,6 +35,6 @@ cJSON *json_new_object(struct arena *arena);
 /* The tree on one line, for a request. */
 char *json_compact(struct arena *arena, const cJSON *tree);
 /* The tree indented and ending in a newline, safe for a terminal. */
-char *json_pretty(struct arena *arena, const cJSON *tree);
+const char *json_pretty(struct arena *arena, const cJSON *tree);
 
 #endif

@@ -45,6 +45,8 @@ bool text_is_near(const char *text, const char *other);
 const char *text_valid_utf8(struct arena *arena, const char *text);
 /* For a terminal: control characters, direction marks and invalid UTF-8 become \xNN. */
 const char *text_escape(struct arena *arena, const char *text);
+/* The same characters in valid JSON text become \uNNNN; its line breaks stay. */
+const char *text_escape_json(struct arena *arena, const char *json);
 /* As one word of a POSIX shell, quoted only if it must be. */
 const char *text_shell_quote(struct arena *arena, const char *text);
 
