@@ -148,7 +148,7 @@ bool fleet_check(struct arena *arena, const struct settings *settings,
                  struct fleet_reports *reports, struct error *error)
 {
     struct fleet fleet = {
-        .config = kubeconfig_load(arena, text_or(settings->arguments->kubeconfig, NULL), error),
+        .config = inspect_prepare(arena, settings, error),
         .shows_progress = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
     };
     struct strings contexts = {0};

@@ -23,6 +23,20 @@ static void inspect_files(struct arena *arena, const struct settings *settings,
         report_fail(arena, report, &error);
 }
 
+static void stop_library(void *unused)
+{
+    (void)unused;
+    client_library_stop();
+}
+
+const struct kubeconfig *inspect_prepare(struct arena *arena, const struct settings *settings,
+                                         struct error *error)
+{
+    client_library_start();
+    arena_defer(arena, stop_library, NULL);
+    return kubeconfig_load(arena, text_or(settings->arguments->kubeconfig, NULL), error);
+}
+
 struct cluster *inspect_context(struct arena *arena, struct arena *connection,
                                 const struct settings *settings, const struct kubeconfig *config,
                                 struct client_log log, struct cluster_report *report)
@@ -59,8 +73,7 @@ void inspect(struct arena *arena, const struct settings *settings, struct inspec
         inspect_files(arena, settings, &inspection->report);
         return;
     }
-    const struct kubeconfig *config =
-        kubeconfig_load(arena, text_or(settings->arguments->kubeconfig, NULL), &error);
+    const struct kubeconfig *config = inspect_prepare(arena, settings, &error);
     if (config)
         inspection->cluster =
             inspect_context(arena, arena, settings, config, (struct client_log){log_line, NULL},

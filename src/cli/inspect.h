@@ -12,6 +12,9 @@ struct inspection {
 
 /* Checks the files or else the chosen context. Everything lives in `arena`. */
 void inspect(struct arena *arena, const struct settings *settings, struct inspection *inspection);
+/* Loads the kubeconfig and readies the HTTP library, both until `arena` ends. NULL on failure. */
+MUST_CHECK const struct kubeconfig *
+inspect_prepare(struct arena *arena, const struct settings *settings, struct error *error);
 /*
  * Checks the context that `settings` names in `config`; threads may call it at once. The report
  * lives in `arena`. Returns the cluster, usable until `connection` is freed, or NULL.

@@ -2,7 +2,6 @@
 #include "console.h"
 
 #include "drarbac/base/interrupt.h"
-#include "drarbac/kube/client.h"
 
 static int run(struct arena *arena, struct strings words)
 {
@@ -36,12 +35,10 @@ int main(int argc, char **argv)
     struct strings words = {0};
 
     interrupt_catch();
-    client_library_start();
     for (int i = 1; i < argc; i++)
         strings_add(&arena, &words, argv[i]);
     int status = console_finish(run(&arena, words));
     arena_free(&arena);
-    client_library_stop();
     interrupt_deliver();
     return status;
 }
