@@ -12,6 +12,10 @@ static const char *const wrappers[] = {"busybox", "catatonit",  "dumb-init",    
                                        "exec",    "go-runner",  "kube-log-runner", "nohup",
                                        "tini",    "tini-static"};
 
+static const char *const utilities[] = {"[",    "cat",  "cd",    "chmod",  "cp",    "echo",
+                                        "exit", "ln",   "mkdir", "printf", "set",   "sleep",
+                                        "tee",  "test", "trap",  "true",   "umask", "wait"};
+
 /* The program that a command line comes to, and what that program gets. */
 struct program {
     bool is_executable;
@@ -49,24 +53,33 @@ static struct program hidden_program(struct arena *arena, const char *origin,
 static struct program find_program(struct arena *arena, const struct component *component,
                                    struct shell_command command, int depth);
 
-/* Of a script's commands, the one that runs the executable, else the one it execs, else the last.
- */
+/* How sure it is that a script's command is the component: 0 for not at all. */
+static int likelihood(const struct shell_command *command, const struct program *program)
+{
+    const struct strings *words = &command->words;
+    if (program->is_executable)
+        return 3;
+    if (words->count == 0 || is_named(words->items[0], utilities, COUNT_OF(utilities)))
+        return 0;
+    return text_equal(words->items[0], "exec") ? words->count > 1 ? 2 : 0 : 1;
+}
+
+/* The likeliest of a script's commands. If two are as likely, its flags are not known. */
 static struct program find_in_script(struct arena *arena, const struct component *component,
                                      const struct shell_commands *commands, struct program chosen,
                                      int depth)
 {
-    int best_rank = 0;
+    int best = 0;
     VEC_EACH (const struct shell_command, command, commands) {
         struct program program = find_program(arena, component, *command, depth + 1);
-        bool has_flags = program.arguments.count > 0 && program.arguments.items[0][0] == '-';
-        bool execs = command->words.count > 1 && text_equal(command->words.items[0], "exec");
-        int rank = program.is_executable ? 4 : execs ? 3 : 1 + has_flags;
-        if (rank == best_rank && rank >= 3)
-            chosen =
-                hidden_program(arena, "a shell script that starts it in several ways", program);
-        else if (rank >= best_rank)
+        int rank = likelihood(command, &program);
+        if (rank > best) {
             chosen = program;
-        best_rank = rank > best_rank ? rank : best_rank;
+            best = rank;
+        } else if (rank == best && rank > 0) {
+            chosen =
+                hidden_program(arena, "a shell script that may start it in several ways", program);
+        }
     }
     return chosen;
 }
