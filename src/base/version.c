@@ -52,6 +52,11 @@ bool version_within(struct version version, struct version from, struct version 
            (!until.known || version_compare(version, until) <= 0);
 }
 
+struct version version_series(struct version version)
+{
+    return (struct version){.known = version.known, .major = version.major, .minor = version.minor};
+}
+
 const char *version_text(struct arena *arena, struct version version)
 {
     if (!version.known)

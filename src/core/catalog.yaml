@@ -305,7 +305,7 @@ components:
     when: [dra]
     resources: [deviceclasses.resource.k8s.io]
     apiVersion: v1
-    effect: Without deviceclasses it starts, then stops provisioning at the first pod with a claim, and logs that the DeviceClass was not found.
+    effect: At the first pod with a claim it stops provisioning, and logs that the DeviceClass was not found though it exists.
     source: kubernetes-sigs/karpenter v1.14.0, pkg/scheduling/dynamicresources/request.go
 
   - name: basics

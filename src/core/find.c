@@ -193,7 +193,8 @@ static bool apply_target(struct check *check, struct target target, struct error
             continue;
         if (!component->name || (in_play && in_play != component)) {
             error_set(error, "--target-version %s does not say which component it is for", version);
-            return FAIL_HINT(error, "write COMPONENT=%s, or add --component", version);
+            return FAIL_HINT(error, "write %s=%s, or add --component",
+                             text_or(component->name, "COMPONENT"), version);
         }
         if (!target_check(arena, component, target.version, error))
             return false;

@@ -154,7 +154,7 @@ static const struct {
                                   "in git, as Flux reverts edits"},
     [OWNER_ARGO_CD] = {"argo-cd", argo_cd, true, "in git, as the next sync reverts edits"},
     [OWNER_RANCHER] = {"rancher", rancher, true, "in the chart or manifest that it deploys"},
-    [OWNER_KOPS] = {"kops", kops, false, "in kops itself, which forces edits out later"},
+    [OWNER_KOPS] = {"kops", kops, false, "in kops itself, as its next update undoes edits"},
     [OWNER_GARDENER] = {"gardener", gardener, false, "in a newer Gardener"},
     [OWNER_OPENSHIFT] = {"openshift", openshift, false, "in a platform update"},
     [OWNER_ADDON_MANAGER] = {"addon-manager", addon_manager, false, "in the addon's file"},

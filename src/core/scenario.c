@@ -6,11 +6,6 @@ static bool is_newer(const struct component *component, struct version version)
            version_compare(version, component->newest) > 0;
 }
 
-struct version component_judged_as(const struct component *component, struct version version)
-{
-    return !version.known || is_newer(component, version) ? component->newest : version;
-}
-
 bool need_applies(const struct need *need, struct version release)
 {
     return !release.known || version_within(release, need->from, need->until);
@@ -124,7 +119,8 @@ static void add_demands(struct arena *arena, const struct premises *premises,
 struct scenario scenario_build(struct arena *arena, const struct premises *premises)
 {
     const struct component *component = premises->component;
-    struct scenario scenario = {.release = component_judged_as(component, premises->version)};
+    bool known = premises->version.known && !is_newer(component, premises->version);
+    struct scenario scenario = {.release = known ? premises->version : component->newest};
 
     VEC_EACH (const struct toggle, toggle, &component->toggles)
         add_setting(arena, premises, toggle, &scenario);

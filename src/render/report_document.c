@@ -73,7 +73,8 @@ static void add_finding(struct arena *arena, cJSON *list, const struct finding *
 
     json_add_string(entry, "component", finding->component->name);
     json_add_string(entry, "version", version_text(arena, finding->release.version));
-    json_add_string(entry, "judgedAs", version_text(arena, finding->scenario.release));
+    json_add_string(entry, "judgedAs",
+                    version_text(arena, version_series(finding->scenario.release)));
     json_add_string(entry, "verdict", verdict_name(finding->verdict));
     add_subject(arena, entry, finding);
     json_add_string(entry, "image", json_string(finding->workload.container, "image"));

@@ -217,9 +217,11 @@ static void write_cluster_remarks(struct page *page, const struct cluster_report
     write_remarks(page, &report->remarks, REMARK_NOTE);
 }
 
-void report_write(struct page *page, const struct cluster_report *report)
+static void write_cluster(struct page *page, const struct cluster_report *report, bool with_passes)
 {
     VEC_EACH (const struct finding, finding, &report->findings) {
+        if (finding->verdict == VERDICT_OK && !with_passes)
+            continue;
         separate(page);
         write_finding(page, finding);
     }
@@ -233,6 +235,11 @@ void report_write(struct page *page, const struct cluster_report *report)
                             report->fix_command));
     page_newline(page);
     page_block(page, "  ", patches_yaml(page->arena, report));
+}
+
+void report_write(struct page *page, const struct cluster_report *report)
+{
+    write_cluster(page, report, true);
 }
 
 void report_write_brief(struct page *page, const struct cluster_report *report)
@@ -323,6 +330,6 @@ void report_write_fleet(struct page *page, const struct cluster_report *const *r
         page_newline(page);
         if (report->error)
             page_paragraph(page, TONE_DOUBT, "Error", error_text(page->arena, report->error));
-        report_write(page, report);
+        write_cluster(page, report, page->style.wide);
     }
 }

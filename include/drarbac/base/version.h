@@ -19,6 +19,8 @@ struct version version_parse(const char *text);
 int version_compare(struct version left, struct version right);
 /* Both bounds are included. */
 bool version_within(struct version version, struct version from, struct version until);
+/* MAJOR.MINOR alone. */
+struct version version_series(struct version version);
 /* NULL for none. */
 const char *version_text(struct arena *arena, struct version version);
 

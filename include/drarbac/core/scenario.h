@@ -37,8 +37,6 @@ struct scenario scenario_build(struct arena *arena, const struct premises *premi
 const struct setting *scenario_setting(const struct scenario *scenario, const char *name);
 const struct demand *scenario_demand(const struct scenario *scenario, struct permission permission);
 
-/* The release as which a version is judged. */
-struct version component_judged_as(const struct component *component, struct version version);
 /* Whether the release may need it, switches and vendor aside. */
 bool need_applies(const struct need *need, struct version release);
 

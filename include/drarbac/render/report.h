@@ -9,7 +9,7 @@
 void report_write(struct page *page, const struct cluster_report *report);
 /* The same without tables, notes and patch: what `fix` has to explain. */
 void report_write_brief(struct page *page, const struct cluster_report *report);
-/* A row for each autoscaler, then in full each cluster that does not pass. */
+/* A row for each autoscaler, then in full whatever does not pass. */
 void report_write_fleet(struct page *page, const struct cluster_report *const *reports,
                         size_t count);
 
