@@ -1,0 +1,16 @@
+/* The content of a file given to -f. */
+#include "check_support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct arena lasting;
+    static struct catalog catalog;
+    struct arena arena = {0};
+    struct error error;
+
+    if (!catalog.kind && !catalog_load_embedded(&lasting, &catalog, &error))
+        assert(!"the embedded catalog loads");
+    check_text(&arena, &(struct check_options){.catalog = &catalog}, (const char *)data, size);
+    arena_free(&arena);
+    return 0;
+}
