@@ -41,6 +41,9 @@ class World:
         self.chance = chance
         self.queries = {}
         roles = [self.plain_role(f"r{number}") for number in range(8)]
+        # Every selector takes in one of these two: one that took in nothing would be `unknown`.
+        roles[0]["metadata"]["labels"] = {"pool": "x"}
+        roles[1]["metadata"]["labels"] = {"pool": "y", "extra": "1"}
         roles += [self.aggregated_role("inner", chance.sample(LEAF_SELECTORS, 1)),
                   self.aggregated_role("outer", [NESTED_SELECTOR, chance.choice(LEAF_SELECTORS)])]
         names = [item["metadata"]["name"] for item in roles]

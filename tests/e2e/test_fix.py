@@ -85,6 +85,15 @@ def test_names_that_yaml_would_take_for_other_types_are_quoted(live, cluster):
     admin.check().expect(0)
 
 
+def test_a_rerun_restores_a_role_that_was_deleted(live, cluster):
+    admin = live(INSTALL)
+    admin("fix", "--yes").expect(0)
+    cluster.delete(cluster.api.get("ClusterRole", INSTALL.patch_name))
+    admin.check().expect(1)
+    admin("fix", "--yes").expect(0)
+    admin.check().expect(0)
+
+
 def test_a_what_if_can_be_applied(live):
     admin = live(cluster_autoscaler("1.34.1"))
     admin("fix", "--yes", "--target-version=1.35").expect(0)

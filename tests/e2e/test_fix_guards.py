@@ -66,9 +66,10 @@ def test_a_named_account_gets_only_reads_and_never_secrets(live, cluster):
     labelled(role(NAME, [rule(verbs=["delete"])])),
     labelled(new("ClusterRole", NAME, aggregationRule={
         "clusterRoleSelectors": [{"matchLabels": {"any": "thing"}}]})),
-    labelled(binding(NAME, "view", [user_subject("bob")])),
+    labelled(binding(NAME, "view", [INSTALL.subject])),
+    labelled(binding(NAME, NAME, [user_subject("bob")])),
 ], ids=["role", "binding", "edited: secrets", "edited: a write", "edited: aggregated",
-        "edited: another role"])
+        "edited: another role", "edited: another subject"])
 def test_an_object_of_our_name_is_never_taken_over(live, cluster, squatter):
     admin = live(INSTALL, squatter)
     before = cluster.versions()

@@ -142,6 +142,13 @@ def test_a_role_outside_the_files_matters_only_if_the_answer_hangs_on_it(drarbac
     bound_to("cluster-admin").expect(0)
 
 
+def test_an_aggregated_role_whose_parts_are_elsewhere_is_unknown(drarbac):
+    gathering = new("ClusterRole", "gathering", aggregationRule={
+        "clusterRoleSelectors": [{"matchLabels": {"part": "yes"}}]})
+    run = drarbac.reading(INSTALL, gathering, binding("extra", "gathering", [INSTALL.subject]))
+    assert "gathering" in run.check().expect(2).autoscaler.said("unknown", "no-answer")
+
+
 def test_the_patch_for_files_mends_them(drarbac):
     patch = drarbac("fix", "--dry-run", "-f", "-", stdin=CLEAN).expect(0).stdout
     assert granted_by(yaml.safe_load_all(patch)) == dra_reads()
