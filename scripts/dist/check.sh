@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Runs the archives that `make dist` left in dist/. Arguments go to the end-to-end tests' pytest.
+
+# shellcheck source=scripts/dist/common.sh
+. "$(dirname "$0")/common.sh"
+
+[[ -f dist/drarbac.yaml ]] || fail 'there is no dist/drarbac.yaml' 'Run: make dist'
+scripts/install-packages.sh test dist
+scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kubectl helm
+python=$(scripts/find-python.sh pytest yaml h2)
+kubectl=$(realpath "${DRARBAC_TOOLS:-build/tools}/bin/kubectl")
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/archive"
+tar -xzf dist/*_linux_amd64.tar.gz -C "$scratch/archive"
+
+# Stands for the binary, so that each run with a KUBECONFIG goes through kubectl.
+cat >"$scratch/kubectl-drarbac" <<END
+#!/bin/sh
+[ -n "\${KUBECONFIG-}" ] || exec ${scratch@Q}/archive/kubectl-drarbac "\$@"
+PATH=${scratch@Q}/archive:\$PATH exec ${kubectl@Q} drarbac "\$@"
+END
+chmod +x "$scratch/kubectl-drarbac"
+
+"$python" -m pytest -q -rP tests/e2e/release_checks.py
+DRARBAC_BINARY=$scratch/kubectl-drarbac "$python" -m pytest -q -m 'not once' "$@"
