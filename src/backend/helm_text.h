@@ -5,9 +5,9 @@
 #include <stddef.h>
 
 /*
- * Overwrites them with spaces, so that every line keeps its number. `text` is UTF-8, or UTF-16
+ * Overwrites them with spaces, so that every line keeps its number. The text is UTF-8, or UTF-16
  * with a BOM.
  */
-void helm_text_blank(char *text, size_t length);
+void helm_text_blank(char *bytes, size_t length);
 
 #endif

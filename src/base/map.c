@@ -15,9 +15,10 @@ static struct map_slot *find(const struct map *map, const char *key)
     for (const char *at = key; *at; at++)
         hash = (hash ^ (unsigned char)*at) * 16777619U;
 
-    size_t index = hash % map->capacity;
+    size_t mask = map->capacity - 1;
+    size_t index = hash & mask;
     while (map->slots[index].key && strcmp(map->slots[index].key, key) != 0)
-        index = (index + 1) % map->capacity;
+        index = (index + 1) & mask;
     return &map->slots[index];
 }
 
@@ -29,7 +30,8 @@ void *map_get(const struct map *map, const char *key)
 void map_put(struct arena *arena, struct map *map, const char *key, void *value)
 {
     if (map->count >= map->capacity / 2) {
-        struct map larger = {.count = map->count, .capacity = map->capacity * 2 + 15};
+        struct map larger = {.count = map->count,
+                             .capacity = map->capacity > 0 ? map->capacity * 2 : 16};
         larger.slots = arena_alloc(arena, larger.capacity * sizeof *larger.slots);
         for (size_t i = 0; i < map->capacity; i++)
             if (map->slots[i].key)

@@ -24,7 +24,7 @@ static bool consists_of(const char *text, const char *characters)
 
 static bool is_number(const char *text)
 {
-    char digits[128];
+    char digits[128] = {0};
     size_t length = 0;
 
     if (*text == '+' || *text == '-')

@@ -81,7 +81,7 @@ const struct vendor *image_vendor(const struct component *component, const char 
     if (matches_any(&component->not_images, parts.path))
         return NULL;
     do {
-        for (size_t i = component->vendors.count; i-- > 0;)
+        for (size_t i = component->vendors.items ? component->vendors.count : 0; i-- > 0;)
             if (matches_any(&component->vendors.items[i].images, parts.path))
                 return &component->vendors.items[i];
     } while (drop_suffix(component, parts.path));

@@ -160,7 +160,7 @@ static void read_flags(struct arena *arena, const struct component *component,
     bool go_style = text_equal(component->flag_style, "go");
 
     for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++) {
-        const char *word = words->items[i];
+        const char *word = text_or(words->items[i], "");
         const char *mark = strchr(word, HIDDEN_OPEN);
         if (mark && (mark == word || (*word == '-' && mark < word + strcspn(word, "=")))) {
             *VEC_PUSH(arena, &launch->flags) = (struct flag){.value = word};

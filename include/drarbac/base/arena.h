@@ -41,10 +41,12 @@ void arena_free(struct arena *arena);
     }
 
 /* Appends a zeroed item and gives its address. `vec` is evaluated more than once. */
-#define VEC_PUSH(arena, vec)                                                                      \
-    ((vec)->items =                                                                               \
-         arena_grow((arena), (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items), \
+#define VEC_PUSH(arena, vec)                                                                    \
+    ((vec)->items =                                                                             \
+         arena_grow((arena), (vec)->items, (vec)->count, &(vec)->capacity, VEC_ITEM_SIZE(vec)), \
      &(vec)->items[(vec)->count++])
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items may well be pointers. */
+#define VEC_ITEM_SIZE(vec) (sizeof *(vec)->items)
 
 /* Loops with `item` pointing at each item. The body must not push to `vec`. */
 #define VEC_EACH(type, item, vec) \

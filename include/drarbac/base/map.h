@@ -8,7 +8,7 @@
 struct map {
     struct map_slot *slots;
     size_t count;
-    size_t capacity;
+    size_t capacity; /* a power of two */
 };
 
 /* The value under `key`, or NULL. */

@@ -9,35 +9,36 @@
 struct arguments {
     const struct command *command; /* NULL if none was given */
     struct strings operands;       /* the words after the command */
-    bool help;
-    bool version;
-
-    const char *kubeconfig;
-    struct connection_flags connection;
-    const char *request_timeout;
-    const char *verbosity;
-    const char *ignored;
     /* The flags that a suggested command must repeat to mean the same cluster or files. */
     struct strings scope;
 
-    const char *namespace;
-    bool all_namespaces;
+    struct connection_flags connection;
+    const char *kubeconfig;
+    const char *request_timeout;
+    const char *verbosity;
+    const char *ignored;
+
     struct strings service_accounts;
-    const char *component;
-    bool self;
     struct strings target_versions;
-    bool enable_dra;
-    bool dra_only;
-    bool ignore_not_found;
     struct strings files;
-    bool recursive;
     struct strings catalogs;
-    bool all_contexts;
     struct strings contexts;
+    const char *namespace;
+    const char *component;
     const char *concurrency;
     const char *output;
     const char *color;
     const char *dry_run;
+
+    bool help;
+    bool version;
+    bool all_namespaces;
+    bool self;
+    bool enable_dra;
+    bool dra_only;
+    bool ignore_not_found;
+    bool recursive;
+    bool all_contexts;
     bool yes;
 };
 
