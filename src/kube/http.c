@@ -38,7 +38,8 @@ void http_library_start(void)
 {
     /* libcurl would write the session keys, and so our credentials, to the file that this names. */
     unsetenv("SSLKEYLOGFILE");
-    must_allocate(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl_version() : NULL);
+    CURLcode result = curl_global_init(CURL_GLOBAL_DEFAULT);
+    must_allocate(result == CURLE_OK ? &result : NULL);
 }
 
 void http_library_stop(void)
