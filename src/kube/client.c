@@ -207,6 +207,7 @@ static bool handle_refusal(struct client *client, struct job *job, struct reply 
 static void settle(struct client *client, struct job *job, const struct response *response)
 {
     int64_t now = clock_now_ms();
+    bool is_first = !client->pacing.proved;
     job->in_flight = false;
     client->in_flight--;
     trace_attempt(&client->trace, &job->request, response, now - job->sent_at);
@@ -223,8 +224,9 @@ static void settle(struct client *client, struct job *job, const struct response
         response_to_reply(&job->arena, response, client->endpoint.address, &client->trace.secrets);
     if (reply.status == 401 && handle_refusal(client, job, &reply))
         return;
-    /* Once the server has answered, a request that keeps breaking may be the only one that does. */
-    if (!reply.status && !(response->outcome == OUTCOME_LOST && client->pacing.proved))
+    /* Once an API server has answered, a request that keeps failing may be the only one to. */
+    bool may_be_alone = response->outcome == OUTCOME_ANSWERED || response->outcome == OUTCOME_LOST;
+    if (!client->broken && !reply.json && (is_first || !may_be_alone))
         give_up(client, &reply.error);
     client->credential_worked |= reply.ok || reply.status == 403;
     finish(client, job, &reply);

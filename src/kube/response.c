@@ -92,6 +92,8 @@ static const char *excerpt(struct arena *arena, const char *text)
     char *line = text_trim(arena, arena_strndup(arena, text, strnlen(text, EXCERPT_LENGTH)));
     for (char *at = line; (at = strpbrk(at, "\r\n\t"));)
         *at = ' ';
+    if (text_ends_with(line, "."))
+        line[strlen(line) - 1] = '\0';
     return line;
 }
 

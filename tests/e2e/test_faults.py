@@ -188,8 +188,7 @@ class TestCheck:
     }.items())
     def test_the_cause_is_named(self, scene, name, said):
         result = scene.check_spoiled(FIRST, FAULTS[name]).expect(2)
-        assert said in " ".join([result.cluster["error"] or "",
-                                 *(remark["message"] for remark in result.cluster["remarks"])])
+        assert said in result.cluster["error"]
 
     @BOTH_PROTOCOLS
     def test_an_endless_plain_body_is_cut_off(self, scene, protocol):
@@ -214,9 +213,10 @@ class TestCheck:
         assert {request.headers["accept-encoding"] for request in served.requests} == {"gzip"}
         assert served.connections <= (1 if protocol == "h2" else 8)
 
-    def test_a_refused_login_costs_one_request(self, scene):
-        result, served = scene.check(always(401))
-        assert result.code == 2 and len(served.requests) == 1
+    @pytest.mark.parametrize("answer", [always(401), always(403, PAGE, HTML)])
+    def test_a_refused_login_or_a_sign_in_page_costs_one_request(self, scene, answer):
+        result, served = scene.check(answer, "--self")
+        assert result.cluster["error"] and len(served.requests) == 1
 
     def test_a_redirect_is_not_followed(self, scene):
         with front(scene.upstream) as elsewhere:
@@ -225,7 +225,7 @@ class TestCheck:
 
     def test_a_wait_past_the_deadline_is_not_begun(self, scene):
         result, served = scene.check(always(429, b"", {"retry-after": "3600"}))
-        assert result.code == 2 and len(served.requests) == len(set(map(str, served.requests)))
+        assert result.code == 2 and len(served.requests) == 1
 
     def test_a_warning_is_shown_once_and_escaped(self, scene):
         headers = {"warning": '299 - "an \\"old\\" API\u009b", 199 - "x"'}

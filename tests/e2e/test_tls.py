@@ -81,6 +81,15 @@ def test_a_gateway_with_a_path_and_a_tls_name(logins, drarbac, server):
         (gateway.url.removeprefix("https://"), "/k8s/c-1/api")}
 
 
+def test_unlike_kubectl_a_common_name_will_do_for_a_server(logins, drarbac, server):
+    upstream = Upstream(server)
+    upstream.key_pair = server.authority.server(["email:nobody@mail.example"])
+    with front(upstream) as gateway:
+        case = arrives("alice", config(cluster={"server": gateway.url}), "--tls-server-name=server")
+        assert logins.ask_kubectl(drarbac, case)[0] is None
+        logins.expect(drarbac, case)
+
+
 def exchanging(upstream, expected):
     """A gateway that takes the Authorization `expected` for Alice's token."""
     def handle(request):

@@ -63,8 +63,9 @@ void client_submit(struct client *client, const struct request *request);
 /* Runs until every request, also those that callbacks add, has had its callback. */
 void client_wait(struct client *client);
 /*
- * What broke the client, or NULL: no connection, a refused login, a deadline, an interrupt. From
- * then on every request fails at once with that error, so a dead cluster costs one timeout.
+ * What broke the client, or NULL: no connection, a first answer that is not an API server's, a
+ * refused login, a deadline, an oversized reply, an interrupt. From then on every request fails at
+ * once with that error, so a dead cluster costs one timeout.
  */
 const struct error *client_failure(const struct client *client);
 

@@ -134,7 +134,7 @@ class Logins:
             assert result.code in (0, 1) and result.autoscaler["user"] == case.who, result
         else:
             assert result.expect(2).json["verdict"] == "unknown"
-            assert case.error in result.stdout.replace('\\"', '"'), result
+            assert case.error in result.cluster["error"], result
         return result, seen
 
     def ask_kubectl(self, runner, case):
