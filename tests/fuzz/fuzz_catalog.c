@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
 
     if (!catalog_load_embedded(&arena, &catalog, &error))
-        assert(!"the embedded catalog loads");
+        abort();
     *VEC_PUSH(&arena, &options.accounts) = (struct account){"default", "default"};
     *VEC_PUSH(&arena, &options.accounts) = (struct account){"default", "bare"};
     if (catalog_merge(&arena, &catalog, "f", arena_strndup(&arena, (const char *)data, size), size,

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
 
     if (!catalog.kind && !catalog_load_embedded(&lasting, &catalog, &error))
-        assert(!"the embedded catalog loads");
+        abort();
     check_text(&arena, &(struct check_options){.catalog = &catalog}, (const char *)data, size);
     arena_free(&arena);
     return 0;
