@@ -28,12 +28,9 @@ static bool object_is_sound(enum kind kind, const cJSON *object, struct error *e
 {
     if (object_fault(kind, object, error))
         return refuse_reply(kind, error);
-    if (kind_info(kind)->namespaced && !object_namespace(object))
-        error_set(error, "an object has no namespace");
-    else if (kind_is_workload(kind) && !object_containers(object))
-        error_set(error, "a workload has no containers");
-    else
+    if (!kind_info(kind)->namespaced || object_namespace(object))
         return true;
+    error_set(error, "an object has no namespace");
     return refuse_reply(kind, error);
 }
 

@@ -84,34 +84,38 @@ static bool keep(struct reading *reading, enum kind kind, const cJSON *object)
 struct type {
     const char *api_version;
     const char *kind;
-    size_t kind_length;
 };
 
-static bool is_in_group(const char *api_version, const char *group)
+/* Whether a group that is not the kind's own is rather a slip than someone's custom resource. */
+static bool is_slip_for(const char *group, const char *own)
 {
-    if (!*group)
-        return !strchr(api_version, '/');
-    return text_starts_with(api_version, group) && api_version[strlen(group)] == '/';
+    return !strchr(group, '.') || text_is_near(group, own);
 }
 
 static bool add_object(struct reading *reading, const cJSON *object, struct type type)
 {
+    const char *slash = type.api_version ? strchr(type.api_version, '/') : NULL;
+    const char *group = slash ? arena_strndup(reading->manifests->arena, type.api_version,
+                                              (size_t)(slash - type.api_version))
+                              : "";
+    const struct kind_info *meant = NULL;
+
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         const struct kind_info *info = kind_info((enum kind)kind);
-        if (strlen(info->name) != type.kind_length || !text_starts_with(type.kind, info->name))
-            continue;
-        if (!type.api_version) {
-            error_set(reading->error, "this %s has no apiVersion", info->name);
-            return fail_at(reading, object);
-        }
-        if (is_in_group(type.api_version, info->group))
+        if (type.api_version && text_equal(type.kind, info->name) && text_equal(group, info->group))
             return keep(reading, (enum kind)kind, object);
+        if (text_is_near(type.kind, info->name) && is_slip_for(group, info->group))
+            meant = info;
     }
-    if (type.api_version && is_in_group(type.api_version, RBAC_GROUP)) {
+    /* Passed over like any other kind, a slip could hide an autoscaler or a grant. */
+    if (meant)
+        error_set(reading->error, "no cluster takes this kind and apiVersion: write %s and %s%sv1",
+                  meant->name, meant->group, *meant->group ? "/" : "");
+    else if (text_equal(group, RBAC_GROUP))
         error_set(reading->error, RBAC_GROUP " has no kind \"%s\"", type.kind);
-        return fail_at(reading, object);
-    }
-    return true;
+    else
+        return true;
+    return fail_at(reading, object);
 }
 
 static bool add_node(struct reading *reading, const cJSON *node, struct type type);
@@ -138,13 +142,12 @@ static bool add_node(struct reading *reading, const cJSON *node, struct type typ
     if (cJSON_IsArray(node))
         return add_items(reading, node, type);
     if (!cJSON_IsObject(node)) {
-        error_set(reading->error, "this is not a Kubernetes object");
+        error_set(reading->error, "this is plain text, not a Kubernetes object");
         return fail_at(reading, node);
     }
     type.api_version = text_or(json_string(node, "apiVersion"), type.api_version);
-    if (kind)
-        type = (struct type){type.api_version, kind, strlen(kind)};
-    if (type.kind_length == 0) {
+    type.kind = text_or(kind, type.kind);
+    if (text_is_empty(type.kind)) {
         /* Charts and values lie beside manifests, and have none of these. */
         if (!json_member(node, "metadata") && !json_member(node, "rules") &&
             !json_member(node, "roleRef") && !json_member(node, "items"))
@@ -156,8 +159,8 @@ static bool add_node(struct reading *reading, const cJSON *node, struct type typ
     reading->manifests->objects_seen++;
     if (!text_ends_with(kind, "List"))
         return add_object(reading, node, type);
-    type.kind_length -= strlen("List");
-    if (type.kind_length == 0)
+    type.kind = arena_strndup(reading->manifests->arena, kind, strlen(kind) - strlen("List"));
+    if (!*type.kind)
         type.api_version = NULL;
     return add_items(reading, json_member(node, "items"), type);
 }
@@ -243,5 +246,10 @@ bool manifests_add_text(struct manifests *manifests, const char *name, char *tex
                          "line %d looks like an unrendered Helm template: pipe the output of helm "
                          "template to -f -",
                          line_at(text, hole));
+    const char *odd_space = strstr(text, "\xc2\xa0");
+    if (odd_space)
+        return FAIL_HINT(error,
+                         "line %d has a no-break space, which YAML does not take for a space",
+                         line_at(text, odd_space));
     return FAIL_HINT(error, "nothing was judged; correct the file and run again");
 }

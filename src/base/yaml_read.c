@@ -50,6 +50,8 @@ static bool advance(struct yaml_reader *reader)
             line += reader->text[i] == '\n';
     }
     const char *problem = text_or(parser->problem, "out of memory");
+    if (strstr(problem, "cannot start any token"))
+        problem = "found a tab, or a character such as @ or ` that needs quotes";
     if (parser->context && parser->context_mark.line + 1 != line)
         return FAIL(reader->error, "%s:%zu: %s (%s from line %zu)", reader->name, line, problem,
                     parser->context, parser->context_mark.line + 1);

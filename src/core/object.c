@@ -139,11 +139,17 @@ static const cJSON *first_fault(const cJSON *node, const char *const *shapes, st
 const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *error)
 {
     const cJSON *found = first_fault(object, metadata_shapes, error);
-    if (!found && !object_name(object)) {
+    found = found ? found : first_fault(object, kinds[kind].shapes, error);
+    if (found)
+        return found;
+    /* A shape says nothing of a member whose parent is missing. */
+    if (!object_name(object))
         error_set(error, "metadata.name is missing");
-        return object;
-    }
-    return found ? found : first_fault(object, kinds[kind].shapes, error);
+    else if (kind_is_workload(kind) && !object_containers(object))
+        error_set(error, "spec.template.spec.containers is missing");
+    else
+        return NULL;
+    return object;
 }
 
 const cJSON *container_fault(const cJSON *container, struct error *error)
