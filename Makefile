@@ -99,8 +99,11 @@ install: all
 uninstall:
 	$(call each_installed,remove_file)
 
-test demo fuzz bench lint:
+test demo fuzz lint:
 	@scripts/$@.sh
+
+bench:
+	@scripts/bench.sh $(CASES)
 
 dist:
 	@scripts/dist/build.sh

@@ -1,0 +1,11 @@
+#!/bin/sh
+# Measures the plugin beside its baselines and prints a Markdown table; see docs/performance.md.
+# Usage: bench.sh [single|latency|fleet|big|files]...
+set -eu
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh demo python3-yaml time
+scripts/install-tools.sh etcd kube-apiserver kubectl
+python=$(scripts/find-python.sh yaml)
+"${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" all
+PYTHONPATH=tests/e2e exec "$python" tests/bench "$@"

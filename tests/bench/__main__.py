@@ -1,0 +1,48 @@
+"""Runs the named cases, or all, and prints Markdown. Exits 1 if a target is missed."""
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from harness.cluster import Cluster
+from harness.programs import BINARY, tool, unwind_on_signals
+
+from cases import CASES, Bench
+
+
+def setting(cluster):
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    versions = [subprocess.check_output(command, text=True).splitlines()[0]
+                for command in ([BINARY, "version"], [tool("etcd"), "--version"])]
+    server = cluster.api.call("GET", "/version")["gitVersion"]
+    return (f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+            f"{memory:.0f} GiB, {platform.system()}; load {os.getloadavg()[0]:.1f} at the start.\n"
+            f"{'; '.join(versions)}; kube-apiserver {server}.\n")
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main(names):
+    if unknown := set(names) - CASES.keys():
+        sys.exit(f"error: no case {', '.join(sorted(unknown))}; there are: {', '.join(CASES)}")
+    unwind_on_signals()
+    all_met = True
+    with Cluster() as cluster:
+        bench = Bench(cluster)
+        print(setting(cluster))
+        print_row("Case", "Measured", "Baseline", "Result", "Target", "Met")
+        print_row(*["---"] * 6)
+        for name, case in CASES.items():
+            for *cells, met in case(bench) if name in names or not names else ():
+                print_row(*cells, "yes" if met else "**no**")
+                all_met &= met
+    return 0 if all_met else 1
+
+
+sys.exit(main(sys.argv[1:]))
