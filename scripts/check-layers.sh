@@ -22,7 +22,7 @@ find src include -name '*.[ch]' -exec awk '
     !/^[ \t]*#[ \t]*include/ { next }
     /\.\.\// { refuse("a private header is for its own folder") }
     /<curl\// && FILENAME !~ /^src\/kube\/http/ { refuse("only src/kube/http* may use libcurl") }
-    /<openssl\// && layer != "kube" { refuse("only kube may use OpenSSL") }
+    /<openssl\// && layer !~ /^(base|kube)$/ { refuse("only base and kube may use OpenSSL") }
     /<yaml\.h>/ && layer != "base" { refuse("only base may use libyaml") }
     match($0, /drarbac\/[a-z]+/) {
         used = substr($0, RSTART + 8, RLENGTH - 8)

@@ -16,8 +16,8 @@ lint_layers() {
 }
 
 lint_shell() {
-    find scripts tests -name '*.sh' -exec shellcheck -x .ci/run completions/*.bash \
-        completions/kubectl_complete-* {} +
+    find scripts tests -name '*.sh' -print0 |
+        xargs -0 shellcheck -x .ci/run completions/*.bash completions/kubectl_complete-*
 }
 
 lint_python() {

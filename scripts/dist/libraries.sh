@@ -169,9 +169,11 @@ copy_runtime_licenses() {
 export SOURCE_DATE_EPOCH=1 PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib
 unset CFLAGS CPPFLAGS LDFLAGS LDLIBS MAKEFLAGS PKG_CONFIG_PATH
 {
+    # Two checkouts may share the cache.
+    flock 9
     install_zig
     write_tools
     build_stale
     copy_runtime_licenses
-} >&2
+} >&2 9>"$cache/lock"
 echo "$prefix"

@@ -46,18 +46,17 @@ def contents(folder: Path) -> dict[str, Path]:
 def archive(files: dict[str, Path], executables: set[str]) -> bytes:
     """A tar.gz that depends on the files' names and bytes alone."""
     packed = io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", mtime=0) as compressed:
-        with tarfile.open(fileobj=compressed, mode="w", format=tarfile.USTAR_FORMAT) as tar:
-            # Old releases of krew create only the folders that the archive lists.
-            folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
-            for name in sorted({*files, *folders}):
-                entry = tarfile.TarInfo(name)
-                data = b"" if name in folders else files[name].read_bytes()
-                entry.type = tarfile.DIRTYPE if name in folders else tarfile.REGTYPE
-                entry.mode = 0o755 if name in folders | executables else 0o644
-                entry.size, entry.mtime = len(data), ARCHIVE_TIME
-                tar.addfile(entry, io.BytesIO(data))
-    return packed.getvalue()
+    # Old releases of krew create only the folders that the archive lists.
+    folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
+    with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as tar:
+        for name in sorted({*files, *folders}):
+            entry = tarfile.TarInfo(name)
+            data = b"" if name in folders else files[name].read_bytes()
+            entry.type = tarfile.DIRTYPE if name in folders else tarfile.REGTYPE
+            entry.mode = 0o755 if name in folders | executables else 0o644
+            entry.size, entry.mtime = len(data), ARCHIVE_TIME
+            tar.addfile(entry, io.BytesIO(data))
+    return gzip.compress(packed.getvalue(), compresslevel=6, mtime=0)
 
 
 def platform_name(entry: dict[str, Any]) -> str:
