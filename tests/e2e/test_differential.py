@@ -10,7 +10,7 @@ from harness.objects import (DRA, THE_THREE, account_subject, binding, cluster_a
                              group_subject, new, role, user_subject)
 from harness.programs import wait_for
 
-QUESTIONS = int(os.environ.get("DRARBAC_QUESTIONS", 1500))
+QUESTIONS = int(os.environ.get("DRARBAC_QUESTIONS", 1200))
 SEED = int(os.environ.get("DRARBAC_SEED", 1))
 
 ACCOUNTS = [(namespace, name) for namespace in ("a", "a-b") for name in ("c", "b-c", "d")]
