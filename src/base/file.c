@@ -17,7 +17,7 @@ static bool read_all(int descriptor, const char *name, size_t limit, struct buf 
                      struct error *error)
 {
     char chunk[16384];
-    while (!interrupt_signal()) {
+    while (interrupt_await_input(descriptor)) {
         ssize_t count = read(descriptor, chunk, sizeof chunk);
         if (count == 0)
             return true;

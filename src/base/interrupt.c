@@ -2,8 +2,12 @@
 
 #include "drarbac/base/arena.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+
+enum { POLL_MS = 100 };
 
 static atomic_int arrived;
 
@@ -31,6 +35,18 @@ void interrupt_catch(void)
 int interrupt_signal(void)
 {
     return atomic_load(&arrived);
+}
+
+bool interrupt_await_input(int descriptor)
+{
+    struct pollfd input = {.fd = descriptor, .events = POLLIN};
+    while (!interrupt_signal()) {
+        int ready = poll(&input, 1, POLL_MS);
+        /* Any other failure is for the read to report. */
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return true;
+    }
+    return false;
 }
 
 void interrupt_deliver(void)
