@@ -45,7 +45,7 @@ static const cJSON *autoscaler_fault(const struct catalog *catalog, const cJSON 
 
     cJSON_ArrayForEach (container, containers) {
         VEC_EACH (const struct component, component, &catalog->components) {
-            if (!launch_is_of(component, container))
+            if (!launch_is_of(component, containers, container))
                 continue;
             const cJSON *fault = container_fault(container, error);
             *has_any = true;
@@ -102,7 +102,8 @@ static bool add_object(struct reading *reading, const cJSON *object, struct type
 
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         const struct kind_info *info = kind_info((enum kind)kind);
-        if (type.api_version && text_equal(type.kind, info->name) && text_equal(group, info->group))
+        if (text_equal(slash ? slash + 1 : type.api_version, "v1") &&
+            text_equal(type.kind, info->name) && text_equal(group, info->group))
             return keep(reading, (enum kind)kind, object);
         if (text_is_near(type.kind, info->name) && is_slip_for(group, info->group))
             meant = info;

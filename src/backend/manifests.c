@@ -51,15 +51,9 @@ static void search_files(void *self, struct search *search)
 
     for (size_t i = 0; i < manifests->stored.count; i++) {
         const struct stored *stored = manifests->stored.items[i];
-        if (!stored->object || !kind_is_workload(stored->kind))
-            continue;
-        const char *namespace = object_namespace(stored->object);
-        if (search->namespaces.count == 0 || strings_have(&search->namespaces, namespace))
+        /* Here -n is only the default namespace: a gate must not pass what it was shown. */
+        if (stored->object && kind_is_workload(stored->kind))
             search->visit(search->context, stored->kind, stored->object);
-        else
-            strings_add(manifests->arena, &search->missed,
-                        arena_printf(manifests->arena, "%s %s/%s", kind_info(stored->kind)->name,
-                                     namespace, object_name(stored->object)));
     }
 }
 

@@ -71,6 +71,12 @@ static int print_patch(struct arena *arena, const struct arguments *arguments,
     if (!text)
         return console_fail(&error);
     console_write(stdout, text);
+    VEC_EACH (const struct patch, patch, &report->patches)
+        if (arguments->files.count > 0 && !patch->holder->own_role->object &&
+            !text_equal(arguments->output, "helm-values"))
+            console_say("If the cluster already has ClusterRole %s, this would replace its rules. "
+                        "To keep them, give that role with -f too.",
+                        patch->name);
     if (!text_equal(arguments->dry_run, "server"))
         return EXIT_OK;
 
@@ -88,7 +94,7 @@ static bool user_agrees(struct arena *arena)
     char answer[16];
 
     console_write(stderr, "Apply this patch? [y/N] ");
-    if (!fgets(answer, sizeof answer, stdin)) {
+    if (!interrupt_await_input(STDIN_FILENO) || !fgets(answer, sizeof answer, stdin)) {
         console_write(stderr, "\n");
         return false;
     }

@@ -26,7 +26,7 @@ const struct option option_table[] = {
     TEXT("output", "FORMAT", output, FOR_REQUIREMENTS, "The format", .letter = 'o',
          .choices = "table json yaml rules"),
     TEXT("namespace", "NS", namespace, FOR_JUDGING,
-         "Look for workloads only here; with -f, also the default namespace", .letter = 'n'),
+         "Look for workloads only here; with -f, the default namespace", .letter = 'n'),
     SWITCH("all-namespaces", all_namespaces, FOR_JUDGING,
            "Look for workloads everywhere (the default)", .letter = 'A'),
     TEXTS("service-account", "NS/NAME", service_accounts, FOR_JUDGING,

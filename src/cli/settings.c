@@ -129,7 +129,7 @@ static bool add_target(struct arena *arena, const char *text, struct check_optio
     struct target target = {options->component, version_parse(equals ? equals + 1 : text)};
     bool repeated = text_equal(name, "kubernetes") && options->kubernetes.known;
 
-    if (!target.version.known)
+    if (!target.version.known || (text_equal(name, "kubernetes") && target.version.major != 1))
         return refuse_target(text, "write a version such as 1.35, or karpenter=1.14", error);
     if (text_equal(name, "kubernetes") && !repeated) {
         options->kubernetes = target.version;
@@ -167,6 +167,21 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
     return true;
 }
 
+static void copy_variable(struct arena *arena, struct environment *environment, const char *name)
+{
+    if (name && getenv(name))
+        environment_set(arena, environment, name, getenv(name));
+}
+
+static void read_own_environment(struct arena *arena, struct check_options *options)
+{
+    VEC_EACH (const struct component, component, &options->catalog->components) {
+        copy_variable(arena, &options->own_environment, component->gates_env);
+        VEC_EACH (const struct toggle, toggle, &component->toggles)
+            copy_variable(arena, &options->own_environment, toggle->env);
+    }
+}
+
 bool settings_resolve(struct arena *arena, const struct arguments *arguments,
                       struct settings *settings, struct error *error)
 {
@@ -184,8 +199,11 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
         .connection = arguments->connection,
         .fleet = arguments->all_contexts || arguments->contexts.count > 0,
     };
-    return refuse_mixes(arguments, settings->fleet, error) &&
-           resolve_numbers(arguments, settings, error) &&
-           load_catalogs(arena, &arguments->catalogs, catalog, error) &&
-           resolve_selection(arena, arguments, &settings->check, error);
+    if (!refuse_mixes(arguments, settings->fleet, error) ||
+        !resolve_numbers(arguments, settings, error) ||
+        !load_catalogs(arena, &arguments->catalogs, catalog, error))
+        return false;
+    if (arguments->self)
+        read_own_environment(arena, &settings->check);
+    return resolve_selection(arena, arguments, &settings->check, error);
 }

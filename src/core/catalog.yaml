@@ -221,12 +221,12 @@ components:
     images: ["*karpenter*/controller", "karpenter/*/controller", "*karpenter-provider-*"]
     opaqueTags: true
   - name: renamed
-    images: [karpenter]
+    images: [karpenter, "*karpenter[-_]controller"]
     # Below 1.4 several providers use the same numbers for different cores.
     tags: [{from: 1.4, until: 1.99}]
   - name: aws
-    images: [karpenter/controller, karpenter/snapshot/controller, "*karpenter[-_]controller",
-      karpenter-provider-aws, karpenter-provider-aws/controller]
+    images: [karpenter/controller, karpenter/snapshot/controller, karpenter-provider-aws,
+      karpenter-provider-aws/controller]
     digests:
     - {begins: ea731b0cd813, release: 1.13}
     - {begins: 4d5d576e8ba0, release: 1.13}

@@ -26,13 +26,13 @@ static void fetch_details(struct check *check)
     }
 }
 
-static void ask(struct check *check, const struct authorizer *authorizer)
+static void ask(struct check *check)
 {
     VEC(struct review *) reviews = {0};
     for (size_t i = 0; i < check->holders.count; i++)
         if (check->holders.items[i]->review.questions.count > 0)
             *VEC_PUSH(check->arena, &reviews) = &check->holders.items[i]->review;
-    authorizer->ask(authorizer->self, reviews.items, reviews.count);
+    check->authorizer->ask(check->authorizer->self, reviews.items, reviews.count);
 }
 
 /* If the source has failed, drops what was half learnt and reports that instead. */
@@ -50,7 +50,11 @@ void check_run(struct arena *arena, const struct check_options *options,
                const struct source *source, const struct authorizer *authorizer,
                struct cluster_report *report)
 {
-    struct check check = {.arena = arena, .options = options, .source = source, .report = report};
+    struct check check = {.arena = arena,
+                          .options = options,
+                          .source = source,
+                          .authorizer = authorizer,
+                          .report = report};
     struct error error;
 
     if (!stage_find(&check, &error)) {
@@ -63,7 +67,7 @@ void check_run(struct arena *arena, const struct check_options *options,
         fetch_details(&check);
     VEC_EACH (struct finding, finding, &report->findings)
         stage_question(&check, finding);
-    ask(&check, authorizer);
+    ask(&check);
     if (source_failed(&check))
         return;
 

@@ -156,6 +156,16 @@ void environment_hide_all(struct arena *arena, struct environment *environment, 
         (struct definition){.prefix = "", .value = hidden_mark(arena, origin)};
 }
 
+void environment_hide_unset(struct arena *arena, struct environment *environment,
+                            const char *origin)
+{
+    struct environment under = {0};
+    environment_hide_all(arena, &under, origin);
+    VEC_EACH (const struct definition, definition, &environment->definitions)
+        *VEC_PUSH(arena, &under.definitions) = *definition;
+    *environment = under;
+}
+
 static const char *get(const struct environment *environment, const char *name, bool certain)
 {
     for (size_t i = environment->definitions.count; i-- > 0;) {

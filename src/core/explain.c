@@ -195,7 +195,8 @@ static void explain_finding(struct check *check, struct finding *finding, const 
         finding->origin = origin_of(arena, finding, main_role->object);
     finding->origin.lacks_cluster_role = !main_role && !rbac->problem;
 
-    if (missing.count > 0) {
+    /* For a mistyped account, advice to mend a binding would break the real one. */
+    if (missing.count > 0 && !finding_lacks_account(finding)) {
         cause_explain(check, finding, rbac, &missing);
         name_owner(check, finding, main_role, &missing);
     }

@@ -93,7 +93,7 @@ static void visit_workload(void *context, enum kind kind, const cJSON *workload)
     cJSON_ArrayForEach (container, containers) {
         VEC_EACH (const struct component, component, &options->catalog->components)
             if ((!options->component || options->component == component) &&
-                launch_is_of(component, container))
+                launch_is_of(component, containers, container))
                 add_workload(finder, component, kind, workload, index);
         index++;
     }
@@ -174,10 +174,12 @@ static void add_caller(struct check *check)
 bool target_check(struct arena *arena, const struct component *component, struct version version,
                   struct error *error)
 {
-    if (version_within(version, component->oldest, (struct version){0}))
+    if (version_within(version, component->oldest, (struct version){0}) &&
+        version.major <= component->newest.major)
         return true;
-    error_set(error, "the catalog knows %s from %s, not %s", component->name,
-              version_text(arena, component->oldest), version_text(arena, version));
+    error_set(error, "the catalog knows %s from %s to %s, not %s", component->name,
+              text_or(version_text(arena, component->oldest), "its start"),
+              version_text(arena, component->newest), version_text(arena, version));
     return FAIL_HINT(error, "give the component's own version, not a chart's or a vendor's");
 }
 
@@ -192,9 +194,10 @@ static bool apply_target(struct check *check, struct target target, struct error
         if (target.component && component != target.component)
             continue;
         if (!component->name || (in_play && in_play != component)) {
+            struct strings names = catalog_component_names(arena, check->options->catalog);
             error_set(error, "--target-version %s does not say which component it is for", version);
-            return FAIL_HINT(error, "write %s=%s, or add --component",
-                             text_or(component->name, "COMPONENT"), version);
+            return FAIL_HINT(error, "write COMPONENT=%s or add --component, naming %s", version,
+                             strings_join(arena, &names, " or "));
         }
         if (!target_check(arena, component, target.version, error))
             return false;
@@ -219,81 +222,4 @@ bool stage_find(struct check *check, struct error *error)
         if (!apply_target(check, *target, error))
             return false;
     return true;
-}
-
-static void note_managed(struct check *check, const struct component *component)
-{
-    struct arena *arena = check->arena;
-    const struct status_map *map = &component->status_map;
-    const char *advice = "A managed autoscaler has no pod here, and its provider owns its RBAC.";
-
-    if (map->name) {
-        struct lookups lookups = {0};
-        const struct lookup *status =
-            lookups_add(arena, &lookups, KIND_CONFIG_MAP, map->namespace, map->name);
-        check->source->fetch(check->source->self, &lookups);
-        if (status->outcome == LOOKUP_FOUND)
-            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
-                       "ConfigMap %s/%s exists, so %s is probably managed. %s", map->namespace,
-                       map->name, component->name, advice);
-    }
-    VEC_EACH (const struct managed_sign, sign, &component->managed_signs) {
-        if (discovery_shows(check->discovery, resource_parse(arena, sign->name))) {
-            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
-                       "The cluster serves %s: %s. %s", sign->name, sign->means, advice);
-            break;
-        }
-    }
-}
-
-static void describe_nothing_found(struct check *check)
-{
-    const struct check_options *options = check->options;
-    struct arena *arena = check->arena;
-    struct strings names = catalog_component_names(arena, options->catalog);
-    bool live = check->source->live;
-
-    VEC_EACH (const struct component, component, &options->catalog->components)
-        if (live && check->missed.count == 0 &&
-            (!options->component || options->component == component))
-            note_managed(check, component);
-    bool signs = remarks_have(&check->report->remarks, REMARK_NOTE);
-    remark_add(arena, &check->report->remarks,
-               options->ignore_not_found ? REMARK_NOTE : REMARK_UNKNOWN, "none-found", NULL,
-               "Found no %s among the Deployments, StatefulSets and DaemonSets %s%s.%s%s",
-               options->component ? options->component->name : strings_join(arena, &names, " or "),
-               options->namespace ? arena_printf(arena, "in namespace %s", options->namespace)
-                                  : "in all namespaces",
-               !live                     ? " of the files"
-               : check->missed.count > 0 ? " that could be listed"
-                                         : "",
-               live && !signs && check->missed.count == 0
-                   ? " There is no sign of a managed autoscaler."
-                   : "",
-               options->ignore_not_found
-                   ? ""
-                   : " Name an account with --service-account, or pass with --ignore-not-found.");
-}
-
-void stage_describe_search(struct check *check)
-{
-    struct arena *arena = check->arena;
-    struct remarks *remarks = &check->report->remarks;
-    bool named = check->options->accounts.count > 0;
-
-    if (check->report->findings.count == 0)
-        describe_nothing_found(check);
-    if (check->missed.count > 0 && check->source->live)
-        remark_add(arena, remarks, named ? REMARK_NOTE : REMARK_UNKNOWN, "search-incomplete", NULL,
-                   "Not searched: %s.%s", strings_join(arena, &check->missed, "; "),
-                   named ? ""
-                         : " An autoscaler may be there. Ask for list on those kinds, or narrow "
-                           "the check with -n or --service-account.");
-    if (check->missed.count > 0 && !check->source->live && !named)
-        remark_add(arena, remarks, REMARK_NOTE, "left-out", NULL, "Left out by -n: %s.",
-                   strings_in_prose(arena, &check->missed));
-    if (!check->source->live)
-        remark_add(arena, remarks, REMARK_NOTE, "files-only", NULL,
-                   "Judged from the files alone: grants outside them were not seen%s.",
-                   check->options->kubernetes.known ? "" : ", and each API is taken to be served");
 }

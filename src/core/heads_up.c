@@ -21,11 +21,30 @@ static struct permissions new_gaps(struct arena *arena, struct finding *finding,
     return gaps;
 }
 
+/* `change` begins the sentence. Returns whether there was anything to say. */
+static bool warn_of_api(struct check *check, struct finding *finding,
+                        const struct scenario *scenario, const char *change)
+{
+    VEC_EACH (const struct demand, demand, &scenario->demands) {
+        const char *why;
+        if (demand->condition || !demand->need->api_version ||
+            discovery_foresee(check->arena, check->discovery, check->options->catalog,
+                              check->options->kubernetes, demand->permission.resource,
+                              demand->need->api_version, &why) != SERVING_NO)
+            continue;
+        remark_add(check->arena, &finding->remarks, REMARK_HEADS_UP, "api-not-served", NULL,
+                   "%s would not work here, whatever is granted: %s.", change, why);
+        return true;
+    }
+    return false;
+}
+
 static void warn_of_upgrades(struct check *check, struct finding *finding)
 {
     struct arena *arena = check->arena;
     struct permissions told = {0};
     struct strings told_flags = {0};
+    bool told_api = false;
 
     VEC_EACH (const struct outlook, outlook, &finding->outlooks) {
         if (outlook->enables_dra)
@@ -40,6 +59,8 @@ static void warn_of_upgrades(struct check *check, struct finding *finding)
                        suggest_fix_with(check, finding, flag),
                        "Release %s also needs %s. Grant that before you upgrade.", release,
                        permissions_in_prose(arena, &gaps));
+        told_api = told_api || warn_of_api(check, finding, &outlook->scenario,
+                                           arena_printf(arena, "Release %s", release));
         VEC_EACH (const struct setting, setting, &outlook->scenario.settings) {
             if (!setting->fatal || strings_have(&told_flags, setting->fatal))
                 continue;
@@ -59,7 +80,10 @@ static void warn_of_switching_on(struct check *check, struct finding *finding,
     VEC_EACH (const struct outlook, outlook, &finding->outlooks) {
         struct permissions told = {0};
         struct permissions gaps = new_gaps(arena, finding, &outlook->scenario, &told);
-        if (outlook->enables_dra && gaps.count > 0)
+        if (!outlook->enables_dra)
+            continue;
+        warn_of_api(check, finding, &outlook->scenario, "Switching DRA on");
+        if (gaps.count > 0)
             remark_add(arena, &finding->remarks, REMARK_HEADS_UP, "enable-dra",
                        suggest_fix_with(check, finding, "--enable-dra"),
                        "With DRA on (%s) it also needs %s. Grant that before you switch it on.",

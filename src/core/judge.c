@@ -8,21 +8,30 @@ static void judge_account(struct check *check, struct finding *finding)
     const struct lookup *lookup = finding->holder->service_account;
     struct account account = finding->holder->review.account;
 
-    /* Kubernetes makes the default account of every namespace that has a pod. */
-    if (!lookup || lookup->outcome == LOOKUP_FOUND ||
-        (finding->workload.object && text_equal(account.name, "default")))
-        return;
-    if (lookup->outcome == LOOKUP_ABSENT)
+    if (finding_lacks_account(finding))
         remark_add(arena, &finding->remarks, REMARK_BLOCKER, "no-account", NULL,
                    "ServiceAccount %s does not exist, so no pod can run as it. Correct the name, "
                    "or create it.",
                    account_text(arena, account));
-    else
+    else if (lookup && (lookup->outcome == LOOKUP_FAILED ||
+                        (lookup->outcome == LOOKUP_UNSEEN && !text_equal(account.name, "default"))))
         remark_add(arena, &finding->remarks,
                    lookup->outcome == LOOKUP_FAILED ? REMARK_UNKNOWN : REMARK_NOTE,
                    lookup->outcome == LOOKUP_FAILED ? "no-answer" : "account-unseen", NULL,
                    "Whether ServiceAccount %s exists was not checked: %s.",
                    account_text(arena, account), lookup->problem);
+}
+
+/* A release that was only supposed cannot prove an autoscaler blocked. */
+static void add_blocker(struct check *check, struct finding *finding, const char *code,
+                        const char *message)
+{
+    if (finding->workload.object && !finding->release.version.known && !finding->target.known)
+        remark_add(check->arena, &finding->remarks, REMARK_UNKNOWN, "version-unknown", NULL,
+                   "Its version cannot be read: give it with --target-version. If it is %s: %s",
+                   version_text(check->arena, finding->scenario.release), message);
+    else
+        remark_add(check->arena, &finding->remarks, REMARK_BLOCKER, code, NULL, "%s", message);
 }
 
 static const char *way_around_api(struct arena *arena, const struct finding *finding,
@@ -59,8 +68,9 @@ static void judge_api(struct check *check, struct finding *finding, const struct
                    "It may be unable to read an API: %s.", why);
         return;
     }
-    remark_add(arena, &finding->remarks, REMARK_BLOCKER, "api-not-served", NULL,
-               "No grant can help: %s. %s.", why, way_around_api(arena, finding, need));
+    add_blocker(check, finding, "api-not-served",
+                arena_printf(arena, "No grant can help: %s. %s.", why,
+                             way_around_api(arena, finding, need)));
     remark_add(arena, &finding->remarks, REMARK_EFFECT, "effect", NULL, "%s", need->effect);
 }
 
@@ -192,11 +202,15 @@ static void note_limits(struct check *check, struct finding *finding)
                    "These cannot be read, and are taken as off because the cluster lacks their "
                    "APIs: %s.",
                    strings_in_prose(arena, &finding->scenario.ruled_out));
+    const cJSON *replicas = json_at(finding->workload.object, "spec.replicas");
+    if (cJSON_IsNumber(replicas) && replicas->valuedouble < 1)
+        remark_add(arena, remarks, REMARK_NOTE, "scaled-to-zero", NULL,
+                   "It is scaled to zero, and is judged as it would start.");
     if (!finding->workload.object)
         remark_add(arena, remarks, REMARK_NOTE, "no-workload", NULL, "%s",
                    finding->component->name
-                       ? "No workload was read, so switches have their defaults unless "
-                         "--enable-dra says otherwise."
+                       ? "No workload was read, so its switches were not seen. If DRA is on, add "
+                         "--enable-dra."
                        : "No workload was read, so the three DRA reads are required. --component "
                          "adds an autoscaler's other reads.");
     if (finding->verdict == VERDICT_OK)
@@ -229,9 +243,11 @@ void stage_judge(struct check *check, struct finding *finding)
         judge_grants(check, finding);
     VEC_EACH (const struct setting, setting, &finding->scenario.settings)
         if (setting->fatal)
-            remark_add(arena, &finding->remarks, REMARK_BLOCKER, "fatal-flag", NULL,
-                       "Release %s exits at start-up on %s. Remove or correct that flag.",
-                       version_text(arena, finding->scenario.release), setting->fatal);
+            add_blocker(
+                check, finding, "fatal-flag",
+                arena_printf(arena,
+                             "Release %s exits at start-up on %s. Remove or correct that flag.",
+                             version_text(arena, finding->scenario.release), setting->fatal));
 
     finding->verdict = remarks_have(&finding->remarks, REMARK_UNKNOWN)   ? VERDICT_UNKNOWN
                        : remarks_have(&finding->remarks, REMARK_BLOCKER) ? VERDICT_BLOCKED

@@ -44,27 +44,51 @@ static void add_gaps(struct arena *arena, struct patch *patch, const struct find
     }
 }
 
-/* Where our role cannot be read, the answers still tell what rests on it. */
-static void keep_what_answers_show(struct arena *arena, struct patch *patch)
+static void ask_about_all(struct arena *arena, struct review *review,
+                          const struct component *component)
 {
-    const struct review *review = &patch->holder->review;
-    for (size_t i = 0; i < review->questions.count; i++) {
-        const struct question *question = review->questions.items[i];
-        if (!text_equal(question->granted_by, patch->name) ||
-            !permission_is_grantable(question->permission))
+    VEC_EACH (const struct need, need, &component->needs)
+        VEC_EACH (const struct resource, resource, &need->resources)
+            VEC_EACH (const char *const, verb, &need->verbs)
+                review_question(arena, review, (struct permission){*resource, *verb});
+}
+
+/*
+ * Where our role cannot be read, reviews of all that a patch can hold tell what rests on it.
+ * False if one of them got no answer.
+ */
+static bool learn_held(struct check *check, const struct holder *holder, struct permissions *held)
+{
+    struct arena *arena = check->arena;
+    const struct catalog *catalog = check->options->catalog;
+    const char *name = patch_name(arena, holder->review.account);
+    struct review review = {.of_caller = holder->review.of_caller,
+                            .account = holder->review.account,
+                            .uid = holder->review.uid};
+
+    ask_about_all(arena, &review, &catalog->unnamed);
+    VEC_EACH (const struct component, component, &catalog->components)
+        ask_about_all(arena, &review, component);
+    check->authorizer->ask(check->authorizer->self, (struct review *const[]){&review}, 1);
+    for (size_t i = 0; i < review.questions.count; i++) {
+        const struct question *question = review.questions.items[i];
+        if (question->decision == DECISION_UNKNOWN)
+            return false;
+        if (!text_equal(question->granted_by, name))
             continue;
-        patch_grant(arena, &patch->grants, question->permission);
-        patch_grant(arena, &patch->grants,
-                    (struct permission){question->permission.resource, "list"});
-        patch_grant(arena, &patch->grants,
-                    (struct permission){question->permission.resource, "watch"});
+        for (size_t j = 0; j < review.questions.count; j++)
+            if (resource_equal(review.questions.items[j]->permission.resource,
+                               question->permission.resource))
+                patch_grant(arena, held, review.questions.items[j]->permission);
     }
+    return true;
 }
 
 /* Why the holder's patch cannot safely be made, or NULL. */
-static const char *obstacle(struct arena *arena, const struct holder *holder,
+static const char *obstacle(struct check *check, const struct holder *holder,
                             struct permissions *held)
 {
+    struct arena *arena = check->arena;
     const struct lookup *const both[] = {holder->own_role, holder->own_binding};
     const char *conflict = patch_conflict(arena, holder, held);
 
@@ -75,6 +99,10 @@ static const char *obstacle(struct arena *arena, const struct holder *holder,
         if (both[i] && both[i]->outcome == LOOKUP_FAILED)
             return arena_printf(arena, "what an earlier one granted is not known: %s",
                                 both[i]->problem);
+    bool unseen = !holder->own_role || holder->own_role->outcome == LOOKUP_UNSEEN;
+    if (unseen && check->source->live && !learn_held(check, holder, held))
+        return "what an earlier one granted is not known, as its role cannot be read and a review "
+               "got no answer";
     return NULL;
 }
 
@@ -88,11 +116,9 @@ static enum verdict plan_for(struct check *check, struct finding *finding)
 
     if (finding_gaps(arena, finding).count == 0)
         return VERDICT_OK;
-    if (!holder->has_account || !is_trusted(holder) ||
-        (finding->verdict == VERDICT_BLOCKED && holder->service_account &&
-         holder->service_account->outcome == LOOKUP_ABSENT))
+    if (!holder->has_account || !is_trusted(holder) || finding_lacks_account(finding))
         return VERDICT_GAPS;
-    const char *problem = obstacle(arena, holder, &held);
+    const char *problem = obstacle(check, holder, &held);
     if (problem) {
         remark_add(arena, &finding->remarks, REMARK_WARNING, "name-taken", NULL,
                    "There is no patch: %s.", problem);
@@ -106,8 +132,6 @@ static enum verdict plan_for(struct check *check, struct finding *finding)
         patch = VEC_PUSH(arena, &check->report->patches);
         *patch = (struct patch){
             .holder = holder, .name = patch_name(arena, holder->review.account), .grants = held};
-        if (!holder->own_role || holder->own_role->outcome == LOOKUP_UNSEEN)
-            keep_what_answers_show(arena, patch);
     }
     add_gaps(arena, patch, finding);
     return VERDICT_OK;

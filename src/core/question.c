@@ -171,6 +171,8 @@ void stage_question(struct check *check, struct finding *finding)
             launch_read(arena, finding->component, workload->container,
                         environment_build(arena, workload->object, workload->container,
                                           workload->namespace, &check->lookups));
+    else
+        finding->launch.environment = check->options->own_environment;
     struct premises premises = premises_of(check, finding);
     finding->scenario = scenario_build(arena, &premises);
 

@@ -40,6 +40,14 @@ struct permissions finding_gaps(struct arena *arena, const struct finding *findi
     return gaps;
 }
 
+bool finding_lacks_account(const struct finding *finding)
+{
+    const struct lookup *lookup = finding->holder->service_account;
+    /* Kubernetes makes the default account of every namespace that has a pod. */
+    return lookup && lookup->outcome == LOOKUP_ABSENT &&
+           !(finding->workload.object && text_equal(lookup->name, "default"));
+}
+
 const char *finding_text(struct arena *arena, const struct finding *finding)
 {
     const struct workload *workload = &finding->workload;

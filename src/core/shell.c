@@ -19,6 +19,7 @@ struct shell {
     struct shell_commands commands;
     struct strings words; /* of the command being read */
     struct buf word;
+    bool parameters_changed;
     bool in_word;
     bool redirected; /* the word being read names a file */
     int branch_depth;
@@ -37,14 +38,22 @@ static size_t name_length(const char *text)
 
 static bool is_assignment(const char *word)
 {
-    return name_length(word) > 0 && word[name_length(word)] == '=';
+    const char *after = word + name_length(word);
+    return after > word && (*after == '=' || text_starts_with(after, "+="));
+}
+
+static const char *assigned_value(struct arena *arena, const char *word)
+{
+    const char *after = word + name_length(word);
+    return *after == '=' ? after + 1 : hidden_mark(arena, "a value that the shell script adds to");
 }
 
 bool shell_assign(struct arena *arena, struct environment *environment, const char *word)
 {
     size_t length = name_length(word);
     if (is_assignment(word))
-        environment_set(arena, environment, arena_strndup(arena, word, length), word + length + 1);
+        environment_set(arena, environment, arena_strndup(arena, word, length),
+                        assigned_value(arena, word));
     return is_assignment(word);
 }
 
@@ -108,11 +117,18 @@ static void add_parameters(struct shell *shell, bool quoted)
 /* `text` is what stands in ${...}, or the bare name. */
 static void add_variable(struct shell *shell, const char *text, bool quoted)
 {
-    if (text_equal(text, "@") || text_equal(text, "*")) {
+    bool all = text_equal(text, "@") || text_equal(text, "*");
+    bool positional = isdigit((unsigned char)*text);
+
+    if ((all || positional) && shell->parameters_changed) {
+        add_value(shell, hidden_mark(shell->arena, "parameters that the shell script sets"),
+                  quoted);
+        return;
+    }
+    if (all) {
         add_parameters(shell, quoted);
         return;
     }
-    bool positional = isdigit((unsigned char)*text);
     size_t length = positional ? 1 : name_length(text);
     size_t index = positional ? (size_t)(*text - '0') : 0;
     const char *rest = text + length;
@@ -194,10 +210,10 @@ static bool is_among(const char *word, const char *list)
 static void set_variable(struct shell *shell, const char *word, bool unset)
 {
     size_t length = name_length(word);
-    const char *value = unset ? NULL : word + length + 1;
 
     if (!unset && !is_assignment(word))
         return;
+    const char *value = unset ? NULL : assigned_value(shell->arena, word);
     if (shell->branch_depth > 0 || shell->after_test)
         value = hidden_mark(shell->arena, "a branch of the shell script");
     environment_set(shell->arena, &shell->environment, arena_strndup(shell->arena, word, length),
@@ -214,6 +230,12 @@ static bool run_built_in(struct shell *shell, const char *const *words, size_t c
     if (assignments == count || is_among(words[0], " export readonly unset ")) {
         for (size_t i = assignments == count ? 0 : 1; i < count; i++)
             set_variable(shell, words[i], text_equal(words[0], "unset"));
+        return true;
+    }
+    bool sets_parameters = text_equal(words[0], "set") && count > 1 &&
+                           (text_equal(words[1], "--") || !strchr("-+", words[1][0]));
+    if (sets_parameters || text_equal(words[0], "shift")) {
+        shell->parameters_changed = true;
         return true;
     }
     if (!is_among(words[0], " . source eval read "))

@@ -8,6 +8,7 @@ struct check {
     struct arena *arena;
     const struct check_options *options;
     const struct source *source;
+    const struct authorizer *authorizer;
     const struct discovery *discovery;
     struct cluster_report *report;
     VEC(struct holder *) holders;
@@ -17,7 +18,7 @@ struct check {
 
 /* find.c: makes the findings, sorted, each with its workload, holder, release and target. */
 MUST_CHECK bool stage_find(struct check *check, struct error *error);
-/* find.c: says what was searched, if that matters. */
+/* coverage.c: says what was searched, if that matters. */
 void stage_describe_search(struct check *check);
 /* question.c: works out what a finding demands, and adds the questions to its holder's review. */
 void stage_question(struct check *check, struct finding *finding);

@@ -28,9 +28,10 @@ static const char *fix_command(const struct check *check, const struct account *
     if (component && component->name)
         buf_printf(&command, " --component %s", component->name);
     VEC_EACH (const struct target, target, &options->targets)
-        buf_printf(&command, " --target-version %s%s%s",
-                   target->component ? target->component->name : "", target->component ? "=" : "",
-                   version_text(arena, target->version));
+        if (!component || !target->component || target->component == component)
+            buf_printf(&command, " --target-version %s%s%s",
+                       target->component ? target->component->name : "",
+                       target->component ? "=" : "", version_text(arena, target->version));
     if (options->kubernetes.known)
         buf_printf(&command, " --target-version kubernetes=%s",
                    version_text(arena, options->kubernetes));

@@ -64,6 +64,7 @@ static void maps_karpenter_providers_to_core(void **state)
         {"opaque@sha256:445baefaaa6800", "1.14"},
         {"karpenter/snapshot/controller:1d927085d", NULL},
         {"karpenter-controller:1.13.0", "1.13.0"},
+        {"karpenter-controller:v1.0.5", NULL},
         {"karpenter:1.13.0", "1.13.0"},
         {"karpenter:v1.0.5", NULL},
         {"aks/karpenter/controller:1.10.2-aks", "1.10.2"},

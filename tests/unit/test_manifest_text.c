@@ -22,6 +22,7 @@ static void refuses_slips_that_would_hide_an_object(void **state)
         {OBJECT("extensions/v1beta1", "DaemonSet"), "write DaemonSet and apps/v1"},
         {OBJECT("v1", "ClusterRole"), "and rbac.authorization.k8s.io/v1"},
         {OBJECT("rbac.authorisation.k8s.io/v1", "Role"), "write Role"},
+        {OBJECT("rbac.authorization.k8s.io/v1beta1", "Role"), "write Role"},
         {OBJECT("v1", "ServiceAccount."), "write ServiceAccount and v1"},
         {OBJECT("null", "StatefulSet"), "write StatefulSet"},
         {OBJECT("apps/v1", "Deployment"),

@@ -101,6 +101,19 @@ static void sees_through_a_shell(void **state)
         {"command: [sh, -c, cluster-autoscaler]\nargs: [" FLAG "]", "off"},
         {"command: [sh, /start]", "unknown"},
         {"command: [/start.sh]", "unknown"},
+        {"command: [/start.sh, --v=4]", "unknown"},
+        {"command: [/start.sh, " FLAG "]", "on"},
+        {"command: [/launcher, --v=4]", "unknown"},
+        {"command: [/cluster-autoscaler-amd64, --v=4]", "off"},
+        {"command: [/await, --, ./cluster-autoscaler, " FLAG "]", "on"},
+        {"command: [/await, --, ./cluster-autoscaler]", "off"},
+        {"command: [secrets, exec, app, --, cluster-autoscaler, " FLAG "]", "on"},
+        {"command: [timeout, 1h, /cluster-autoscaler, " FLAG "]", "on"},
+        {SCRIPT("eval '/cluster-autoscaler " FLAG "'"), "unknown"},
+        {SCRIPT("A=--v=4; A+=' " FLAG "'; exec /cluster-autoscaler $A"), "unknown"},
+        {SCRIPT("set -- " FLAG "; exec /cluster-autoscaler \"$@\""), "unknown"},
+        {SCRIPT("set -eu; exec /cluster-autoscaler \"$@\""), "off"},
+        {SCRIPT("cat /flags | xargs /cluster-autoscaler"), "unknown"},
     };
     expect_states(*state, "cluster-autoscaler", "1.34", "dra", rows, COUNT_OF(rows));
 }
@@ -121,6 +134,9 @@ static void reads_karpenters_switch(void **state)
         {"args: [--ignore-dra-requests, 'false', --ignore-dra-requests=false]", "off"},
         {"args: [--log-level, debug, --ignore-dra-requests=false]", "on"},
         {"args: [--enable-profiling, 'true', --ignore-dra-requests=false]", "off"},
+        {"command: [/vault-env, /ko-app/controller, --ignore-dra-requests=false]", "on"},
+        {"command: [/vault-env, /ko-app/controller]", "unknown"},
+        {"command: [/vault-env, /ko-app/controller]\nenv: [" ENV("true") "]", "off"},
         {"command: [env, IGNORE_DRA_REQUESTS=false, /ko-app/controller]", "on"},
         {SCRIPT("export IGNORE_DRA_REQUESTS=false; exec /controller"), "on"},
         {SCRIPT("IGNORE_DRA_REQUESTS=false /check; exec /controller"), "off"},
@@ -180,13 +196,16 @@ static void recognises_containers_under_any_image(void **state)
         {"command: [kubectl, logs, deploy/cluster-autoscaler]", NULL},
         {"args: [cluster-autoscaler]", NULL},
         {SCRIPT("echo cluster-autoscaler"), NULL},
+        {SCRIPT("cp /cluster-autoscaler /out"), NULL},
+        {"command: [/agent, --watch, /var/log/cluster-autoscaler]", NULL},
+        {"command: [shipper, /var/log/cluster-autoscaler]", NULL},
     };
     const struct catalog *catalog = embedded_catalog(*state);
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const char *name = NULL;
         VEC_EACH (const struct component, component, &catalog->components)
-            if (launch_is_of(component, parse_yaml(*state, rows[i][0])))
+            if (launch_is_of(component, NULL, parse_yaml(*state, rows[i][0])))
                 name = component->name;
         expect_text(rows[i][0], name, rows[i][1]);
     }

@@ -15,6 +15,8 @@ struct check_options {
     VEC(struct account) accounts;
     const struct component *component; /* NULL for any */
     bool self;
+    /* With `self`: the switches in this process's own environment, which a pod may share. */
+    struct environment own_environment;
     VEC(struct target) targets;
     struct version kubernetes; /* none for the cluster as it is */
     bool enable_dra;
@@ -24,7 +26,7 @@ struct check_options {
     struct strings scope;
 };
 
-/* Refuses a target that is older than the catalog, and so probably not the component's version. */
+/* Refuses a target older than the catalog or of a later major: probably another thing's version. */
 MUST_CHECK bool target_check(struct arena *arena, const struct component *component,
                              struct version version, struct error *error);
 

@@ -43,6 +43,9 @@ void environment_set(struct arena *arena, struct environment *environment, const
                      const char *value);
 /* From here on any variable may have been set by `origin`. */
 void environment_hide_all(struct arena *arena, struct environment *environment, const char *origin);
+/* The same, but only for variables that nothing else sets. */
+void environment_hide_unset(struct arena *arena, struct environment *environment,
+                            const char *origin);
 /* NULL if it is not set. */
 const char *environment_get(const struct environment *environment, const char *name);
 /* The same, but passing over sources that only might set it. */

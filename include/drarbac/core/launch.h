@@ -23,7 +23,8 @@ struct launch launch_read(struct arena *arena, const struct component *component
 /* The last value of a flag that takes one, or NULL. Takes NULL for `name`. */
 const char *launch_flag(const struct launch *launch, const char *name);
 
-/* Whether the container runs the component, by its image, its executable or a marker variable. */
-bool launch_is_of(const struct component *component, const cJSON *container);
+/* Whether one of a pod's containers runs the component: by image, executable or marker variable. */
+bool launch_is_of(const struct component *component, const cJSON *containers,
+                  const cJSON *container);
 
 #endif

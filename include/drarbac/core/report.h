@@ -124,6 +124,8 @@ bool remarks_have(const struct remarks *remarks, enum remark_kind kind);
 /* Certainly required, and a grant would mend it. */
 bool cell_is_gap(const struct cell *cell);
 struct permissions finding_gaps(struct arena *arena, const struct finding *finding);
+/* Whether its account is known not to exist. */
+bool finding_lacks_account(const struct finding *finding);
 /* "Deployment NS/NAME", or else the account or user. */
 const char *finding_text(struct arena *arena, const struct finding *finding);
 

@@ -33,7 +33,7 @@ struct lookups {
 };
 
 struct search {
-    struct strings namespaces; /* none means all */
+    struct strings namespaces; /* where a cluster is searched; none means all */
     /* Gets every workload that may be an autoscaler, perhaps twice. It must copy what it keeps. */
     void (*visit)(void *context, enum kind kind, const cJSON *workload);
     /* Whether enough was found for a cheap search to stand. If not, the full one runs. */

@@ -1,0 +1,93 @@
+"""Where the plugin sees only part of the truth, it must not pass, alarm or mislead on a guess."""
+import shlex
+
+import pytest
+
+from harness.objects import REVIEW, SEARCH, cluster_autoscaler, dra_reads, granted_by, karpenter
+from harness.objects import rule
+
+VOLUMES = {("storage.k8s.io", "volumeattachments", verb) for verb in ("list", "watch")}
+
+
+@pytest.mark.parametrize("who", ["reviewer", "self"])
+def test_a_role_that_cannot_be_read_keeps_grants_outside_the_check(live, cluster, who):
+    before = cluster_autoscaler("1.34.1", without=["volumeattachments"])
+    admin = live(before)
+    admin("fix", "--yes").expect(0)
+    cluster.apply(cluster_autoscaler("1.35.0").workload)
+    if who == "self":
+        token = cluster.account_token(before.namespace, before.name)
+        patch = admin.patch("--self", "--token", token)
+    else:
+        patch = admin.using(cluster.token_user(SEARCH, REVIEW)).patch("--dra-only")
+    assert granted_by(patch) == dra_reads() | VOLUMES
+
+
+def test_a_patch_from_files_says_that_it_may_replace_another(drarbac):
+    install = karpenter()
+    said = drarbac.reading(install)("fix", "--dry-run").expect(0).stderr
+    assert f"already has ClusterRole {install.patch_name}" in said
+
+
+def test_a_default_namespace_hides_no_autoscaler_in_the_files(drarbac):
+    found = drarbac.reading(cluster_autoscaler()).check("-n", "ci", "--ignore-not-found")
+    assert found.expect(1).autoscaler["verdict"] == "gaps"
+
+
+@pytest.mark.parametrize("value, code", [("false", 1), ("true", 0)])
+def test_self_reads_the_switch_that_its_pod_gives_it(live, cluster, value, code):
+    install = karpenter()
+    admin = live(install)
+    token = cluster.account_token(install.namespace, install.name)
+    admin.check("--self", "--component", "karpenter", "--token", token,
+                env={"IGNORE_DRA_REQUESTS": value}).expect(code)
+
+
+def test_a_heads_up_drops_the_targets_of_other_components(live):
+    admin = live(cluster_autoscaler("1.34.1", rules=[rule()]), karpenter(dra=False))
+    report = admin.check("--target-version", "cluster-autoscaler=1.35").expect(0)
+    remark = report.cluster["autoscalers"][1]["remarks"][0]
+    admin(*shlex.split(remark["command"])[2:], "--yes").expect(0)
+    admin.check("--enable-dra").expect(0)
+
+
+def test_a_target_that_matches_nothing_is_pointed_out(drarbac):
+    files = drarbac.reading(karpenter(dra=False))
+    report = files.check("--target-version", "cluster-autoscaler=1.35").expect(0)
+    assert "target-unused" in {remark["code"] for remark in report.cluster["remarks"]}
+
+
+@pytest.mark.parametrize("target", ["9.59.0", "kubernetes=135.0"])
+def test_another_things_version_is_refused(drarbac, target):
+    files = drarbac.reading(cluster_autoscaler(rules=[rule()]))
+    assert "error:" in files("check", "--target-version", target).expect(2).stderr
+
+
+def test_a_supposed_version_cannot_prove_it_blocked(drarbac):
+    files = drarbac.reading(cluster_autoscaler(image="registry.example/release@sha256:00ff"))
+    old_cluster = ("--target-version", "kubernetes=1.33")
+    assert "version-unknown" in files.check(*old_cluster).expect(2).autoscaler.codes("unknown")
+    stated = files.check(*old_cluster, "--target-version", "1.35").expect(1).autoscaler
+    assert stated["verdict"] == "blocked"
+
+
+def test_a_heads_up_names_an_api_that_is_not_served(live):
+    found = live(cluster_autoscaler("1.33.0", rules=[rule()])).check().expect(0).autoscaler
+    assert "v1beta1" in found.said("heads-up", "api-not-served")
+
+
+def test_a_mistyped_account_gets_no_advice_to_rebind(live):
+    found = live(karpenter()).check("--service-account", "karpenter/karpentr").expect(1).autoscaler
+    assert (found["verdict"], found.remarks("cause")) == ("blocked", [])
+
+
+def test_a_sidecar_with_the_same_variables_is_no_second_karpenter(drarbac):
+    install = karpenter(env=[{"name": "KARPENTER_SERVICE", "value": "karpenter"}])
+    install.pod["containers"].append({**install.container, "name": "side", "image": "proxy:1"})
+    assert len(drarbac.reading(install).check().expect(0).autoscalers) == 1
+
+
+def test_an_autoscaler_scaled_to_zero_is_said_to_be(drarbac):
+    install = cluster_autoscaler()
+    install.workload["spec"]["replicas"] = 0
+    assert "scaled-to-zero" in drarbac.reading(install).check().expect(1).autoscaler.codes("note")
