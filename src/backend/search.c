@@ -4,8 +4,8 @@
 
 #include "drarbac/kube/pager.h"
 
-/* A collection that fits one page is simply read; a larger one is sifted. */
-enum { WORKLOADS_A_PAGE = 200, NAMESPACES_A_PAGE = 500 };
+/* A collection of a few pages is simply read; a larger one is sifted. */
+enum { WORKLOADS_A_PAGE = 200, MOST_READ_WHOLE = 600, NAMESPACES_A_PAGE = 500 };
 
 struct hunt {
     struct cluster *cluster;
@@ -39,6 +39,9 @@ static bool take_page(void *context, const cJSON *page, bool more)
     }
     cJSON_ArrayForEach (item, items)
         search->visit(search->context, job->kind, item);
+    const cJSON *remaining = json_at(page, "metadata.remainingItemCount");
+    if (cJSON_IsNumber(remaining) && remaining->valuedouble <= MOST_READ_WHOLE - WORKLOADS_A_PAGE)
+        job->in_full = true;
     if (more && !job->in_full)
         job->sift = sift_start(job->hunt->cluster, job->kind, job->namespace);
     return job->in_full;
@@ -162,9 +165,14 @@ static void finish_sifts(struct hunt *hunt)
     client_wait(hunt->cluster->client);
 
     bool satisfied = search->satisfied(search->context);
-    for (size_t i = 0; i < hunt->jobs.count && !satisfied; i++)
-        if (hunt->jobs.items[i]->sift)
-            list_in_full(hunt->jobs.items[i]);
+    for (size_t i = 0; i < hunt->jobs.count; i++) {
+        struct job *job = hunt->jobs.items[i];
+        if (job->sift && satisfied)
+            strings_add_once(hunt->cluster->arena, &hunt->search->sifted,
+                             kind_info(job->kind)->plural);
+        else if (job->sift)
+            list_in_full(job);
+    }
     client_wait(hunt->cluster->client);
 }
 

@@ -77,6 +77,12 @@ void stage_describe_search(struct check *check)
                    named ? ""
                          : " An autoscaler may be there. Ask for list on those kinds, or narrow "
                            "the check with -n or --service-account.");
+    if (check->sifted.count > 0 && !named)
+        remark_add(arena, remarks, REMARK_NOTE, "sifted", NULL,
+                   "There are many %s, so they were searched by name, container, image, selector "
+                   "and usual labels. "
+                   "Check an autoscaler that shows none of these with --service-account.",
+                   strings_in_prose(arena, &check->sifted));
     VEC_EACH (const struct target, target, &check->options->targets)
         if (target->component && check->report->findings.count > 0 &&
             !was_found(check, target->component))

@@ -136,6 +136,7 @@ static bool search_workloads(struct check *check, struct error *error)
 
     check->source->search(check->source->self, &search);
     check->missed = search.missed;
+    check->sifted = search.sifted;
     if (check->report->findings.count > 1)
         qsort(check->report->findings.items, check->report->findings.count, sizeof(struct finding),
               compare_findings);

@@ -13,6 +13,7 @@ struct check {
     struct cluster_report *report;
     VEC(struct holder *) holders;
     struct lookups lookups; /* what the findings' pods and accounts draw on */
+    struct strings sifted;  /* the kinds that were searched cheaply */
     struct strings missed;  /* what the search could not cover */
 };
 

@@ -101,6 +101,13 @@ class TestBigCluster:
         found, received = self.search(drarbac, big, [disguised("by-executable")])
         assert found == ["by-executable"] and received > FILLERS * FILLER_BYTES
 
+    def test_a_result_that_rests_on_the_cheap_search_says_so(self, drarbac, big):
+        install = cluster_autoscaler(rules=[rule()])
+        big.apply(install)
+        report = drarbac.using(big.kubeconfig).check()
+        big.delete(install)
+        assert [remark["code"] for remark in report.expect(0).cluster["remarks"]] == ["sifted"]
+
     def test_a_hit_that_is_filtered_out_does_not_count_as_found(self, drarbac, big):
         found, _ = self.search(drarbac, big, [disguised("by-executable"), karpenter()],
                                "--component=cluster-autoscaler")

@@ -40,6 +40,7 @@ struct search {
     bool (*satisfied)(void *context);
     void *context;
 
+    struct strings sifted; /* the kinds of which only likely objects were read whole */
     struct strings missed; /* what could not be searched, and why */
 };
 
