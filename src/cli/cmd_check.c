@@ -6,35 +6,52 @@
 #include "drarbac/base/interrupt.h"
 #include "drarbac/render/report.h"
 
+static int print_reports(struct arena *arena, const struct arguments *arguments,
+                         const struct cluster_report *const *reports, size_t count, bool is_fleet)
+{
+    struct page page = console_page(arena, arguments, stdout);
+
+    if (interrupt_signal())
+        return EXIT_UNKNOWN;
+    if (console_wants_document(arguments))
+        console_print_document(arena, arguments, report_document(arena, reports, count));
+    else if (is_fleet)
+        report_write_fleet(&page, reports, count);
+    else
+        report_write(&page, reports[0]);
+    console_write(stdout, page_take(&page));
+    if (!is_fleet && reports[0]->error)
+        console_fail(reports[0]->error);
+    return verdict_exit_status(reports_verdict(reports, count));
+}
+
+static int print_report(struct arena *arena, const struct arguments *arguments,
+                        const struct cluster_report *report)
+{
+    return print_reports(arena, arguments, &report, 1, false);
+}
+
+int check_refuse(struct arena *arena, const struct arguments *arguments, const struct error *error)
+{
+    struct cluster_report report = {0};
+    report_fail(arena, &report, error);
+    return print_report(arena, arguments, &report);
+}
+
 int check_command(struct arena *arena, const struct arguments *arguments)
 {
     struct settings settings;
-    struct inspection single = {0};
     struct fleet_reports reports = {0};
     struct error error;
 
-    if (!settings_resolve(arena, arguments, &settings, &error) ||
-        (settings.fleet && !fleet_check(arena, &settings, &reports, &error)))
-        report_fail(arena, &single.report, &error);
-    else if (!settings.fleet)
-        inspect(arena, &settings, &single);
-    if (interrupt_signal())
-        return EXIT_UNKNOWN;
-
-    bool is_fleet = reports.count > 0;
-    if (!is_fleet)
-        *VEC_PUSH(arena, &reports) = &single.report;
-
-    struct page page = console_page(arena, arguments, stdout);
-    if (console_wants_document(arguments))
-        console_print_document(arena, arguments,
-                               report_document(arena, reports.items, reports.count));
-    else if (is_fleet)
-        report_write_fleet(&page, reports.items, reports.count);
-    else
-        report_write(&page, &single.report);
-    console_write(stdout, page_take(&page));
-    if (single.report.error)
-        console_fail(single.report.error);
-    return verdict_exit_status(reports_verdict(reports.items, reports.count));
+    if (!settings_resolve(arena, arguments, &settings, &error))
+        return check_refuse(arena, arguments, &error);
+    if (!settings.fleet) {
+        struct inspection inspection;
+        inspect(arena, &settings, &inspection);
+        return print_report(arena, arguments, &inspection.report);
+    }
+    if (!fleet_check(arena, &settings, &reports, &error))
+        return check_refuse(arena, arguments, &error);
+    return print_reports(arena, arguments, reports.items, reports.count, true);
 }

@@ -13,6 +13,8 @@ int completion_command(struct arena *arena, const struct arguments *arguments);
 int version_command(struct arena *arena, const struct arguments *arguments);
 int help_command(struct arena *arena, const struct arguments *arguments);
 
+/* Reports a `check` that could not start, in the format that was asked for. */
+int check_refuse(struct arena *arena, const struct arguments *arguments, const struct error *error);
 /* The help of a command, or of the whole program for NULL. */
 const char *help_text(struct arena *arena, const struct command *command);
 /* Candidates for the last word, in the protocol of kubectl's plugin completion. */

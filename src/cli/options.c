@@ -207,6 +207,7 @@ bool arguments_parse(struct arena *arena, const struct strings *words, struct ar
 {
     struct parser parser = {.arena = arena, .words = words, .arguments = arguments, .error = error};
     bool flags_ended = false;
+    struct error later;
 
     *arguments = (struct arguments){0};
     while (parser.next < words->count) {
@@ -219,9 +220,12 @@ bool arguments_parse(struct arena *arena, const struct strings *words, struct ar
         else
             parsed =
                 word[1] == '-' ? parse_long(&parser, word + 2) : parse_letters(&parser, word + 1);
+        /* The rest is still read, since it may say in which format to report the first error. */
         if (!parsed)
-            return false;
+            parser.error = &later;
     }
+    if (parser.error != error)
+        return false;
     if (!arguments->command || arguments->help)
         return true;
     VEC_EACH (const struct use, use, &parser.uses)

@@ -91,3 +91,7 @@ def test_an_autoscaler_scaled_to_zero_is_said_to_be(drarbac):
     install = cluster_autoscaler()
     install.workload["spec"]["replicas"] = 0
     assert "scaled-to-zero" in drarbac.reading(install).check().expect(1).autoscaler.codes("note")
+
+
+def test_a_mistyped_flag_still_gives_a_document(drarbac):
+    assert "--bogus" in drarbac("check", "--bogus", "-o", "json").expect(2).cluster["error"]

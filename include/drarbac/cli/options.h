@@ -109,7 +109,10 @@ bool option_suits(const struct option *option, const struct command *command);
 /* The row for a long name, or else a letter: the one that suits `command` if any does. */
 const struct option *option_find(const char *name, char letter, const struct command *command);
 
-/* Parses as pflag does; flags may stand on either side of the command. No error quotes a value. */
+/*
+ * Parses as pflag does; flags may stand on either side of the command. No error quotes a value.
+ * After a failure `arguments` holds what could be read.
+ */
 MUST_CHECK bool arguments_parse(struct arena *arena, const struct strings *words,
                                 struct arguments *arguments, struct error *error);
 
