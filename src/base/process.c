@@ -1,3 +1,7 @@
+/* POSIX_SPAWN_SETSID is from POSIX.1-2024, so C libraries still keep it among their extensions. */
+#define _GNU_SOURCE      /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 #include "drarbac/base/process.h"
 
 #include "drarbac/base/clock.h"
@@ -14,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): not on macOS */
 
 enum { POLL_MS = 50, GRACE_MS = 300 };
 
@@ -23,6 +27,7 @@ struct child {
     int output; /* -1 once it is at its end */
     bool ended;
     int status;
+    bool leads_group;
 };
 
 static bool is_executable(const char *path)
@@ -82,11 +87,14 @@ static int spawn(const struct process *process, int output, pid_t *id)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (!process->shares_stdin)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (process->detached)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     /* We ignore SIGPIPE, and an ignored signal would be inherited. */
     sigemptyset(&restored);
     sigaddset(&restored, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(
+        &attributes, (short)(POSIX_SPAWN_SETSIGDEF | (process->detached ? POSIX_SPAWN_SETSID : 0)));
 
     char **arguments = arena_alloc(&scratch, (process->arguments.count + 1) * sizeof *arguments);
     for (size_t i = 0; i < process->arguments.count; i++)
@@ -115,6 +123,7 @@ static bool start(const struct process *process, struct child *child, struct err
         return FAIL(error, "could not be started: %s", strerror(problem));
     }
     child->output = ends[0];
+    child->leads_group = process->detached;
     return true;
 }
 
@@ -172,11 +181,13 @@ static void stop(struct child *child)
 {
     if (has_ended(child))
         return;
-    kill(child->id, SIGTERM);
+    /* Ctrl-C does not reach a detached program, nor what it has started. */
+    pid_t target = child->leads_group ? -child->id : child->id;
+    kill(target, SIGTERM);
     for (int64_t until = clock_now_ms() + GRACE_MS; clock_now_ms() < until; clock_sleep_ms(2))
         if (has_ended(child))
             return;
-    kill(child->id, SIGKILL);
+    kill(target, SIGKILL);
     while (!has_ended(child))
         clock_sleep_ms(1);
 }

@@ -3,18 +3,24 @@
 #include "console.h"
 #include "inspect.h"
 
+#include "drarbac/base/interrupt.h"
+
 #include <fnmatch.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Parsers recurse, and some systems give a thread as little as 128 KiB. */
 enum { THREAD_STACK_BYTES = 2 << 20 };
+/* Eight HTTP/1.1 connections at worst, and those of libcurl and a plugin. */
+enum { DESCRIPTORS_A_JOB = 14 };
 
 struct job {
     struct fleet *fleet;
     struct arena arena;
     struct settings settings;
+    struct terminal_turn turn;
     struct cluster_report report;
 };
 
@@ -23,7 +29,9 @@ struct fleet {
     struct job *jobs;
     size_t count;
     bool shows_progress;
-    pthread_mutex_t lock; /* over stderr, and the two counts below */
+    pthread_mutex_t terminal; /* held by the job whose plugin may prompt */
+    pthread_mutex_t lock;     /* over stderr, and the members below */
+    bool prompting;
     size_t started;
     size_t finished;
 };
@@ -31,7 +39,7 @@ struct fleet {
 /* The cursor goes back to the start, so that whatever is written next covers the line. */
 static void draw_progress(const struct fleet *fleet)
 {
-    if (!fleet->shows_progress)
+    if (!fleet->shows_progress || fleet->prompting)
         return;
     if (fleet->finished < fleet->count)
         (void)fprintf(stderr, "\033[KChecked %zu of %zu contexts\r", fleet->finished, fleet->count);
@@ -49,6 +57,29 @@ static void log_line(void *context, const char *line)
     console_say("%s: %s", job->settings.connection.context, line);
     draw_progress(job->fleet);
     pthread_mutex_unlock(&job->fleet->lock);
+}
+
+static void set_prompting(struct fleet *fleet, bool prompting)
+{
+    pthread_mutex_lock(&fleet->lock);
+    fleet->prompting = prompting;
+    pthread_mutex_unlock(&fleet->lock);
+}
+
+static void take_terminal(void *context)
+{
+    struct job *job = context;
+    pthread_mutex_lock(&job->fleet->terminal);
+    set_prompting(job->fleet, true);
+    if (!interrupt_signal())
+        log_line(job, "waiting for its credential plugin");
+}
+
+static void give_back_terminal(void *context)
+{
+    const struct job *job = context;
+    set_prompting(job->fleet, false);
+    pthread_mutex_unlock(&job->fleet->terminal);
 }
 
 /* The next job, or NULL. `finished` is 1 if the worker has just ended one. */
@@ -74,6 +105,15 @@ static void *work(void *context)
         arena_free(&connection);
     }
     return NULL;
+}
+
+/* Running out of descriptors would look like dead clusters. */
+static size_t affordable(size_t concurrency)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur / DESCRIPTORS_A_JOB >= concurrency)
+        return concurrency;
+    return limit.rlim_cur < DESCRIPTORS_A_JOB ? 1 : (size_t)(limit.rlim_cur / DESCRIPTORS_A_JOB);
 }
 
 static void run_workers(struct arena *arena, struct fleet *fleet, size_t concurrency)
@@ -119,6 +159,10 @@ static bool choose_contexts(struct arena *arena, const struct arguments *argumen
         arguments->all_contexts ? "*" : strings_join(arena, &arguments->contexts, ",");
     struct strings patterns = text_split(arena, all, ',');
 
+    if (names.count == 0) {
+        error_set(error, "the kubeconfig has no context");
+        return FAIL_HINT(error, "check --kubeconfig or KUBECONFIG");
+    }
     VEC_EACH (const char *const, pattern, &patterns)
         if (!add_matches(arena, &names, text_trim(arena, *pattern), chosen, error))
             return false;
@@ -141,6 +185,8 @@ static void prepare_job(struct arena *arena, struct job *job, const char *contex
                 arena_printf(arena, "--context %s", text_shell_quote(arena, context)));
     job->settings.check.scope = scope;
     job->settings.connection.context = context;
+    job->turn = (struct terminal_turn){take_terminal, give_back_terminal, job};
+    job->settings.connection.turn = &job->turn;
     arena_defer(arena, free_job, job);
 }
 
@@ -164,7 +210,9 @@ bool fleet_check(struct arena *arena, const struct settings *settings,
         *VEC_PUSH(arena, reports) = &fleet.jobs[i].report;
     }
     pthread_mutex_init(&fleet.lock, NULL);
-    run_workers(arena, &fleet, settings->concurrency);
+    pthread_mutex_init(&fleet.terminal, NULL);
+    run_workers(arena, &fleet, affordable(settings->concurrency));
+    pthread_mutex_destroy(&fleet.terminal);
     pthread_mutex_destroy(&fleet.lock);
     return true;
 }

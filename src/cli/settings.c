@@ -85,9 +85,9 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
         {fleet && (connection->context || connection->cluster || connection->server),
          "--context, --cluster and --server pick one cluster, so they do not go with "
          "--all-contexts or --contexts"},
-        {fleet && (connection->token || connection->password),
-         "--token and --password would be sent to every cluster; keep credentials in the "
-         "kubeconfig"},
+        {fleet && (connection->token || connection->password || connection->user),
+         "--token, --password and --user would send one login to every cluster; give each context "
+         "its own"},
         {arguments->self && files, "--self asks a cluster, so it does not go with -f"},
         {arguments->self && arguments->service_accounts.count > 0,
          "give either --self or --service-account"},

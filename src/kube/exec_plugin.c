@@ -1,10 +1,10 @@
 #include "exec_plugin.h"
 
+#include "drarbac/base/clock.h"
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/process.h"
 #include "kuberc.h"
 
-#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,9 +12,6 @@
 #define EXEC_V1BETA1 "client.authentication.k8s.io/v1beta1"
 
 enum { OUTPUT_LIMIT = 1 << 20 };
-
-/* The process has one terminal, however many contexts it checks. */
-static pthread_mutex_t terminal = PTHREAD_MUTEX_INITIALIZER;
 
 static const char *interactive_mode(const cJSON *exec)
 {
@@ -128,23 +125,13 @@ static bool refuse_missing(struct arena *arena, const struct user_profile *user,
                      text_or(hint, "install it, or mend exec.command in the kubeconfig"));
 }
 
-static bool run_in_turn(const struct process *process, struct buf *output, struct error *error)
-{
-    if (process->shares_stdin)
-        pthread_mutex_lock(&terminal);
-    bool succeeded =
-        interrupt_signal() ? FAIL(error, "was interrupted") : process_run(process, output, error);
-    if (process->shares_stdin)
-        pthread_mutex_unlock(&terminal);
-    return succeeded;
-}
-
 static bool run_and_read(struct arena *arena, const struct process *process,
                          const char *api_version, struct credential *credential,
                          struct error *error)
 {
     struct buf output = {0};
-    bool succeeded = run_in_turn(process, &output, error) &&
+    bool succeeded = (interrupt_signal() ? FAIL(error, "was interrupted")
+                                         : process_run(process, &output, error)) &&
                      exec_output_read(arena, (struct bytes){buf_text(&output), output.length},
                                       api_version, credential, error);
     buf_free(&output);
@@ -174,13 +161,34 @@ bool exec_plugin_run(struct arena *arena, const struct profile *profile,
         return FAIL_HINT(error, "run this in a terminal, or change its interactiveMode");
     }
 
-    struct process process = {
-        .path = path,
-        .arguments = arguments_for(arena, user),
-        .variables = variables_for(arena, profile, endpoint, interactive),
-        .shares_stdin = interactive,
-        .output_limit = OUTPUT_LIMIT,
-        .timeout_ms = interactive || isatty(STDERR_FILENO) ? 0 : timeout_ms,
-    };
-    return run_and_read(arena, &process, json_string(user->exec, "apiVersion"), credential, error);
+    const char *api_version = json_string(user->exec, "apiVersion");
+    bool attended = interactive || isatty(STDERR_FILENO);
+    bool shared = attended && user->turn;
+    struct process process = {.path = path,
+                              .arguments = arguments_for(arena, user),
+                              .variables = variables_for(arena, profile, endpoint, false),
+                              .detached = shared,
+                              .output_limit = OUTPUT_LIMIT,
+                              .timeout_ms = timeout_ms};
+
+    /* Most plugins need nobody, so all try at once where none can prompt. One that fails gets a
+     * turn. */
+    if (shared && !text_equal(mode, "Always")) {
+        int64_t started = clock_now_ms();
+        if (run_and_read(arena, &process, api_version, credential, error))
+            return true;
+        if (timeout_ms > 0 && clock_now_ms() - started >= timeout_ms)
+            return FAIL_HINT(error,
+                             "it may be waiting for a login: check this context alone first");
+    }
+    process.variables = variables_for(arena, profile, endpoint, interactive);
+    process.detached = false;
+    process.shares_stdin = interactive;
+    process.timeout_ms = attended ? 0 : timeout_ms;
+    if (shared)
+        user->turn->take(user->turn->context);
+    bool succeeded = run_and_read(arena, &process, api_version, credential, error);
+    if (shared)
+        user->turn->give_back(user->turn->context);
+    return succeeded;
 }

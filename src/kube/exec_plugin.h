@@ -9,8 +9,8 @@
 MUST_CHECK bool exec_plugin_check(const struct user_profile *user, struct error *error);
 
 /*
- * Runs the checked plugin, if kuberc allows it. `timeout_ms` binds it only when no terminal shows
- * that a person may be logging in.
+ * Runs the checked plugin, if kuberc allows it. `timeout_ms` binds it unless it has the terminal,
+ * where a person may be logging in.
  */
 MUST_CHECK bool exec_plugin_run(struct arena *arena, const struct profile *profile,
                                 const struct endpoint *endpoint, int64_t timeout_ms,

@@ -37,6 +37,7 @@ struct user_profile {
     const cJSON *exec;
     const char *exec_command; /* resolved, if it is a relative path */
     const char *kuberc;
+    const struct terminal_turn *turn;
 };
 
 struct profile {

@@ -303,7 +303,7 @@ static void add_fleet_rows(struct page *page, struct table *table,
         add_fleet_row(page, table, report->context, finding, finding->verdict,
                       summary(page->arena, finding));
     if (report->error)
-        add_fleet_row(page, table, report->context, NULL, VERDICT_UNKNOWN, "error");
+        add_fleet_row(page, table, report->context, NULL, VERDICT_UNKNOWN, report->error->message);
     else if (remarks_have(&report->remarks, REMARK_UNKNOWN))
         add_fleet_row(page, table, report->context, NULL, VERDICT_UNKNOWN,
                       report->remarks.items[0].code);

@@ -115,3 +115,38 @@ def test_exec_plugins_never_prompt_over_one_another(fleet, cluster):
         terminal.wait_for(f"(?s)(Password:.*){{{count}}}")
         terminal.type(cluster.tokens["admin"] + "\n")
     terminal.finish().expect(0)
+
+
+def plugin(script, mode="IfAvailable"):
+    """A user whose plugin runs `script`, which may read $TOKEN, and then prints that token."""
+    credential = ('{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential",'
+                  '"status":{"token":"%s"}}')
+    return {"user": {"exec": {
+        "apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": mode, "command": "sh",
+        "args": ["-ec", f"{script}; printf '{credential}' \"$TOKEN\""]}}}
+
+
+def test_on_a_terminal_quiet_plugins_run_at_once(fleet, cluster):
+    # Each waits until all three have started.
+    meet = "touch here.$$; until [ $(ls here.* | wc -l) -ge 3 ]; do sleep 0.1; done"
+    run = fleet({f"c{number}": plugin(meet) for number in range(3)})
+    Terminal(run, "check", "--all-contexts",
+             env={"TOKEN": cluster.tokens["admin"]}).finish().expect(0)
+
+
+def test_on_a_terminal_a_hung_plugin_holds_up_no_other(fleet, cluster):
+    run = fleet({"a": plugin("sleep 600"), "b": plugin("sleep 600", "Never"), "c": plugin("true")})
+    result = Terminal(run, "check", "--all-contexts", "--request-timeout=6s", "-o", "json",
+                      streams=("stdin", "stderr"), env={"TOKEN": cluster.tokens["admin"]}).finish()
+    assert verdicts(result.expect(2)) == [("a", "unknown"), ("b", "unknown"), ("c", "ok")]
+
+
+def test_plugins_that_open_the_terminal_themselves_take_turns(fleet, cluster):
+    ask = "exec 3<>/dev/tty; mkdir asking; printf PIN: >&3; read -r TOKEN <&3; rmdir asking"
+    run = fleet({"a": plugin(ask, "Never"), "b": plugin(ask), "c": {}, "d": {}})
+    terminal = Terminal(run, "check", "--all-contexts")
+    for count in (1, 2):
+        terminal.wait_for(f"(?s)(PIN:.*){{{count}}}")
+        terminal.type(cluster.tokens["admin"] + "\n")
+    shown = terminal.finish().expect(0).stderr
+    assert shown.count("PIN:" + cluster.tokens["admin"]) == 2, "progress covered a prompt"

@@ -58,6 +58,7 @@ static void refuses_with_the_next_step(void **state)
         {"check --component karpenter --target-version cluster-autoscaler=1.35",
          "another component"},
         {"check --all-contexts --token x", "every cluster"},
+        {"check --contexts a --user x", "every cluster"},
         {"check --concurrency 0", "from 1 to"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -13,6 +13,7 @@ struct process {
     struct strings arguments; /* from argv[0] on */
     struct strings variables; /* NAME=VALUE, laid over our environment; the last of a name wins */
     bool shares_stdin;        /* otherwise it reads /dev/null */
+    bool detached;            /* it has no terminal, and its stderr is dropped */
     size_t output_limit;      /* a whole number of MiB */
     int64_t timeout_ms;       /* 0 for no limit */
 };

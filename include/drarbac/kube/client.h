@@ -41,7 +41,7 @@ void client_library_stop(void);
 
 /*
  * Resolves the context and its credentials, running an exec plugin if there is one, and sends
- * nothing. Threads may call it at once: plugins that can prompt then take turns. The client ends
+ * nothing. Threads may call it at once, each with a `turn` in its flags. The client ends
  * with `arena`. NULL on failure.
  */
 MUST_CHECK struct client *client_open(struct arena *arena, const struct kubeconfig *config,

@@ -9,6 +9,13 @@
 /* A boolean flag for which "not given" differs from false. */
 enum optional_bool { OPTIONAL_UNSET, OPTIONAL_FALSE, OPTIONAL_TRUE };
 
+/* How contexts that are checked side by side share one terminal. `take` blocks until it is free. */
+struct terminal_turn {
+    void (*take)(void *context);
+    void (*give_back)(void *context);
+    void *context;
+};
+
 /* Zeroed means that none was given. Strings are borrowed. */
 struct connection_flags {
     const char *context;
@@ -30,7 +37,8 @@ struct connection_flags {
     struct strings as_groups;
     struct strings as_user_extra; /* KEY=VALUE */
     const char *kuberc;
-    int64_t request_timeout_ms; /* for one request with its retries; 0 for no limit */
+    const struct terminal_turn *turn; /* NULL if the terminal is not shared */
+    int64_t request_timeout_ms;       /* for one request with its retries; 0 for no limit */
     int verbosity;
 };
 
