@@ -68,14 +68,22 @@ def test_the_account_when_service_account_name_is_absent(either, field, account)
     assert names(either(install).check()) == {account}
 
 
+THREE_INSTALLS = [cluster_autoscaler(namespace="a", name="one"),
+                  cluster_autoscaler(namespace="b", name="two"), karpenter(namespace="b")]
+
+
+def test_a_namespace_narrows_a_search_but_hides_nothing_in_files(live, drarbac):
+    admin = live(THREE_INSTALLS)
+    assert names(admin.check("-n", "b")) == {"two", KARPENTER}
+    assert names(admin.check("-n", "b", "--component", CA)) == {"two"}
+    assert names(drarbac.reading(THREE_INSTALLS).check("-n", "b")) == {"one", "two", KARPENTER}
+
+
 def test_filters(either):
-    run = either(cluster_autoscaler(namespace="a", name="one"),
-                 cluster_autoscaler(namespace="b", name="two"), karpenter(namespace="b"))
+    run = either(THREE_INSTALLS)
     for arguments, expected in {
         "-A": {"one", "two", KARPENTER},
-        "-n b": {"two", KARPENTER},
         "--component karpenter": {KARPENTER},
-        "-n b --component cluster-autoscaler": {"two"},
         "--service-account a/one": {"one"},
         "--service-account a/one --service-account system:serviceaccount:b:two": {"one", "two"},
     }.items():
