@@ -1,31 +1,10 @@
-/* What the tests of base/, core/ and cli/ share: an arena for each test, YAML, and the catalog. */
+/* For table-driven tests of YAML, the catalog and what builds on them. */
 #ifndef DRARBAC_TESTS_UNIT_CORE_SUPPORT_H
 #define DRARBAC_TESTS_UNIT_CORE_SUPPORT_H
 
 #include "drarbac/base/yaml.h"
 #include "drarbac/core/catalog.h"
-
-#include <setjmp.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
-
-static inline int arena_set_up(void **state)
-{
-    *state = calloc(1, sizeof(struct arena));
-    return *state ? 0 : -1;
-}
-
-static inline int arena_tear_down(void **state)
-{
-    arena_free(*state);
-    free(*state);
-    return 0;
-}
-
-#define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, arena_set_up, arena_tear_down)
+#include "support.h"
 
 /* Names the row of a table in a failure. NULL equals only NULL. */
 #define expect_text(row, actual, expected)                                         \

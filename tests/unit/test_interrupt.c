@@ -1,4 +1,4 @@
-#include "core_support.h"
+#include "support.h"
 
 #include "drarbac/base/interrupt.h"
 

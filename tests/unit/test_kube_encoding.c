@@ -1,5 +1,5 @@
 #include "../../src/kube/encoding.h"
-#include "kube_support.h"
+#include "support.h"
 
 static void base64_survives_a_round_trip(void **state)
 {

@@ -1,6 +1,6 @@
 #include "../../src/kube/http.h"
 #include "../../src/kube/pacing.h"
-#include "kube_support.h"
+#include "support.h"
 
 enum { PLENTY_MS = 1000000, NO_WISH = -1 };
 

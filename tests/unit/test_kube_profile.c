@@ -1,6 +1,6 @@
 /* What the end-to-end comparison with kubectl cannot reach: a pod, and flags newer than it. */
 #include "../../src/kube/login.h"
-#include "kube_support.h"
+#include "support.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "../../src/kube/proxy.h"
 #include "drarbac/base/text.h"
-#include "kube_support.h"
+#include "support.h"
 
 static struct url chosen(struct arena *arena, const char *address, const char *configured)
 {

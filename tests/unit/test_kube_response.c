@@ -1,6 +1,6 @@
 #include "../../src/kube/redact.h"
 #include "../../src/kube/response.h"
-#include "kube_support.h"
+#include "support.h"
 
 #define TOKEN "0123456789abcdefghijklmnop"
 

@@ -1,5 +1,5 @@
 #include "drarbac/base/process.h"
-#include "kube_support.h"
+#include "support.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
-/* What the tests of kube/ share. */
-#ifndef DRARBAC_TESTS_KUBE_SUPPORT_H
-#define DRARBAC_TESTS_KUBE_SUPPORT_H
+/* What all unit tests share. */
+#ifndef DRARBAC_TESTS_SUPPORT_H
+#define DRARBAC_TESTS_SUPPORT_H
 
 #include "drarbac/base/arena.h"
 
