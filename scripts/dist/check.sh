@@ -15,10 +15,13 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/archive"
 tar -xzf dist/*_linux_amd64.tar.gz -C "$scratch/archive"
 
-# Stands for the binary, so that each run with a KUBECONFIG goes through kubectl.
+# Stands for the binary, so that a run with a KUBECONFIG goes through kubectl. One with -v does
+# not: kubectl would add its own trace to the one under test.
 cat >"$scratch/kubectl-drarbac" <<END
 #!/bin/sh
-[ -n "\${KUBECONFIG-}" ] || exec ${scratch@Q}/archive/kubectl-drarbac "\$@"
+case " \$*" in *" -v"* | *" --v="* | *" --v "*) traced=yes ;; *) traced= ;; esac
+[ -n "\${KUBECONFIG-}" ] && [ -z "\$traced" ] ||
+    exec ${scratch@Q}/archive/kubectl-drarbac "\$@"
 PATH=${scratch@Q}/archive:\$PATH exec ${kubectl@Q} drarbac "\$@"
 END
 chmod +x "$scratch/kubectl-drarbac"

@@ -70,7 +70,7 @@ def latency(bench):
         check.seconds()
         connections = relay.connections
         [ours] = medians(5, check)
-    yield within("The same, at 100 ms round trip", ours, "the round trip", ROUND_TRIP, 9)
+    yield within("One autoscaler at 100 ms round trip", ours, "the round trip", ROUND_TRIP, 9)
     yield Row("The same, connections", str(connections), "", str(connections), "1",
               connections == 1)
 
