@@ -29,7 +29,7 @@ def varied_installs():
     return [cluster_autoscaler(namespace="passing", rules=[rule()]), by_configmap, by_role,
             new("ConfigMap", "s", by_configmap.namespace, data={"IGNORE_DRA_REQUESTS": "false"}),
             grant("local", [rule()], by_role.subject, by_role.namespace),
-            [workload(f"web-{number}", "a", "registry.example/web:1") for number in range(210)]]
+            [workload(f"web-{number}", "a", "registry.example/web:1") for number in range(610)]]
 
 
 def test_the_role_gives_the_full_report_and_grants_nothing_unused(checker, live, cluster):
@@ -41,7 +41,7 @@ def test_the_role_gives_the_full_report_and_grants_nothing_unused(checker, live,
 
     used = {(event["verb"], event["objectRef"]["resource"]) for event in events
             if event["user"]["username"] == USER and "objectRef" in event}
-    # Only a kind that fills more than a page is fetched by name, and all three are searched alike.
+    # Only a kind with many objects is fetched by name, and all three are searched alike.
     if ("get", "deployments") in used:
         used |= {("get", "daemonsets"), ("get", "statefulsets")}
     [role] = example("role.yaml")
