@@ -15,6 +15,8 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 PREFIX ?= /usr/local
+# zsh, fish and dash pass PREFIX=~/x on with its tilde.
+override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man

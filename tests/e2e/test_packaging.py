@@ -103,6 +103,10 @@ class TestMakeInstall:
         assert_mends(functools.partial(kubectl, "drarbac"), cluster)
         assert kubectl("__complete", "drarbac", "che").stdout.startswith("check\t")
 
+    def test_a_tilde_that_the_shell_left_means_home(self, make, tmp_path):
+        make("install", f"HOME={tmp_path}", "PREFIX=~/.local")
+        assert "bin/kubectl-drarbac" in files_under(tmp_path / ".local")
+
     def test_destdir_holds_it_all_and_uninstall_takes_only_that(self, make, tmp_path):
         place = [f"DESTDIR={tmp_path}", "PREFIX=/opt/drarbac"]
         make("install", *place)
