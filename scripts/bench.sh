@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-scripts/install-packages.sh demo python3-yaml time
+scripts/install-packages.sh bench
 scripts/install-tools.sh etcd kube-apiserver kubectl
 python=$(scripts/find-python.sh yaml)
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" all

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Usage: scripts/fuzz.sh [NAME...]
 # Runs tests/fuzz/fuzz_NAME.c, or every target, under libFuzzer with AddressSanitizer and
-# UndefinedBehaviorSanitizer, each for FUZZ_SECONDS (300). Needs clang and its runtime libraries.
+# UndefinedBehaviorSanitizer, each for FUZZ_SECONDS (300).
 # Corpora grow in build/fuzz/corpus; an input that fails is saved in build/fuzz/findings.
 set -eu
 cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh fuzz
 
 build=build/fuzz
 sanitize='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'

@@ -1,12 +1,12 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this system lacks, after saying which.
 # Without apt-get it names them and fails.
-# Usage: install-packages.sh [build|demo|test|lint|dist|PACKAGE]...
+# Usage: install-packages.sh [build|demo|test|lint|fuzz|bench|dist|PACKAGE]...
 set -eu
 scripts=$(dirname "$0")
 
 # Lines of "PACKAGE PROBE ARGUMENT". Probing, rather than asking dpkg, accepts a tool however it
-# was installed, on any system.
+# was installed; only `lint` and `dist` need Debian itself.
 needs() {
     case $1 in
     build)
@@ -23,7 +23,8 @@ needs() {
         needs build
         echo "python3 has_program python3
               openssl has_program openssl
-              curl has_program curl"
+              curl has_program curl
+              ca-certificates has_roots /etc/ssl/certs/ca-certificates.crt"
         ;;
     test)
         needs demo
@@ -53,6 +54,16 @@ needs() {
               mypy has_program mypy
               mandoc has_program mandoc"
         ;;
+    fuzz)
+        needs build
+        echo "clang has_program ${FUZZ_CC:-clang}
+              libclang-rt-dev has_fuzzer ${FUZZ_CC:-clang}"
+        ;;
+    bench)
+        needs demo
+        echo "python3-yaml has_module yaml
+              time has_file /usr/bin/time"
+        ;;
     dist)
         needs build
         echo "python3-yaml has_module yaml
@@ -72,6 +83,8 @@ needs() {
 
 has_program() { command -v "$1"; }
 has_file() { [ -f "$1" ]; }
+has_roots() { [ ! -f /etc/debian_version ] || has_file "$1"; }
+has_fuzzer() { ls "$("$1" -print-resource-dir)"/lib/*/libclang_rt.fuzzer*; }
 has_header() { echo "#include <$1>" | "${CC:-cc}" -E -; }
 has_library() { pkg-config --exists "$1"; }
 has_package() { dpkg-query -W -f '${Status}' "$1" | grep ' installed$'; }
