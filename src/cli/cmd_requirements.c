@@ -41,6 +41,12 @@ int requirements_command(struct arena *arena, const struct arguments *arguments)
 
     if (!settings_resolve(arena, arguments, &settings, &error))
         return console_fail(&error);
+    if (settings.check.kubernetes.known) {
+        error_set(&error, "what a component needs does not depend on the Kubernetes version");
+        error_set_hint(&error,
+                       "check takes kubernetes=, and tells whether its API is served there");
+        return console_fail(&error);
+    }
     VEC_EACH (const struct component, component, &settings.check.catalog->components)
         if (is_chosen(&settings.check, component))
             *VEC_PUSH(arena, &list) = requirements_of(arena, &settings.check, component);

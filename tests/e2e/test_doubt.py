@@ -95,3 +95,7 @@ def test_an_autoscaler_scaled_to_zero_is_said_to_be(drarbac):
 
 def test_a_mistyped_flag_still_gives_a_document(drarbac):
     assert "--bogus" in drarbac("check", "--bogus", "-o", "json").expect(2).cluster["error"]
+
+
+def test_requirements_refuses_a_target_that_it_would_ignore(drarbac):
+    assert not drarbac("requirements", "--target-version", "kubernetes=1.33").expect(2).stdout
