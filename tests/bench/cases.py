@@ -111,6 +111,12 @@ def big(bench):
     yield within("The same", gaps_seconds, "a tenth of the objects", tenth_seconds, 10)
     yield within("The same, resident", gaps_memory, "a tenth of the objects", tenth_memory, 2, size)
 
+    # With no Karpenter to find, the cheap search is followed by the full one.
+    fruitless = bench.check("--component=karpenter", code=2)
+    [full_seconds] = medians(3, fruitless)
+    yield faster("The same 5,000, all read whole", full_seconds, "the same listing", baseline, 1)
+    yield resident(fruitless.megabytes(), 40)
+
 
 def files(bench):
     def check(megabytes):
