@@ -43,7 +43,7 @@ def test_twenty_contexts_of_which_three_are_broken(fleet):
         broken = {"c03": at(refusing), "c00": at(hanging), "c11": {"user": {"token": "wrong"}}}
         names = [f"c{number:02}" for number in range(20)]
         run = fleet({name: broken.get(name, {}) for name in reversed(names)})
-        result = run.check("--all-contexts", "--request-timeout=6s", timeout=17).expect(2)
+        result = run.check("--all-contexts", "--request-timeout=10s", timeout=19).expect(2)
     assert verdicts(result) == [(name, "unknown" if name in broken else "ok") for name in names]
     assert {each["context"] for each in result.json["clusters"] if each["error"]} == set(broken)
     assert result.stderr == ""
