@@ -9,6 +9,7 @@ import pytest
 from harness.faulty import Answer, Upstream, front
 from harness.logins import arrives, config, credential, each, fails, plugin
 from harness.logins import logins_fixture  # noqa: F401
+from harness.programs import BINARY
 
 NO_CA = config(cluster={"certificate-authority-data": None})
 WRONG_CA = config(cluster={"certificate-authority-data": "$other_ca"})
@@ -36,6 +37,17 @@ def trusting_system(logins):
 def test_a_wrong_ca_fails_although_the_system_has_the_right_one(logins, drarbac, trusting_system):
     logins.compare(drarbac, arrives("alice", NO_CA, **trusting_system))
     logins.compare(drarbac, fails("unknown authority", WRONG_CA, **trusting_system))
+
+
+def test_libcurls_built_in_roots_are_not_consulted(drarbac, server, logins, tmp_path):
+    """libcurl trusts a folder fixed at build time beside any CA it is given, unless told not to."""
+    wrong = {**server.connection(), "certificate-authority-data": logins.fill("$other_ca")}
+    wrong.pop("certificate-authority", None)
+    result = drarbac.using(server.write_kubeconfig({"token": "any"}, wrong))(
+        "check", program=["strace", "-f", "-o", "trace", "-e", "trace=%file", BINARY],
+        env={"LSAN_OPTIONS": "detect_leaks=0"})  # The leak check cannot run under a tracer.
+    assert "unknown authority" in result.expect(2).stderr
+    assert "/ssl/certs" not in (tmp_path / "trace").read_text()
 
 
 @each({
