@@ -112,23 +112,23 @@ static enum verdict plan_for(struct check *check, struct finding *finding)
     struct arena *arena = check->arena;
     const struct holder *holder = finding->holder;
     struct patch *patch = NULL;
-    struct permissions held;
 
     if (finding_gaps(arena, finding).count == 0)
         return VERDICT_OK;
     if (!holder->has_account || !is_trusted(holder) || finding_lacks_account(finding))
         return VERDICT_GAPS;
-    const char *problem = obstacle(check, holder, &held);
-    if (problem) {
-        remark_add(arena, &finding->remarks, REMARK_WARNING, "name-taken", NULL,
-                   "There is no patch: %s.", problem);
-        return VERDICT_UNKNOWN;
-    }
 
     VEC_EACH (struct patch, earlier, &check->report->patches)
         if (earlier->holder == holder)
             patch = earlier;
     if (!patch) {
+        struct permissions held;
+        const char *problem = obstacle(check, holder, &held);
+        if (problem) {
+            remark_add(arena, &finding->remarks, REMARK_WARNING, "name-taken", NULL,
+                       "There is no patch: %s.", problem);
+            return VERDICT_UNKNOWN;
+        }
         patch = VEC_PUSH(arena, &check->report->patches);
         *patch = (struct patch){
             .holder = holder, .name = patch_name(arena, holder->review.account), .grants = held};
