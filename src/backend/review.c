@@ -153,11 +153,6 @@ static void submit_all(struct cluster *cluster, struct review *review, const cha
                (struct manner){.review = review, .impersonate = impersonate});
 }
 
-static bool is_refused(const struct question *question)
-{
-    return question->decision == DECISION_NOT_ALLOWED || question->decision == DECISION_DENIED;
-}
-
 static void ask_by_impersonation(struct cluster *cluster, struct review *const *reviews,
                                  size_t count)
 {
@@ -171,7 +166,7 @@ static void ask_by_impersonation(struct cluster *cluster, struct review *const *
                                reviews[i]->account.name);
     client_wait(cluster->client);
     for (size_t i = 0; i < count; i++) {
-        if (possible && !is_refused(may[i]))
+        if (possible && !question_is_refused(may[i]))
             submit_all(cluster, reviews[i], "impersonation", true);
         else
             reviews[i]->refusal = arena_printf(
@@ -192,7 +187,7 @@ void review_ask(void *self, struct review *const *reviews, size_t count)
     } else {
         review_prepare(cluster);
         client_wait(cluster->client);
-        if (is_refused(cluster->may_review))
+        if (question_is_refused(cluster->may_review))
             ask_by_impersonation(cluster, reviews, count);
         else
             for (size_t i = 0; i < count; i++)

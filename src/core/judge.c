@@ -74,12 +74,6 @@ static void judge_api(struct check *check, struct finding *finding, const struct
     remark_add(arena, &finding->remarks, REMARK_EFFECT, "effect", NULL, "%s", need->effect);
 }
 
-static bool is_refused(const struct cell *cell)
-{
-    return cell->question->decision == DECISION_NOT_ALLOWED ||
-           cell->question->decision == DECISION_DENIED;
-}
-
 /* The required permissions with the same decision as `like`, and the same reason or condition. */
 static const char *alike_in_prose(struct arena *arena, const struct finding *finding,
                                   const struct cell *like)
@@ -139,9 +133,9 @@ static void judge_answers(struct check *check, struct finding *finding)
                        "There is no answer for %s: %s.%s", alike_in_prose(arena, finding, cell),
                        text_or(question->reason, "no reason was given"),
                        check->source->live ? "" : " Add it with -f, or check the cluster.");
-        } else if (is_refused(cell) && cell->demand->condition) {
+        } else if (question_is_refused(question) && cell->demand->condition) {
             judge_condition(check, finding, cell);
-        } else if (is_refused(cell)) {
+        } else if (question_is_refused(question)) {
             add_effect(check, finding, cell);
         }
         if (question->decision == DECISION_DENIED && !cell->demand->condition && !told_denied) {

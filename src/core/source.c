@@ -24,6 +24,11 @@ struct lookup *lookups_add(struct arena *arena, struct lookups *list, enum kind 
     return lookup;
 }
 
+bool question_is_refused(const struct question *question)
+{
+    return question->decision == DECISION_NOT_ALLOWED || question->decision == DECISION_DENIED;
+}
+
 struct question *review_question(struct arena *arena, struct review *review,
                                  struct permission permission)
 {

@@ -90,6 +90,8 @@ struct lookup *lookups_add(struct arena *arena, struct lookups *list, enum kind 
 /* NULL if the list does not have it. */
 struct lookup *lookups_find(const struct lookups *list, enum kind kind, const char *namespace,
                             const char *name);
+/* Whether the answer is a definite no, of either kind. */
+bool question_is_refused(const struct question *question);
 /* The review's question about `permission`, added if it is new. */
 struct question *review_question(struct arena *arena, struct review *review,
                                  struct permission permission);
