@@ -24,6 +24,28 @@ KARPENTER_READS = {
     "storage.k8s.io": ("csinodes", "storageclasses", "volumeattachments"),
 }
 
+# What else a working install of each holds: group, resources and verbs.
+CLUSTER_AUTOSCALER_WRITES = (
+    ("", ("nodes",), ("get", "update")),
+    ("", ("pods",), ("get",)),
+    ("", ("pods/eviction",), ("create",)),
+    ("", ("configmaps",), ("create", "get", "update", "delete")),
+    ("", ("events",), ("create", "patch")),
+    ("coordination.k8s.io", ("leases",), ("create", "get", "update")),
+)
+KARPENTER_WRITES = (
+    ("", ("nodes",), ("patch", "delete")),
+    ("", ("pods",), ("delete",)),
+    ("", ("pods/eviction",), ("create",)),
+    ("", ("events",), ("create", "patch")),
+    ("", ("services",), ("get",)),
+    ("coordination.k8s.io", ("leases",), ("create", "get", "update")),
+    ("karpenter.k8s.aws", ("ec2nodeclasses", "ec2nodeclasses/status"), ("patch",)),
+    ("karpenter.sh", ("nodeclaims",), ("create", "patch", "delete")),
+    ("karpenter.sh", ("nodeclaims/status", "nodepools", "nodepools/status"), ("patch",)),
+    ("karpenter.sh", ("nodeclaims/finalizers", "nodepools/finalizers"), ("update",)),
+)
+
 # What a caller needs in order to find autoscalers, and to ask about them.
 SEARCH = {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets", "daemonsets"],
           "verbs": ["get", "list"]}
@@ -46,6 +68,10 @@ def read_rules(reads, without=()):
     kept = {group: [name for name in names if name not in without]
             for group, names in reads.items()}
     return [rule(names, group=group) for group, names in kept.items() if names]
+
+
+def write_rules(writes):
+    return [rule(resources, verbs, group) for group, resources, verbs in writes]
 
 
 def account_subject(namespace, name):
@@ -112,18 +138,20 @@ def dra_reads(resources=THE_THREE):
 class Install:
     """An autoscaler's account, role, binding and workload; iterating gives all four.
 
-    The role holds `reads` except the resources in `without`, plus `rules`.
+    The role holds `reads` except the resources in `without`, plus `writes` and `rules`.
     """
 
-    def __init__(self, namespace, name, image, reads, rules=(), without=(), **workload_fields):
+    def __init__(self, namespace, name, image, reads, rules=(), without=(), writes=(),
+                 **workload_fields):
         self.namespace, self.name = namespace, name
         self.id = f"{namespace}/{name}"
         self.user = f"system:serviceaccount:{namespace}:{name}"
         self.patch_name = f"kubectl-drarbac:{namespace}:{name}"
         self.subject = account_subject(namespace, name)
         self.account = new("ServiceAccount", name, namespace)
-        self.role, self.binding = grant(f"{namespace}.{name}",
-                                        [*read_rules(reads, without), *rules], self.subject)
+        self.role, self.binding = grant(
+            f"{namespace}.{name}", [*read_rules(reads, without), *write_rules(writes), *rules],
+            self.subject)
         self.workload = workload(name, namespace, image, name, **workload_fields)
         self.pod = self.workload["spec"]["template"]["spec"]
         self.container = self.pod["containers"][0]
@@ -142,6 +170,7 @@ def cluster_autoscaler(version="1.35.0", namespace="kube-system", name="cluster-
                        image=None, **options):
     """By default, the outage: 1.35 under a role with no DRA rule. Options are Install's."""
     options.setdefault("command", ["./cluster-autoscaler"])
+    options.setdefault("writes", CLUSTER_AUTOSCALER_WRITES)
     image = image or f"registry.example/autoscaling/cluster-autoscaler:v{version}"
     return Install(namespace, name, image, CLUSTER_AUTOSCALER_READS, **options)
 
@@ -150,6 +179,7 @@ def karpenter(version="1.14.0", dra=True, namespace="karpenter", name="karpenter
               **options):
     """By default 1.14 with DRA on and no DRA rule. Options are Install's."""
     options.setdefault("env", [{"name": "IGNORE_DRA_REQUESTS", "value": str(not dra).lower()}])
+    options.setdefault("writes", KARPENTER_WRITES)
     image = image or f"registry.example/karpenter/controller:{version}"
     return Install(namespace, name, image, KARPENTER_READS, **options)
 
