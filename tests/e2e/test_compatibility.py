@@ -1,0 +1,95 @@
+"""Every build is held to what the first release printed and accepted.
+
+tests/fixtures/released has its inputs, and results.jsonl its results. Those files never change.
+To record further commands, add them to COMMANDS and run this file with the released binary:
+
+    DRARBAC_BINARY=RELEASED python3 tests/e2e/test_compatibility.py
+"""
+import json
+
+import pytest
+import yaml
+
+from harness.programs import FIXTURES
+from harness.runner import Runner
+
+RELEASED = FIXTURES / "released"
+BOTH = "-f cluster-autoscaler.yaml -f karpenter.yaml"
+OWN = "--catalog catalog.yaml"
+COMMANDS = [
+    f"check {BOTH}",
+    f"check {BOTH} -f patch.yaml",
+    f"check {BOTH} --dra-only --component karpenter",
+    "check -f cluster-autoscaler.yaml --target-version 1.34",
+    "check -f cluster-autoscaler.yaml --target-version kubernetes=1.33",
+    "check -f cluster-autoscaler.yaml --service-account kube-system/other",
+    "check -f cluster-autoscaler.yaml --component karpenter",
+    "check -f cluster-autoscaler.yaml --component karpenter --ignore-not-found",
+    "check -f karpenter.yaml --target-version 1.13",
+    "check -f missing.yaml",
+    f"check -f queue.yaml {OWN}",
+    f"check -f cluster-autoscaler.yaml {OWN} --target-version 1.36",
+    f"fix --dry-run {BOTH}",
+    "fix --dry-run -f cluster-autoscaler.yaml --target-version 1.34 --enable-dra",
+    f"fix --dry-run -f queue.yaml {OWN}",
+    f"fix --dry-run -f cluster-autoscaler.yaml -f patch.yaml {OWN} --target-version 1.36",
+    "requirements cluster-autoscaler --target-version 1.32",
+    "requirements cluster-autoscaler --target-version 1.36",
+    "requirements karpenter --target-version 1.14 --enable-dra",
+    f"requirements kueue {OWN}",
+]
+# Sentences for people, which may be reworded. Each must still be there.
+PROSE = {"message", "reason", "effect", "source", "error"}
+# RBAC objects, to which nothing may be added either.
+EXACT = {"patch", "items"}
+
+
+def run(command):
+    result = Runner(RELEASED)(*command.split(), "-o", "json")
+    return {"command": command, "exit": result.code, "output": result.json}
+
+
+def differences(then, now, path=""):
+    """Where `now` has lost or changed something of `then`."""
+    key = path.rsplit(".", 1)[-1]
+    if key in PROSE and isinstance(then, str):
+        return [] if isinstance(now, str) and now else [f"{path} is gone"]
+    if isinstance(then, dict) and isinstance(now, dict):
+        return [found for name, value in then.items() for found in (
+            differences(value, now[name], f"{path}.{name}") if name in now
+            else [f"{path}.{name} is gone"])]
+    if isinstance(then, list) and isinstance(now, list) and key not in EXACT:
+        return [found for item in then for found in min(
+            (differences(item, other, path + "[]") for other in now), key=len,
+            default=[f"{path} has lost {item}"])]
+    return [] if then == now else [f"{path} was {then}, and is {now}"]
+
+
+def recorded():
+    return [json.loads(line) for line in (RELEASED / "results.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_nothing_is_lost_or_changed(command):
+    [then] = [result for result in recorded() if result["command"] == command]
+    assert differences(then, run(command)) == []
+
+
+def test_the_comparison_notices_a_loss_and_a_change():
+    then = {"list": [{"a": 1, "message": "x"}], "patch": [1]}
+    assert not differences(then, {"list": [{"a": 2}, {"a": 1, "message": "y"}], "patch": [1]})
+    for now in ({"list": [{"a": 2, "message": "x"}], "patch": [1]}, {"list": [], "patch": [1]},
+                {"list": [{"a": 1, "message": None}], "patch": [1]}, {**then, "patch": [1, 2]}):
+        assert differences(then, now)
+
+
+def test_a_released_patch_still_mends_a_cluster(live):
+    admin = live(*(yaml.safe_load_all((RELEASED / name).read_text())
+                   for name in ("cluster-autoscaler.yaml", "karpenter.yaml", "patch.yaml")))
+    admin.check().expect(0)
+    assert admin.patch() == []
+
+
+if __name__ == "__main__":
+    (RELEASED / "results.jsonl").write_text("".join(
+        json.dumps(run(command), separators=(",", ":")) + "\n" for command in COMMANDS))
