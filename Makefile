@@ -32,8 +32,8 @@ LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBR
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAGS)
 
-SOURCES := $(sort $(wildcard src/*/*.c))
-EMBEDDED := $(sort $(wildcard src/core/catalog.yaml completions/*))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+EMBEDDED := $(sort $(wildcard src/catalog/catalog.yaml completions/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
@@ -116,4 +116,4 @@ distcheck:
 clean:
 	rm -rf $(BUILD) dist
 
--include $(wildcard $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

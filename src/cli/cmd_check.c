@@ -4,7 +4,7 @@
 #include "inspect.h"
 
 #include "drarbac/base/interrupt.h"
-#include "drarbac/render/report.h"
+#include "drarbac/report/report.h"
 
 static int print_reports(struct arena *arena, const struct arguments *arguments,
                          const struct cluster_report *const *reports, size_t count, bool is_fleet)

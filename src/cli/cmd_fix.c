@@ -4,9 +4,9 @@
 
 #include "drarbac/backend/apply.h"
 #include "drarbac/base/interrupt.h"
-#include "drarbac/core/owner.h"
-#include "drarbac/core/patch.h"
-#include "drarbac/render/report.h"
+#include "drarbac/check/owner.h"
+#include "drarbac/check/patch.h"
+#include "drarbac/report/report.h"
 
 #include <strings.h>
 #include <unistd.h>

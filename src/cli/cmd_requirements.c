@@ -2,7 +2,7 @@
 #include "console.h"
 #include "settings.h"
 
-#include "drarbac/render/requirements.h"
+#include "drarbac/report/requirements.h"
 
 static struct requirements requirements_of(struct arena *arena, const struct check_options *options,
                                            const struct component *component)

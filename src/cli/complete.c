@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "drarbac/base/buf.h"
-#include "drarbac/core/catalog.h"
+#include "drarbac/catalog/catalog.h"
 #include "drarbac/kube/kubeconfig.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "drarbac/base/json.h"
 #include "drarbac/cli/options.h"
-#include "drarbac/render/page.h"
+#include "drarbac/report/page.h"
 
 #include <stdio.h>
 

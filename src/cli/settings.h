@@ -3,7 +3,7 @@
 #define DRARBAC_CLI_SETTINGS_H
 
 #include "drarbac/cli/options.h"
-#include "drarbac/core/check.h"
+#include "drarbac/check/check.h"
 
 struct settings {
     const struct arguments *arguments;

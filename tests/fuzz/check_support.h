@@ -3,8 +3,8 @@
 #define DRARBAC_TESTS_FUZZ_CHECK_SUPPORT_H
 
 #include "drarbac/backend/manifests.h"
-#include "drarbac/core/check.h"
-#include "drarbac/render/report.h"
+#include "drarbac/check/check.h"
+#include "drarbac/report/report.h"
 
 #include <assert.h>
 #include <stdint.h>

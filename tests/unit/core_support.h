@@ -3,7 +3,7 @@
 #define DRARBAC_TESTS_UNIT_CORE_SUPPORT_H
 
 #include "drarbac/base/yaml.h"
-#include "drarbac/core/catalog.h"
+#include "drarbac/catalog/catalog.h"
 #include "support.h"
 
 /* Names the row of a table in a failure. NULL equals only NULL. */

@@ -1,6 +1,6 @@
 #include "core_support.h"
 
-#include "drarbac/core/scenario.h"
+#include "drarbac/needs/scenario.h"
 
 #define HEAD "apiVersion: drarbac/v1\nkind: Catalog\ncomponents:\n"
 #define KARPENTER_NEED \

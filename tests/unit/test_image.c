@@ -1,6 +1,6 @@
 #include "core_support.h"
 
-#include "drarbac/core/image.h"
+#include "drarbac/workload/image.h"
 
 /* Each image is tried under several registries and mirrors. A NULL version cannot be read. */
 static void expect_releases(struct arena *arena, const char *name, const char *const (*rows)[2],

@@ -1,6 +1,6 @@
 #include "core_support.h"
 
-#include "drarbac/core/patch.h"
+#include "drarbac/check/patch.h"
 
 #define OURS "metadata: {name: n, labels: {app.kubernetes.io/managed-by: kubectl-drarbac}}\n"
 

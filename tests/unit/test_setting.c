@@ -1,7 +1,7 @@
 /* From a container's spec to the state of a switch. */
 #include "core_support.h"
 
-#include "drarbac/core/setting.h"
+#include "drarbac/workload/setting.h"
 
 #define FLAG "--enable-dynamic-resource-allocation"
 #define ENV(value) "{name: IGNORE_DRA_REQUESTS, value: '" value "'}"

@@ -3,7 +3,7 @@
 #define DRARBAC_BACKEND_APPLY_H
 
 #include "drarbac/backend/cluster.h"
-#include "drarbac/core/report.h"
+#include "drarbac/check/report.h"
 
 enum write_state {
     WRITE_NOT_DONE,

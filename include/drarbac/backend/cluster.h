@@ -2,7 +2,7 @@
 #ifndef DRARBAC_BACKEND_CLUSTER_H
 #define DRARBAC_BACKEND_CLUSTER_H
 
-#include "drarbac/core/source.h"
+#include "drarbac/check/source.h"
 #include "drarbac/kube/client.h"
 
 struct cluster;

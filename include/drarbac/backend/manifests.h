@@ -2,7 +2,7 @@
 #ifndef DRARBAC_BACKEND_MANIFESTS_H
 #define DRARBAC_BACKEND_MANIFESTS_H
 
-#include "drarbac/core/source.h"
+#include "drarbac/check/source.h"
 
 /* For all the input of one run together. */
 enum { MANIFESTS_MAX_BYTES = 256 << 20 };

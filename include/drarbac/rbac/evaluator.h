@@ -1,0 +1,15 @@
+/* RBAC judged from files alone, as the API server and its controllers would judge it. */
+#ifndef DRARBAC_RBAC_EVALUATOR_H
+#define DRARBAC_RBAC_EVALUATOR_H
+
+#include "drarbac/check/source.h"
+
+/*
+ * Does what the cluster would do to the roles in `rbac`: adds the built-in ones that are known,
+ * and gathers the rules of aggregated ones. Call it once, after the last role is added.
+ */
+void evaluator_prepare(struct arena *arena, struct rbac *rbac);
+/* Answers a review. An answer that hangs on a role which `rbac` lacks is unknown, and names it. */
+void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review);
+
+#endif

@@ -1,0 +1,78 @@
+#include "drarbac/needs/discovery.h"
+
+struct discovery discovery_assume(struct arena *arena, const struct catalog *catalog)
+{
+    struct discovery discovery = {.assumed = true};
+    struct strings all =
+        text_split(arena, "get list watch create update patch delete deletecollection", ' ');
+    struct strings of_status = text_split(arena, "get update patch", ' ');
+
+    VEC_EACH (const struct api, api, &catalog->apis) {
+        if (!api->by_default || !version_within(catalog->newest_kubernetes, api->from, api->until))
+            continue;
+        VEC_EACH (const struct resource, resource, &api->resources)
+            *VEC_PUSH(arena, &discovery.resources) = (struct served_resource){
+                *resource, text_base_name(api->name), *resource->subresource ? of_status : all};
+    }
+    return discovery;
+}
+
+enum serving discovery_serves(const struct discovery *discovery, struct resource resource,
+                              const char *version)
+{
+    if (discovery->assumed || !*resource.group)
+        return SERVING_YES;
+    VEC_EACH (const struct served_resource, served, &discovery->resources)
+        if (resource_equal(served->resource, resource) &&
+            (!version || text_equal(served->version, version)))
+            return SERVING_YES;
+    return discovery->problem ? SERVING_UNKNOWN : SERVING_NO;
+}
+
+bool discovery_shows(const struct discovery *discovery, struct resource resource)
+{
+    return discovery->assumed ? strings_have(&discovery->named_groups, resource.group)
+                              : discovery_serves(discovery, resource, NULL) == SERVING_YES;
+}
+
+static const struct api *find_api(const struct catalog *catalog, const char *name)
+{
+    VEC_EACH (const struct api, api, &catalog->apis)
+        if (text_equal(api->name, name))
+            return api;
+    return NULL;
+}
+
+enum serving discovery_foresee(struct arena *arena, const struct discovery *discovery,
+                               const struct catalog *catalog, struct version kubernetes,
+                               struct resource resource, const char *version, const char **why)
+{
+    const char *name =
+        version ? arena_printf(arena, "%s/%s", resource.group, version) : resource.group;
+    const struct api *api = find_api(catalog, name);
+    const char *release = version_text(arena, kubernetes);
+    enum serving now = discovery_serves(discovery, resource, version);
+
+    if (api && kubernetes.known) {
+        if (!version_within(kubernetes, api->from, api->until)) {
+            *why = arena_printf(arena, "Kubernetes %s does not have %s", release, name);
+            return SERVING_NO;
+        }
+        if (api->by_default)
+            return SERVING_YES;
+        *why = arena_printf(arena, "Kubernetes %s serves %s only if --runtime-config turns it on",
+                            release, name);
+        return discovery->assumed ? SERVING_UNKNOWN : now;
+    }
+
+    if (now == SERVING_UNKNOWN)
+        *why = arena_printf(arena, "whether the cluster serves %s is not known: %s", name,
+                            discovery->problem);
+    else if (api)
+        *why = arena_printf(arena, "the cluster does not serve %s, which Kubernetes has %s from %s",
+                            name, api->by_default ? "by default" : "as an option",
+                            version_text(arena, api->from));
+    else
+        *why = arena_printf(arena, "the cluster does not serve %s in %s", resource.name, name);
+    return now;
+}

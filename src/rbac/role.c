@@ -1,0 +1,165 @@
+#include "drarbac/rbac/role.h"
+
+#include "drarbac/base/buf.h"
+
+#include <string.h>
+
+struct role role_parse(struct arena *arena, enum kind kind, const cJSON *object)
+{
+    struct role role = {.kind = kind, .name = object_name(object), .object = object};
+    const cJSON *rules = json_array(object, "rules");
+    const cJSON *rule;
+
+    cJSON_ArrayForEach (rule, rules)
+        *VEC_PUSH(arena, &role.rules) = (struct rule){
+            .groups = json_strings(arena, rule, "apiGroups"),
+            .resources = json_strings(arena, rule, "resources"),
+            .verbs = json_strings(arena, rule, "verbs"),
+            .names = json_strings(arena, rule, "resourceNames"),
+        };
+    return role;
+}
+
+static const char *copy_member(struct arena *arena, const cJSON *object, const char *path)
+{
+    return arena_strdup(arena, text_or(json_string(object, path), ""));
+}
+
+struct binding binding_parse(struct arena *arena, enum kind kind, const char *namespace,
+                             const cJSON *object)
+{
+    struct binding binding = {
+        .kind = kind,
+        .namespace = kind == KIND_ROLE_BINDING ? arena_strdup(arena, text_or(namespace, "")) : NULL,
+        .name = copy_member(arena, object, "metadata.name"),
+        .role_kind = text_equal(json_string(object, "roleRef.kind"), "ClusterRole")
+                         ? KIND_CLUSTER_ROLE
+                         : KIND_ROLE,
+        .role_name = copy_member(arena, object, "roleRef.name"),
+    };
+    const cJSON *subjects = json_array(object, "subjects");
+    const cJSON *subject;
+
+    cJSON_ArrayForEach (subject, subjects)
+        *VEC_PUSH(arena, &binding.subjects) = (struct subject){
+            .kind = copy_member(arena, subject, "kind"),
+            .namespace = copy_member(arena, subject, "namespace"),
+            .name = copy_member(arena, subject, "name"),
+        };
+    return binding;
+}
+
+static struct buf role_key(enum kind kind, const char *namespace, const char *name)
+{
+    struct buf key = {0};
+    if (kind == KIND_ROLE)
+        buf_printf(&key, "Role %s/%s", text_or(namespace, ""), name);
+    else
+        buf_printf(&key, "ClusterRole %s", name);
+    return key;
+}
+
+void rbac_add_role(struct arena *arena, struct rbac *rbac, const char *namespace, struct role role)
+{
+    struct role *kept = arena_alloc(arena, sizeof *kept);
+    struct buf key = role_key(role.kind, namespace, role.name);
+    *kept = role;
+    *VEC_PUSH(arena, &rbac->roles) = kept;
+    map_put(arena, &rbac->role_index, buf_take(&key, arena), kept);
+}
+
+const struct role *rbac_role_of(const struct rbac *rbac, const struct binding *binding)
+{
+    struct buf key = role_key(binding->role_kind, binding->namespace, binding->role_name);
+    const struct role *role = map_get(&rbac->role_index, buf_text(&key));
+    buf_free(&key);
+    return role;
+}
+
+/* What follows `prefix` in `text`, or NULL. Takes NULL for `text`, so that calls chain. */
+static const char *after(const char *text, const char *prefix)
+{
+    return text_starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
+static bool resource_matches(const char *pattern, struct resource resource)
+{
+    if (text_equal(pattern, "*"))
+        return true;
+    if (!*resource.subresource)
+        return text_equal(pattern, resource.name);
+    return text_equal(after(pattern, "*/"), resource.subresource) ||
+           text_equal(after(after(pattern, resource.name), "/"), resource.subresource);
+}
+
+bool rule_covers(const struct rule *rule, struct resource resource)
+{
+    if (!strings_have(&rule->groups, resource.group) && !strings_have(&rule->groups, "*"))
+        return false;
+    VEC_EACH (const char *const, pattern, &rule->resources)
+        if (resource_matches(*pattern, resource))
+            return true;
+    return false;
+}
+
+bool rule_has_verb(const struct rule *rule, const char *verb)
+{
+    return strings_have(&rule->verbs, verb) || strings_have(&rule->verbs, "*");
+}
+
+bool role_allows(const struct role *role, struct permission permission)
+{
+    if (!role)
+        return false;
+    /* The server compares resourceNames with the request's name, which is then "". */
+    VEC_EACH (const struct rule, rule, &role->rules)
+        if (rule_covers(rule, permission.resource) && rule_has_verb(rule, permission.verb) &&
+            (rule->names.count == 0 || strings_have(&rule->names, "")))
+            return true;
+    return false;
+}
+
+static bool subject_includes(const struct subject *subject, const char *default_namespace,
+                             struct account account)
+{
+    const char *name = subject->name;
+    if (text_equal(subject->kind, "ServiceAccount"))
+        return account_equal(
+            account, (struct account){text_or(subject->namespace, default_namespace), name});
+    if (text_equal(subject->kind, "User"))
+        return text_equal(
+            after(after(after(name, "system:serviceaccount:"), account.namespace), ":"),
+            account.name);
+    return text_equal(subject->kind, "Group") &&
+           (text_equal(name, "system:authenticated") ||
+            text_equal(name, "system:serviceaccounts") ||
+            text_equal(after(name, "system:serviceaccounts:"), account.namespace));
+}
+
+bool binding_includes(const struct binding *binding, struct account account)
+{
+    VEC_EACH (const struct subject, subject, &binding->subjects)
+        if (subject_includes(subject, binding->namespace, account))
+            return true;
+    return false;
+}
+
+const struct role *rbac_role_held(const struct rbac *rbac, const struct binding *binding,
+                                  struct account account)
+{
+    return binding->kind == KIND_CLUSTER_ROLE_BINDING && binding_includes(binding, account)
+               ? rbac_role_of(rbac, binding)
+               : NULL;
+}
+
+const char *role_text(struct arena *arena, const struct role *role)
+{
+    return arena_printf(arena, "%s %s", kind_info(role->kind)->name, role->name);
+}
+
+const char *binding_text(struct arena *arena, const struct binding *binding)
+{
+    return arena_printf(arena, "%s %s%s%s", kind_info(binding->kind)->name,
+                        text_or(binding->namespace, ""), binding->namespace ? "/" : "",
+                        binding->name);
+}
