@@ -1,6 +1,6 @@
 #include "drarbac/api/object.h"
 
-#include "drarbac/rbac/permission.h"
+#include "drarbac/api/resource.h"
 
 #include <string.h>
 
@@ -46,6 +46,7 @@ static const struct {
     [KIND_DAEMON_SET] = {{"DaemonSet", "apps", "daemonsets", true}, workload_shapes},
     [KIND_SERVICE_ACCOUNT] = {{"ServiceAccount", "", "serviceaccounts", true}, metadata_shapes},
     [KIND_CONFIG_MAP] = {{"ConfigMap", "", "configmaps", true}, config_map_shapes},
+    [KIND_LEASE] = {{"Lease", "coordination.k8s.io", "leases", true}, metadata_shapes},
     [KIND_ROLE] = {{"Role", RBAC_GROUP, "roles", true}, role_shapes},
     [KIND_CLUSTER_ROLE] = {{"ClusterRole", RBAC_GROUP, "clusterroles", false}, role_shapes},
     [KIND_ROLE_BINDING] = {{"RoleBinding", RBAC_GROUP, "rolebindings", true}, binding_shapes},

@@ -67,3 +67,9 @@ const struct toggle *component_toggle(const struct component *component, const c
             return toggle;
     return NULL;
 }
+
+bool permission_is_grantable(struct permission permission)
+{
+    return permission_is_cluster_wide_read(permission) && resource_is_plain(permission.resource) &&
+           (*permission.resource.group || !text_equal(permission.resource.name, "secrets"));
+}

@@ -3,6 +3,7 @@
 
 #include "drarbac/base/product.h"
 #include "drarbac/base/yaml.h"
+#include "drarbac/rbac/account.h"
 #include "record.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static bool finish_need(const struct record_reader *reader, const cJSON *node, v
         if (!verb_is_read(*verb))
             return record_fail(reader, node, "verbs", "\"%s\" is not get, list or watch", *verb);
     VEC_EACH (const struct resource, resource, &need->resources)
-        if (!permission_is_grantable((struct permission){*resource, "list"}))
+        if (!permission_is_grantable(permission_of(*resource, "list")))
             return record_fail(reader, node, "resources",
                                "\"%s\" cannot be a need: write NAME or NAME.GROUP in lower case, "
                                "with no wildcard or subresource, and never secrets",

@@ -80,11 +80,13 @@ static bool names_only_groups(const struct binding *binding)
 const struct role *cause_main_role(const struct rbac *rbac, struct account account,
                                    const char *own_name)
 {
-    const struct permission list_nodes = {{"", "nodes", ""}, "list"};
+    const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
     const struct role *best = NULL;
     int best_rank = 0;
 
-    VEC_EACH (const struct binding, binding, &rbac->bindings) {
+    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
+         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
+         each++) {
         const struct role *role = rbac_role_held(rbac, binding, account);
         if (!role || text_equal(role->name, own_name))
             continue;
@@ -182,8 +184,8 @@ static bool belongs_to_other(struct inquiry *inquiry, const struct subject *subj
     if (!lookup) {
         struct lookups one = {0};
         lookups_add(inquiry->arena, &one, KIND_SERVICE_ACCOUNT, other.namespace, other.name);
-        check->source->fetch(check->source->self, &one);
-        lookup = *VEC_PUSH(inquiry->arena, &check->lookups) = one.items[0];
+        check->source->fetch(check->source->self, &one, &(struct object_listings){0});
+        lookup = one.items[0];
     }
     return lookup->outcome == LOOKUP_FOUND;
 }
@@ -231,7 +233,10 @@ static void examine_binding(struct inquiry *inquiry, const struct binding *bindi
 static bool explain_missing_roles(struct inquiry *inquiry, struct finding *finding)
 {
     bool found = false;
-    VEC_EACH (const struct binding, binding, &inquiry->rbac->bindings) {
+    for (const struct binding *binding, *const *each = (&inquiry->rbac->bindings)->items;
+         each && each < (&inquiry->rbac->bindings)->items + (&inquiry->rbac->bindings)->count &&
+         (binding = *each);
+         each++) {
         if (binding->kind != KIND_CLUSTER_ROLE_BINDING ||
             !binding_includes(binding, inquiry->account) || rbac_role_of(inquiry->rbac, binding))
             continue;
@@ -239,8 +244,9 @@ static bool explain_missing_roles(struct inquiry *inquiry, struct finding *findi
         remark_add(inquiry->arena, &finding->remarks, REMARK_CAUSE, "missing-role", NULL,
                    "%s names %s %s, which %s.%s", binding_text(inquiry->arena, binding),
                    kind_info(binding->role_kind)->name, binding->role_name,
-                   inquiry->check->source->live ? "does not exist" : "is not in the files",
-                   inquiry->check->source->live ? MEND_BINDING : "");
+                   inquiry->check->source->abilities.proves_absence ? "does not exist"
+                                                                    : "is not in the files",
+                   inquiry->check->source->abilities.proves_absence ? MEND_BINDING : "");
     }
     return found;
 }
@@ -284,7 +290,9 @@ void cause_explain(struct check *check, struct finding *finding, const struct rb
         remark_add(arena, &finding->remarks, REMARK_CAUSE, "default-account", NULL,
                    "The pod runs as the default account of its namespace, which other pods share. "
                    "Setting its serviceAccountName is the real fix.");
-    VEC_EACH (const struct binding, binding, &rbac->bindings)
+    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
+         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
+         each++)
         if (cause_concerns(binding, inquiry.account))
             *VEC_PUSH(arena, &concerning) = binding;
     VEC_EACH (const struct permission, permission, missing) {
@@ -301,6 +309,6 @@ void cause_explain(struct check *check, struct finding *finding, const struct rb
     if (unexplained.count == 0)
         return;
     /* In files, a role that is not there may well hold the rule. */
-    if (!explain_missing_roles(&inquiry, finding) || check->source->live)
+    if (!explain_missing_roles(&inquiry, finding) || check->source->abilities.proves_absence)
         explain_the_rest(&inquiry, finding, &unexplained);
 }

@@ -19,7 +19,7 @@ static void fetch_details(struct check *check)
         holder->own_binding =
             lookups_add(arena, &check->lookups, KIND_CLUSTER_ROLE_BINDING, NULL, name);
     }
-    check->source->fetch(check->source->self, &check->lookups);
+    check->source->fetch(check->source->self, &check->lookups, &(struct object_listings){0});
     for (size_t i = 0; i < check->holders.count; i++) {
         struct holder *holder = check->holders.items[i];
         holder->review.uid = json_string(holder->service_account->object, "metadata.uid");

@@ -11,7 +11,7 @@ static void note_managed(struct check *check, const struct component *component)
         struct lookups lookups = {0};
         const struct lookup *status =
             lookups_add(arena, &lookups, KIND_CONFIG_MAP, map->namespace, map->name);
-        check->source->fetch(check->source->self, &lookups);
+        check->source->fetch(check->source->self, &lookups, &(struct object_listings){0});
         if (status->outcome == LOOKUP_FOUND)
             remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
                        "ConfigMap %s/%s exists, so %s is probably managed. %s", map->namespace,
@@ -31,7 +31,7 @@ static void describe_nothing_found(struct check *check)
     const struct check_options *options = check->options;
     struct arena *arena = check->arena;
     struct strings names = catalog_component_names(arena, options->catalog);
-    bool live = check->source->live;
+    bool live = check->source->abilities.proves_absence;
 
     VEC_EACH (const struct component, component, &options->catalog->components)
         if (live && check->missed.count == 0 &&
@@ -77,19 +77,13 @@ void stage_describe_search(struct check *check)
                    named ? ""
                          : " An autoscaler may be there. Ask for list on those kinds, or narrow "
                            "the check with -n or --service-account.");
-    if (check->sifted.count > 0 && !named)
-        remark_add(arena, remarks, REMARK_NOTE, "sifted", NULL,
-                   "There are many %s, so they were searched by name, container, image, selector "
-                   "and usual labels. "
-                   "Check an autoscaler that shows none of these with --service-account.",
-                   strings_in_prose(arena, &check->sifted));
     VEC_EACH (const struct target, target, &check->options->targets)
         if (target->component && check->report->findings.count > 0 &&
             !was_found(check, target->component))
             remark_add(arena, remarks, REMARK_WARNING, "target-unused", NULL,
                        "No %s was found, so its --target-version was not judged.",
                        target->component->name);
-    if (!check->source->live)
+    if (!check->source->abilities.proves_absence)
         remark_add(arena, remarks, REMARK_NOTE, "files-only", NULL,
                    "Judged from the files alone: grants outside them were not seen%s.",
                    check->options->kubernetes.known ? "" : ", and each API is taken to be served");

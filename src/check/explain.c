@@ -13,7 +13,7 @@ static struct permissions missing_of(const struct check *check, const struct fin
     struct permissions missing = {0};
     VEC_EACH (const struct cell, cell, &finding->cells)
         if (cell_is_gap(cell) ||
-            (!check->source->live && cell->demand && !cell->demand->condition &&
+            (!check->source->abilities.proves_absence && cell->demand && !cell->demand->condition &&
              cell->question->decision == DECISION_UNKNOWN))
             *VEC_PUSH(check->arena, &missing) = cell->question->permission;
     return missing;
@@ -43,7 +43,7 @@ static bool may_rest_on_edit(struct check *check)
             if (cell->demand && cell->question->granted_by)
                 lookups_add(check->arena, &roles, KIND_CLUSTER_ROLE, NULL,
                             cell->question->granted_by);
-    check->source->fetch(check->source->self, &roles);
+    check->source->fetch(check->source->self, &roles, &(struct object_listings){0});
     for (size_t i = 0; i < roles.count; i++)
         if (is_edited_by_hand(check->arena, roles.items[i]->object, &owner))
             return true;
@@ -71,7 +71,9 @@ static bool concerns_a_holder(void *context, const struct binding *binding)
 static bool is_granted_without(const struct rbac *rbac, struct account account,
                                struct permission permission, const char *except)
 {
-    VEC_EACH (const struct binding, binding, &rbac->bindings)
+    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
+         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
+         each++)
         if (!text_equal(binding->role_name, except) &&
             role_allows(rbac_role_held(rbac, binding, account), permission))
             return true;
@@ -136,7 +138,9 @@ static void note_own_role(struct check *check, struct finding *finding, const st
             return;
     }
     remark_add(arena, &finding->remarks, REMARK_NOTE, "own-role-unneeded",
-               check->source->live ? patch_undo_command(arena, name, &check->options->scope) : NULL,
+               check->source->abilities.proves_absence
+                   ? patch_undo_command(arena, name, &check->options->scope)
+                   : NULL,
                "Other roles now grant all that ClusterRole %s does, so it is no longer needed.",
                name);
 }
@@ -162,7 +166,7 @@ static void add_evidence(struct check *check)
 
     VEC_EACH (const struct finding, finding, &check->report->findings)
         add_status_lookup(check, finding, &lookups);
-    check->source->fetch(check->source->self, &lookups);
+    check->source->fetch(check->source->self, &lookups, &(struct object_listings){0});
 
     VEC_EACH (struct finding, finding, &check->report->findings) {
         const struct status_map *map = &finding->component->status_map;
@@ -200,7 +204,9 @@ static void explain_finding(struct check *check, struct finding *finding, const 
         cause_explain(check, finding, rbac, &missing);
         name_owner(check, finding, main_role, &missing);
     }
-    VEC_EACH (const struct binding, binding, &rbac->bindings)
+    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
+         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
+         each++)
         warn_of_hand_edit(check, finding, rbac, rbac_role_held(rbac, binding, account));
     note_own_role(check, finding, rbac);
 }

@@ -80,8 +80,10 @@ static void add_workload(struct finder *finder, const struct component *componen
     };
 }
 
-static void visit_workload(void *context, enum kind kind, const cJSON *workload)
+static void visit_workload(void *context, enum kind kind, const cJSON *workload,
+                           struct location location)
 {
+    (void)location;
     struct finder *finder = context;
     const struct check_options *options = finder->check->options;
     const cJSON *containers = object_containers(workload);
@@ -97,15 +99,6 @@ static void visit_workload(void *context, enum kind kind, const cJSON *workload)
                 add_workload(finder, component, kind, workload, index);
         index++;
     }
-}
-
-static bool found_enough(void *context)
-{
-    const struct check *check = ((const struct finder *)context)->check;
-    VEC_EACH (const struct account, account, &check->options->accounts)
-        if (!find_holder(check, *account))
-            return false;
-    return check->report->findings.count > 0;
 }
 
 static int compare_findings(const void *left_pointer, const void *right_pointer)
@@ -126,7 +119,7 @@ static bool search_workloads(struct check *check, struct error *error)
 {
     const struct check_options *options = check->options;
     struct finder finder = {.check = check, .error = error};
-    struct search search = {.visit = visit_workload, .satisfied = found_enough, .context = &finder};
+    struct search search = {.visit = visit_workload, .context = &finder};
 
     /* A pod can only run as an account of its own namespace. */
     VEC_EACH (const struct account, account, &options->accounts)
@@ -134,9 +127,15 @@ static bool search_workloads(struct check *check, struct error *error)
     if (options->namespace && search.namespaces.count == 0)
         strings_add(check->arena, &search.namespaces, options->namespace);
 
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        if (!options->component || options->component == component)
+            *VEC_PUSH(check->arena, &search.components) = component;
     check->source->search(check->source->self, &search);
     check->missed = search.missed;
-    check->sifted = search.sifted;
+    VEC_EACH (const struct diagnostic, diagnostic, &search.diagnostics)
+        remark_add(
+            check->arena, &check->report->remarks, (enum remark_kind)diagnostic_kind(diagnostic),
+            diagnostic_info(diagnostic->id)->code, diagnostic->command, "%s", diagnostic->message);
     if (check->report->findings.count > 1)
         qsort(check->report->findings.items, check->report->findings.count, sizeof(struct finding),
               compare_findings);

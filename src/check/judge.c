@@ -90,7 +90,7 @@ static const char *alike_in_prose(struct arena *arena, const struct finding *fin
 static void add_effect(struct check *check, struct finding *finding, const struct cell *cell)
 {
     struct permission permission = cell->question->permission;
-    struct permission list = {permission.resource, "list"};
+    struct permission list = permission_of(permission.resource, "list");
 
     if (!text_equal(permission.verb, "watch") || !scenario_demand(&finding->scenario, list))
         remark_add(check->arena, &finding->remarks, REMARK_EFFECT, "effect", NULL, "%s",
@@ -132,10 +132,12 @@ static void judge_answers(struct check *check, struct finding *finding)
             remark_add(arena, &finding->remarks, REMARK_UNKNOWN, "no-answer", NULL,
                        "There is no answer for %s: %s.%s", alike_in_prose(arena, finding, cell),
                        text_or(question->reason, "no reason was given"),
-                       check->source->live ? "" : " Add it with -f, or check the cluster.");
-        } else if (question_is_refused(question) && cell->demand->condition) {
+                       check->source->abilities.proves_absence
+                           ? ""
+                           : " Add it with -f, or check the cluster.");
+        } else if (decision_is_refusal(question->decision) && cell->demand->condition) {
             judge_condition(check, finding, cell);
-        } else if (question_is_refused(question)) {
+        } else if (decision_is_refusal(question->decision)) {
             add_effect(check, finding, cell);
         }
         if (question->decision == DECISION_DENIED && !cell->demand->condition && !told_denied) {

@@ -31,7 +31,8 @@ static bool read_rule(struct arena *arena, const struct rule *rule, struct permi
     VEC_EACH (const char *const, group, &rule->groups) {
         VEC_EACH (const char *const, name, &rule->resources) {
             VEC_EACH (const char *const, verb, &rule->verbs) {
-                struct permission permission = {{*group, *name, ""}, *verb};
+                struct permission permission =
+                    permission_of((struct resource){*group, *name, ""}, *verb);
                 if (!permission_is_grantable(permission))
                     return false;
                 permissions_add_once(arena, held, permission);
@@ -88,7 +89,7 @@ void patch_grant(struct arena *arena, struct permissions *grants, struct permiss
 {
     permissions_add_once(arena, grants, permission);
     if (resource_is_dra(permission.resource))
-        permissions_add_once(arena, grants, (struct permission){permission.resource, "get"});
+        permissions_add_once(arena, grants, permission_of(permission.resource, "get"));
 }
 
 /* The group and the verbs of the rule in which a resource belongs: "GROUP VERB...". */

@@ -50,7 +50,7 @@ static void ask_about_all(struct arena *arena, struct review *review,
     VEC_EACH (const struct need, need, &component->needs)
         VEC_EACH (const struct resource, resource, &need->resources)
             VEC_EACH (const char *const, verb, &need->verbs)
-                review_question(arena, review, (struct permission){*resource, *verb});
+                review_question(arena, review, permission_of(*resource, *verb));
 }
 
 /*
@@ -100,7 +100,7 @@ static const char *obstacle(struct check *check, const struct holder *holder,
             return arena_printf(arena, "what an earlier one granted is not known: %s",
                                 both[i]->problem);
     bool unseen = !holder->own_role || holder->own_role->outcome == LOOKUP_UNSEEN;
-    if (unseen && check->source->live && !learn_held(check, holder, held))
+    if (unseen && check->source->abilities.proves_absence && !learn_held(check, holder, held))
         return "what an earlier one granted is not known, as its role cannot be read and a review "
                "got no answer";
     return NULL;

@@ -37,12 +37,11 @@ static struct permissions matrix_of(const struct check *check, const struct scen
     VEC_EACH (const struct served_resource, served, &check->discovery->resources)
         if (resource_is_dra(served->resource))
             VEC_EACH (const char *const, verb, &served->verbs)
-                permissions_add_once(arena, &matrix, (struct permission){served->resource, *verb});
+                permissions_add_once(arena, &matrix, permission_of(served->resource, *verb));
     VEC_EACH (const struct demand, demand, &scenario->demands) {
         if (resource_is_dra(demand->permission.resource)) {
             permissions_add_once(arena, &matrix, demand->permission);
-            permissions_add_once(arena, &matrix,
-                                 (struct permission){demand->permission.resource, "get"});
+            permissions_add_once(arena, &matrix, permission_of(demand->permission.resource, "get"));
         }
     }
     if (matrix.count > 1)
@@ -55,7 +54,7 @@ static void add_cell(struct check *check, struct finding *finding, struct permis
     const struct demand *demand = scenario_demand(&finding->scenario, permission);
     bool recommended =
         text_equal(permission.verb, "get") &&
-        scenario_demand(&finding->scenario, (struct permission){permission.resource, "list"});
+        scenario_demand(&finding->scenario, permission_of(permission.resource, "list"));
 
     *VEC_PUSH(check->arena, &finding->cells) = (struct cell){
         .question = review_question(check->arena, &finding->holder->review, permission),
@@ -154,7 +153,8 @@ static struct premises premises_of(const struct check *check, const struct findi
     if (check->options->enable_dra) {
         premises.dra = STATE_ON;
         premises.dra_reason = "supposed, by --enable-dra";
-    } else if (!finding->workload.object && check->source->live && check->missed.count > 0) {
+    } else if (!finding->workload.object && check->source->abilities.proves_absence &&
+               check->missed.count > 0) {
         premises.dra = STATE_UNKNOWN;
         premises.dra_reason = "the workload that sets it may be among those not searched";
     }
@@ -188,6 +188,6 @@ void stage_question(struct check *check, struct finding *finding)
         if (!resource_is_dra(demand->permission.resource))
             add_cell(check, finding, demand->permission);
     add_outlooks(check, finding, premises);
-    finding->holder->lists_nodes = review_question(arena, &finding->holder->review,
-                                                   (struct permission){{"", "nodes", ""}, "list"});
+    finding->holder->lists_nodes = review_question(
+        arena, &finding->holder->review, permission_of((struct resource){"", "nodes", ""}, "list"));
 }

@@ -13,9 +13,15 @@ struct check {
     struct cluster_report *report;
     VEC(struct holder *) holders;
     struct lookups lookups; /* what the findings' pods and accounts draw on */
-    struct strings sifted;  /* the kinds that were searched cheaply */
     struct strings missed;  /* what the search could not cover */
 };
+
+static inline const struct question *review_question(struct arena *arena, struct review *review,
+                                                     struct permission permission)
+{
+    review_add(arena, review, permission);
+    return review_find(review, permission);
+}
 
 /* find.c: makes the findings, sorted, each with its workload, holder, release and target. */
 MUST_CHECK bool stage_find(struct check *check, struct error *error);

@@ -12,7 +12,7 @@ static const char *fix_command(const struct check *check, const struct account *
     struct buf command = {0};
 
     buf_add(&command, PRODUCT_COMMAND " fix");
-    if (!check->source->live)
+    if (!check->source->abilities.proves_absence)
         buf_add(&command, " --dry-run");
     /* The caller's own credentials cannot grant anything: an admin runs this. */
     if (!options->self)

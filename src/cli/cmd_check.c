@@ -2,6 +2,7 @@
 #include "console.h"
 #include "fleet.h"
 #include "inspect.h"
+#include "inspect_files.h"
 
 #include "drarbac/base/interrupt.h"
 #include "drarbac/report/report.h"
@@ -41,11 +42,15 @@ int check_refuse(struct arena *arena, const struct arguments *arguments, const s
 int check_command(struct arena *arena, const struct arguments *arguments)
 {
     struct settings settings;
-    struct fleet_reports reports = {0};
+    struct cluster_reports reports = {0};
     struct error error;
 
     if (!settings_resolve(arena, arguments, &settings, &error))
         return check_refuse(arena, arguments, &error);
+    if (arguments->each) {
+        reports = inspect_files(arena, &settings);
+        return print_reports(arena, arguments, reports.items, reports.count, true);
+    }
     if (!settings.fleet) {
         struct inspection inspection;
         inspect(arena, &settings, &inspection);

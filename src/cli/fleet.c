@@ -191,7 +191,7 @@ static void prepare_job(struct arena *arena, struct job *job, const char *contex
 }
 
 bool fleet_check(struct arena *arena, const struct settings *settings,
-                 struct fleet_reports *reports, struct error *error)
+                 struct cluster_reports *reports, struct error *error)
 {
     struct fleet fleet = {
         .config = inspect_prepare(arena, settings, error),

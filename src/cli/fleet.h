@@ -4,17 +4,11 @@
 
 #include "settings.h"
 
-struct fleet_reports {
-    const struct cluster_report **items;
-    size_t count;
-    size_t capacity;
-};
-
 /*
  * Gives a report for each chosen context, sorted by name; they end with `arena`. It fails only if
  * the contexts cannot be chosen: a cluster's failure is in its report.
  */
 MUST_CHECK bool fleet_check(struct arena *arena, const struct settings *settings,
-                            struct fleet_reports *reports, struct error *error);
+                            struct cluster_reports *reports, struct error *error);
 
 #endif

@@ -2,25 +2,15 @@
 
 #include "commands.h"
 #include "console.h"
-#include "drarbac/backend/manifests.h"
+#include "inspect_files.h"
 
-static void inspect_files(struct arena *arena, const struct settings *settings,
-                          struct cluster_report *report)
+struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
+                                     const struct source *source,
+                                     const struct authorizer *authorizer)
 {
-    const struct arguments *arguments = settings->arguments;
-    struct manifests *manifests =
-        manifests_new(arena, settings->check.catalog, text_or(arguments->namespace, "default"));
-    struct source source;
-    struct authorizer authorizer;
-    struct error error;
-    bool read = true;
-
-    VEC_EACH (const char *const, path, &arguments->files)
-        read = read && manifests_add_path(manifests, *path, arguments->recursive, &error);
-    if (read && manifests_finish(manifests, &source, &authorizer, &error))
-        check_run(arena, &settings->check, &source, &authorizer, report);
-    else
-        report_fail(arena, report, &error);
+    struct cluster_report report = {0};
+    check_run(arena, &settings->check, source, authorizer, &report);
+    return report;
 }
 
 static void stop_library(void *unused)
@@ -53,7 +43,7 @@ struct cluster *inspect_context(struct arena *arena, struct arena *connection,
 
     struct cluster *cluster = cluster_new(arena, client, settings->check.catalog);
     struct source source = cluster_source(cluster);
-    struct authorizer authorizer = cluster_authorizer(cluster);
+    struct authorizer authorizer = cluster_authorizer(cluster, settings->arguments->from_rbac);
     check_run(arena, &settings->check, &source, &authorizer, report);
     return cluster;
 }
@@ -69,8 +59,8 @@ void inspect(struct arena *arena, const struct settings *settings, struct inspec
     struct error error;
 
     *inspection = (struct inspection){0};
-    if (settings->arguments->files.count > 0) {
-        inspect_files(arena, settings, &inspection->report);
+    if (settings->reads_files) {
+        inspection->report = *inspect_files(arena, settings).items[0];
         return;
     }
     const struct kubeconfig *config = inspect_prepare(arena, settings, &error);

@@ -10,6 +10,10 @@ struct inspection {
     struct cluster *cluster;      /* NULL for files, or if it could not be opened */
 };
 
+/* Runs the check on one source, and plans its patch. Any failure is in the report. */
+struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
+                                     const struct source *source,
+                                     const struct authorizer *authorizer);
 /* Checks the files or else the chosen context. Everything lives in `arena`. */
 void inspect(struct arena *arena, const struct settings *settings, struct inspection *inspection);
 /* Loads the kubeconfig and readies the HTTP library, both until `arena` ends. NULL on failure. */

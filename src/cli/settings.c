@@ -74,7 +74,7 @@ static bool resolve_numbers(const struct arguments *arguments, struct settings *
 static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct error *error)
 {
     const struct connection_flags *connection = &arguments->connection;
-    bool files = arguments->files.count > 0;
+    bool files = arguments->files.count + arguments->kustomizations.count > 0;
     const struct {
         bool wrong;
         const char *message;
@@ -92,6 +92,15 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
         {arguments->self && arguments->service_accounts.count > 0,
          "give either --self or --service-account"},
         {arguments->recursive && !files, "-R goes with -f"},
+        {(arguments->each || arguments->render) && !files, "--each and --render go with -f or -k"},
+        {arguments->from_rbac && (files || arguments->self),
+         "--from-rbac reads a cluster's roles, so it does not go with -f or --self"},
+        {arguments->logs && (files || arguments->self),
+         "--logs reads the pods of a workload in a cluster; with -f or --self, use --log-file"},
+        {arguments->log_files.count > 0 && (fleet || arguments->each),
+         "a --log-file is of one cluster, so it does not go with --each or several contexts"},
+        {strings_have(&arguments->log_files, "-") && strings_have(&arguments->files, "-"),
+         "-f and --log-file cannot both read standard input"},
     };
 
     for (size_t i = 0; i < COUNT_OF(mixes); i++)
@@ -197,6 +206,7 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
                   .ignore_not_found = arguments->ignore_not_found,
                   .scope = arguments->scope},
         .connection = arguments->connection,
+        .reads_files = arguments->files.count + arguments->kustomizations.count > 0,
         .fleet = arguments->all_contexts || arguments->contexts.count > 0,
     };
     if (!refuse_mixes(arguments, settings->fleet, error) ||

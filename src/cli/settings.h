@@ -2,13 +2,14 @@
 #ifndef DRARBAC_CLI_SETTINGS_H
 #define DRARBAC_CLI_SETTINGS_H
 
-#include "drarbac/cli/options.h"
 #include "drarbac/check/check.h"
+#include "drarbac/cli/options.h"
 
 struct settings {
     const struct arguments *arguments;
     struct check_options check;
     struct connection_flags connection;
+    bool reads_files; /* -f or -k is given, so no cluster is contacted */
     bool fleet;
     size_t concurrency;
 };

@@ -112,7 +112,8 @@ static void add_demands(struct arena *arena, const struct premises *premises,
             (need->only_if_served && !discovery_shows(premises->discovery, *resource)))
             continue;
         VEC_EACH (const char *const, verb, &need->verbs)
-            add_demand(arena, scenario, (struct demand){{*resource, *verb}, need, condition});
+            add_demand(arena, scenario,
+                       (struct demand){permission_of(*resource, *verb), need, condition});
     }
 }
 

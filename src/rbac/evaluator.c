@@ -72,8 +72,10 @@ static bool keeps_own_rules(const struct role *role)
 static struct role gather(struct arena *arena, const struct rbac *rbac, size_t index)
 {
     struct role *const *roles = rbac->roles.items;
-    struct role whole = {
-        .kind = KIND_CLUSTER_ROLE, .name = roles[index]->name, .object = roles[index]->object};
+    struct role whole = {.kind = KIND_CLUSTER_ROLE,
+                         .name = roles[index]->name,
+                         .object = roles[index]->object,
+                         .location = roles[index]->location};
     struct arena scratch = {0};
     bool *reached = arena_alloc(&scratch, rbac->roles.count * sizeof *reached);
     VEC(size_t) queue = {0};
@@ -119,46 +121,50 @@ void evaluator_prepare(struct arena *arena, struct rbac *rbac)
         add_built_in(arena, rbac, (struct role){.name = harmless_roles[i]});
 }
 
+/* Why the binding may grant more than its role shows, or NULL. */
+static const char *doubt_about(struct arena *arena, const struct binding *binding,
+                               const struct role *role)
+{
+    if (role)
+        return role->incomplete;
+    return arena_printf(arena, "%s %s, which %s names, is not in the files",
+                        kind_info(binding->role_kind)->name, binding->role_name,
+                        binding_text(arena, binding));
+}
+
 static void apply_binding(struct arena *arena, const struct rbac *rbac,
-                          const struct binding *binding, struct review *review,
-                          struct strings *doubts)
+                          const struct binding *binding, struct review *review)
 {
     const struct role *role = rbac_role_of(rbac, binding);
-    const char *by = binding_text(arena, binding);
+    const char *doubt = doubt_about(arena, binding, role);
+    const char *reason = role ? arena_printf(arena, "allowed by %s of %s",
+                                             binding_text(arena, binding), role_text(arena, role))
+                              : NULL;
 
-    if (!role)
-        strings_add_once(arena, doubts,
-                         arena_printf(arena, "ClusterRole %s, which %s names, is not in the files",
-                                      binding->role_name, by));
-    else if (role->incomplete)
-        strings_add_once(arena, doubts, role->incomplete);
-
-    for (size_t i = 0; role && i < review->questions.count; i++) {
+    for (size_t i = 0; i < review->questions.count; i++) {
         struct question *question = review->questions.items[i];
-        if (question->decision == DECISION_ALLOWED || !role_allows(role, question->permission))
+        if (question->decision == DECISION_ALLOWED ||
+            !binding_reaches(binding, question->permission.namespace))
             continue;
-        question->decision = DECISION_ALLOWED;
-        question->granted_by = role->name;
-        question->reason = arena_printf(arena, "allowed by %s of %s", by, role_text(arena, role));
+        if (role && role_allows(role, question->permission)) {
+            *question = (struct question){question->permission, DECISION_ALLOWED, reason,
+                                          role->name, role->kind};
+        } else if (doubt) {
+            question->decision = DECISION_UNKNOWN;
+            question->reason =
+                question->reason ? arena_printf(arena, "%s; %s", question->reason, doubt) : doubt;
+        }
     }
 }
 
 void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review)
 {
-    struct strings doubts = {0};
+    struct bindings bindings = rbac_bindings_of(arena, rbac, review->account);
 
     review->asked_by = "manifests";
-    VEC_EACH (const struct binding, binding, &rbac->bindings)
-        if (binding->kind == KIND_CLUSTER_ROLE_BINDING && binding->role_kind == KIND_CLUSTER_ROLE &&
-            binding_includes(binding, review->account))
-            apply_binding(arena, rbac, binding, review, &doubts);
-
-    const char *doubt = doubts.count > 0 ? strings_join(arena, &doubts, "; ") : NULL;
-    for (size_t i = 0; i < review->questions.count; i++) {
-        struct question *question = review->questions.items[i];
-        if (question->decision != DECISION_ALLOWED) {
-            question->decision = doubt ? DECISION_UNKNOWN : DECISION_NOT_ALLOWED;
-            question->reason = doubt;
-        }
-    }
+    for (size_t i = 0; i < review->questions.count; i++)
+        review->questions.items[i]->decision = DECISION_NOT_ALLOWED;
+    for (size_t i = 0; i < bindings.count; i++)
+        if (bindings.items[i]->namespace || bindings.items[i]->role_kind == KIND_CLUSTER_ROLE)
+            apply_binding(arena, rbac, bindings.items[i], review);
 }

@@ -1,77 +1,59 @@
 #include "drarbac/rbac/permission.h"
 
-#include <string.h>
-
-#define USER_PREFIX "system:serviceaccount:"
-#define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
-
-enum { LONGEST_NAMESPACE = 63, LONGEST_NAME = 253 };
-
-/* Ends `text` at the first `separator`, and gives what followed, or "". */
-static const char *cut(char *text, char separator)
-{
-    char *at = strchr(text, separator);
-    if (!at)
-        return "";
-    *at = '\0';
-    return at + 1;
-}
-
-struct resource resource_parse(struct arena *arena, const char *text)
-{
-    char *name = arena_strdup(arena, text);
-    const char *subresource = cut(name, '/');
-    return (struct resource){cut(name, '.'), name, subresource};
-}
-
-const char *resource_path(struct arena *arena, struct resource resource)
-{
-    return *resource.subresource ? arena_printf(arena, "%s/%s", resource.name, resource.subresource)
-                                 : resource.name;
-}
-
-bool resource_equal(struct resource left, struct resource right)
-{
-    return text_equal(left.name, right.name) && text_equal(left.group, right.group) &&
-           text_equal(left.subresource, right.subresource);
-}
-
-bool resource_is_dra(struct resource resource)
-{
-    return text_equal(resource.group, DRA_GROUP);
-}
+#include "drarbac/base/map.h"
 
 bool verb_is_read(const char *verb)
 {
     return text_equal(verb, "get") || text_equal(verb, "list") || text_equal(verb, "watch");
 }
 
-static bool is_dns_name(const char *text, const char *characters, size_t longest)
+struct permission permission_of(struct resource resource, const char *verb)
 {
-    size_t length = strspn(text, characters);
-    return length > 0 && length <= longest && !text[length] && !strchr("-.", text[0]) &&
-           !strchr("-.", text[length - 1]);
+    return (struct permission){.resource = resource, .verb = verb};
 }
 
-bool permission_is_grantable(struct permission permission)
+struct permission permission_with_verb(struct permission permission, const char *verb)
 {
-    struct resource resource = permission.resource;
-    /* No subresource: `get` on nodes/proxy or pods/exec is far more than a read. */
-    return verb_is_read(permission.verb) && !*resource.subresource &&
-           is_dns_name(resource.name, LABEL_CHARACTERS, LONGEST_NAME) &&
-           (*resource.group ? is_dns_name(resource.group, LABEL_CHARACTERS ".", LONGEST_NAME)
-                            : !text_equal(resource.name, "secrets"));
+    permission.verb = verb;
+    return permission;
+}
+
+bool permission_is_cluster_wide_read(struct permission permission)
+{
+    return verb_is_read(permission.verb) && !*permission.resource.subresource &&
+           !permission.namespace && !permission.name;
+}
+
+bool permission_same_target(struct permission left, struct permission right)
+{
+    return resource_equal(left.resource, right.resource) &&
+           text_equal(left.namespace, right.namespace) && text_equal(left.name, right.name);
 }
 
 bool permission_equal(struct permission left, struct permission right)
 {
-    return resource_equal(left.resource, right.resource) && text_equal(left.verb, right.verb);
+    return permission_same_target(left, right) && text_equal(left.verb, right.verb);
+}
+
+bool permission_covers(struct permission wide, struct permission narrow)
+{
+    return resource_equal(wide.resource, narrow.resource) && text_equal(wide.verb, narrow.verb) &&
+           (!wide.namespace || text_equal(wide.namespace, narrow.namespace)) &&
+           (!wide.name || text_equal(wide.name, narrow.name));
 }
 
 bool permissions_have(const struct permissions *list, struct permission permission)
 {
     VEC_EACH (const struct permission, item, list)
         if (permission_equal(*item, permission))
+            return true;
+    return false;
+}
+
+bool permissions_cover(const struct permissions *list, struct permission permission)
+{
+    VEC_EACH (const struct permission, item, list)
+        if (permission_covers(*item, permission))
             return true;
     return false;
 }
@@ -83,76 +65,66 @@ void permissions_add_once(struct arena *arena, struct permissions *list,
         *VEC_PUSH(arena, list) = permission;
 }
 
-static const char *verbs_in_prose(struct arena *arena, const struct permissions *list,
-                                  struct resource resource)
+/* Words that share a key, in the order in which the keys first came. */
+struct group {
+    struct permission first;
+    const char *verbs;
+    struct strings words;
+};
+
+struct groups {
+    VEC(struct group *) list;
+    struct map index;
+};
+
+static struct group *group_for(struct arena *arena, struct groups *groups, const char *key,
+                               struct permission permission)
 {
-    struct strings verbs = {0};
-    VEC_EACH (const struct permission, item, list)
-        if (resource_equal(item->resource, resource))
-            strings_add_once(arena, &verbs, item->verb);
-    return strings_in_prose(arena, &verbs);
+    struct group *group = map_get(&groups->index, key);
+    if (!group) {
+        group = *VEC_PUSH(arena, &groups->list) = arena_alloc(arena, sizeof *group);
+        group->first = permission;
+        map_put(arena, &groups->index, key, group);
+    }
+    return group;
+}
+
+static const char *scope_in_prose(struct arena *arena, struct permission permission)
+{
+    return arena_printf(arena, "%s%s%s%s", permission.name ? " named " : "",
+                        text_or(permission.name, ""), permission.namespace ? " in " : "",
+                        text_or(permission.namespace, ""));
 }
 
 const char *permissions_in_prose(struct arena *arena, const struct permissions *list)
 {
-    struct strings verbs_of_item = {0};
-    struct strings clauses = {0};
+    struct arena scratch = {0};
+    struct groups targets = {0};
+    struct groups clauses = {0};
+    struct strings texts = {0};
 
-    VEC_EACH (const struct permission, item, list)
-        strings_add(arena, &verbs_of_item, verbs_in_prose(arena, list, item->resource));
-    VEC_EACH (const char *const, verbs, &verbs_of_item) {
-        struct strings names = {0};
-        for (size_t i = 0; i < list->count; i++)
-            if (text_equal(verbs_of_item.items[i], *verbs))
-                strings_add_once(arena, &names, resource_path(arena, list->items[i].resource));
-        strings_add_once(arena, &clauses,
-                         arena_printf(arena, "%s on %s", *verbs, strings_in_prose(arena, &names)));
+    VEC_EACH (const struct permission, item, list) {
+        const char *key = arena_printf(&scratch, "%s%s", resource_text(&scratch, item->resource),
+                                       scope_in_prose(&scratch, *item));
+        strings_add_once(&scratch, &group_for(&scratch, &targets, key, *item)->words, item->verb);
     }
-    return strings_join(arena, &clauses, "; ");
-}
-
-bool account_parse(struct arena *arena, const char *text, struct account *account,
-                   struct error *error)
-{
-    bool is_user = text_starts_with(text, USER_PREFIX);
-    char *namespace = arena_strdup(arena, text + (is_user ? strlen(USER_PREFIX) : 0));
-    struct account parsed = {namespace, cut(namespace, is_user ? ':' : '/')};
-
-    if (!account_is_valid(parsed)) {
-        error_set(error, "\"%s\" does not name a service account", text);
-        return FAIL_HINT(error, "write NAMESPACE/NAME, such as kube-system/cluster-autoscaler");
+    for (size_t i = 0; i < targets.list.count; i++) {
+        const struct group *target = targets.list.items[i];
+        const char *verbs = strings_in_prose(&scratch, &target->words);
+        const char *key =
+            arena_printf(&scratch, "%s;%s", verbs, scope_in_prose(&scratch, target->first));
+        struct group *clause = group_for(&scratch, &clauses, key, target->first);
+        clause->verbs = verbs;
+        strings_add_once(&scratch, &clause->words, resource_path(&scratch, target->first.resource));
     }
-    *account = parsed;
-    return true;
-}
-
-bool account_is_valid(struct account account)
-{
-    return is_dns_name(account.namespace, LABEL_CHARACTERS, LONGEST_NAMESPACE) &&
-           is_dns_name(account.name, LABEL_CHARACTERS ".", LONGEST_NAME);
-}
-
-bool account_equal(struct account left, struct account right)
-{
-    return text_equal(left.namespace, right.namespace) && text_equal(left.name, right.name);
-}
-
-const char *account_text(struct arena *arena, struct account account)
-{
-    return arena_printf(arena, "%s/%s", account.namespace, account.name);
-}
-
-const char *account_user(struct arena *arena, struct account account)
-{
-    return arena_printf(arena, USER_PREFIX "%s:%s", account.namespace, account.name);
-}
-
-struct strings account_groups(struct arena *arena, struct account account)
-{
-    struct strings groups = {0};
-    strings_add(arena, &groups, "system:serviceaccounts");
-    strings_add(arena, &groups,
-                arena_printf(arena, "system:serviceaccounts:%s", account.namespace));
-    strings_add(arena, &groups, "system:authenticated");
-    return groups;
+    for (size_t i = 0; i < clauses.list.count; i++) {
+        const struct group *clause = clauses.list.items[i];
+        strings_add(&scratch, &texts,
+                    arena_printf(&scratch, "%s on %s%s", clause->verbs,
+                                 strings_in_prose(&scratch, &clause->words),
+                                 scope_in_prose(&scratch, clause->first)));
+    }
+    const char *prose = strings_join(arena, &texts, "; ");
+    arena_free(&scratch);
+    return prose;
 }

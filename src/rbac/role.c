@@ -2,6 +2,7 @@
 
 #include "drarbac/base/buf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct role role_parse(struct arena *arena, enum kind kind, const cJSON *object)
@@ -64,8 +65,64 @@ void rbac_add_role(struct arena *arena, struct rbac *rbac, const char *namespace
     struct role *kept = arena_alloc(arena, sizeof *kept);
     struct buf key = role_key(role.kind, namespace, role.name);
     *kept = role;
+    kept->namespace = role.kind == KIND_ROLE ? namespace : NULL;
     *VEC_PUSH(arena, &rbac->roles) = kept;
     map_put(arena, &rbac->role_index, buf_take(&key, arena), kept);
+}
+
+static const char *subject_key(struct arena *arena, const struct binding *binding,
+                               const struct subject *subject)
+{
+    if (!text_equal(subject->kind, "ServiceAccount"))
+        return arena_printf(arena, "%s %s", subject->kind, subject->name);
+    return arena_printf(arena, "User " ACCOUNT_USER_PREFIX "%s:%s",
+                        text_or(subject->namespace, text_or(binding->namespace, "")),
+                        subject->name);
+}
+
+void rbac_add_binding(struct arena *arena, struct rbac *rbac, struct binding binding)
+{
+    struct binding *kept = arena_alloc(arena, sizeof *kept);
+    *kept = binding;
+    *VEC_PUSH(arena, &rbac->bindings) = kept;
+    VEC_EACH (const struct subject, subject, &kept->subjects) {
+        const char *key = subject_key(arena, kept, subject);
+        struct bindings *naming = map_get(&rbac->subject_index, key);
+        if (!naming)
+            map_put(arena, &rbac->subject_index, key, naming = arena_alloc(arena, sizeof *naming));
+        *VEC_PUSH(arena, naming) = kept;
+    }
+}
+
+static int compare_bindings(const void *left_pointer, const void *right_pointer)
+{
+    const struct binding *left = *(const struct binding *const *)left_pointer;
+    const struct binding *right = *(const struct binding *const *)right_pointer;
+    int order = strcmp(text_or(left->namespace, ""), text_or(right->namespace, ""));
+    return order ? order : strcmp(left->name, right->name);
+}
+
+struct bindings rbac_bindings_of(struct arena *arena, const struct rbac *rbac,
+                                 struct account account)
+{
+    struct strings groups = account_groups(arena, account);
+    struct bindings all = {0};
+    struct bindings distinct = {0};
+
+    for (size_t i = 0; i <= groups.count; i++) {
+        const struct bindings *naming = map_get(
+            &rbac->subject_index,
+            i < groups.count ? arena_printf(arena, "Group %s", groups.items[i])
+                             : arena_printf(arena, "User %s", account_user(arena, account)));
+        for (size_t j = 0; naming && j < naming->count; j++)
+            *VEC_PUSH(arena, &all) = naming->items[j];
+    }
+    if (all.count > 1)
+        qsort(all.items, all.count, VEC_ITEM_SIZE(&all), compare_bindings);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || all.items[i] != all.items[i - 1])
+            *VEC_PUSH(arena, &distinct) = all.items[i];
+    return distinct;
 }
 
 const struct role *rbac_role_of(const struct rbac *rbac, const struct binding *binding)
@@ -107,14 +164,19 @@ bool rule_has_verb(const struct rule *rule, const char *verb)
     return strings_have(&rule->verbs, verb) || strings_have(&rule->verbs, "*");
 }
 
+bool rule_has_name(const struct rule *rule, const char *name)
+{
+    /* The server compares resourceNames with the request's name, be that "". */
+    return rule->names.count == 0 || strings_have(&rule->names, text_or(name, ""));
+}
+
 bool role_allows(const struct role *role, struct permission permission)
 {
     if (!role)
         return false;
-    /* The server compares resourceNames with the request's name, which is then "". */
     VEC_EACH (const struct rule, rule, &role->rules)
         if (rule_covers(rule, permission.resource) && rule_has_verb(rule, permission.verb) &&
-            (rule->names.count == 0 || strings_have(&rule->names, "")))
+            rule_has_name(rule, permission.name))
             return true;
     return false;
 }
@@ -144,6 +206,11 @@ bool binding_includes(const struct binding *binding, struct account account)
     return false;
 }
 
+bool binding_reaches(const struct binding *binding, const char *namespace)
+{
+    return !binding->namespace || text_equal(binding->namespace, namespace);
+}
+
 const struct role *rbac_role_held(const struct rbac *rbac, const struct binding *binding,
                                   struct account account)
 {
@@ -154,7 +221,8 @@ const struct role *rbac_role_held(const struct rbac *rbac, const struct binding 
 
 const char *role_text(struct arena *arena, const struct role *role)
 {
-    return arena_printf(arena, "%s %s", kind_info(role->kind)->name, role->name);
+    return arena_printf(arena, "%s %s%s%s", kind_info(role->kind)->name,
+                        text_or(role->namespace, ""), role->namespace ? "/" : "", role->name);
 }
 
 const char *binding_text(struct arena *arena, const struct binding *binding)

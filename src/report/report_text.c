@@ -62,7 +62,7 @@ static void add_row(struct page *page, struct table *table, const struct finding
 {
     table_add(page, table, TONE_PLAIN, resource_label(page->arena, resource));
     VEC_EACH (const char *const, verb, verbs) {
-        const struct cell *cell = find_cell(finding, (struct permission){resource, *verb});
+        const struct cell *cell = find_cell(finding, permission_of(resource, *verb));
         struct table_cell look = cell ? cell_look(cell) : (struct table_cell){.text = "-"};
         table_add(page, table, look.tone, look.text);
     }

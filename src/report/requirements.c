@@ -99,7 +99,7 @@ static void add_need(struct arena *arena, cJSON *list, const struct requirements
     struct resources resources = shown(arena, requirements, need);
 
     VEC_EACH (const struct resource, resource, &resources) {
-        const struct permission first = {*resource, need->verbs.items[0]};
+        const struct permission first = permission_of(*resource, need->verbs.items[0]);
         cJSON *entry = json_add_object(list, NULL);
         report_add_resource(entry, *resource);
         json_add_string(entry, "version", *resource->group ? need->api_version : NULL);

@@ -49,10 +49,12 @@ static void rules_grant_exactly_the_permissions(void **state)
     struct permissions grants = {0};
     cJSON *rules = json_add_array(json_new_object(*state), "rules");
 
-    patch_grant(*state, &grants, (struct permission){{DRA_GROUP, "resourceslices", ""}, "list"});
-    patch_grant(*state, &grants, (struct permission){{"", "pods", ""}, "watch"});
-    patch_grant(*state, &grants, (struct permission){{"", "nodes", ""}, "list"});
-    patch_grant(*state, &grants, (struct permission){{DRA_GROUP, "deviceclasses", ""}, "list"});
+    patch_grant(*state, &grants,
+                permission_of((struct resource){DRA_GROUP, "resourceslices", ""}, "list"));
+    patch_grant(*state, &grants, permission_of((struct resource){"", "pods", ""}, "watch"));
+    patch_grant(*state, &grants, permission_of((struct resource){"", "nodes", ""}, "list"));
+    patch_grant(*state, &grants,
+                permission_of((struct resource){DRA_GROUP, "deviceclasses", ""}, "list"));
     patch_add_rules(*state, rules, &grants);
     assert_string_equal(yaml_print(*state, rules),
                         "- apiGroups: [\"\"]\n  resources: [nodes]\n  verbs: [list]\n"

@@ -11,6 +11,6 @@ struct cluster;
 struct cluster *cluster_new(struct arena *arena, struct client *client,
                             const struct catalog *catalog);
 struct source cluster_source(struct cluster *cluster);
-struct authorizer cluster_authorizer(struct cluster *cluster);
+struct authorizer cluster_authorizer(struct cluster *cluster, bool from_rbac);
 
 #endif

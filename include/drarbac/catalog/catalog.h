@@ -5,6 +5,7 @@
 #ifndef DRARBAC_CATALOG_CATALOG_H
 #define DRARBAC_CATALOG_CATALOG_H
 
+#include "drarbac/base/error.h"
 #include "drarbac/base/version.h"
 #include "drarbac/rbac/permission.h"
 
@@ -141,6 +142,7 @@ MUST_CHECK const struct component *catalog_component(const struct catalog *catal
 struct strings catalog_component_names(struct arena *arena, const struct catalog *catalog);
 /* Every API group that the catalog speaks of, but the core group. */
 struct strings catalog_groups(struct arena *arena, const struct catalog *catalog);
+bool permission_is_grantable(struct permission permission);
 /* NULL if there is none. */
 const struct toggle *component_toggle(const struct component *component, const char *name);
 

@@ -2,8 +2,9 @@
 #ifndef DRARBAC_CHECK_REPORT_H
 #define DRARBAC_CHECK_REPORT_H
 
-#include "drarbac/workload/image.h"
+#include "drarbac/check/source.h"
 #include "drarbac/needs/scenario.h"
+#include "drarbac/workload/image.h"
 
 /* From best to worst. */
 enum verdict { VERDICT_OK, VERDICT_GAPS, VERDICT_BLOCKED, VERDICT_UNKNOWN };
@@ -114,6 +115,12 @@ struct cluster_report {
     VEC(struct patch) patches;
     const char *fix_command;
     enum verdict verdict_after_fix; /* once the patches are applied */
+};
+
+struct cluster_reports {
+    const struct cluster_report **items;
+    size_t count;
+    size_t capacity;
 };
 
 /* Adds a remark, unless the same is there. `command` may be NULL. */

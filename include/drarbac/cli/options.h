@@ -9,6 +9,7 @@
 struct arguments {
     const struct command *command; /* NULL if none was given */
     struct strings operands;       /* the words after the command */
+    struct strings program_flags;  /* the words after "--" */
     /* The flags that a suggested command must repeat to mean the same cluster or files. */
     struct strings scope;
 
@@ -21,6 +22,8 @@ struct arguments {
     struct strings service_accounts;
     struct strings target_versions;
     struct strings files;
+    struct strings kustomizations;
+    struct strings log_files;
     struct strings catalogs;
     struct strings contexts;
     const char *namespace;
@@ -29,6 +32,7 @@ struct arguments {
     const char *output;
     const char *color;
     const char *dry_run;
+    const char *fail_on;
 
     bool help;
     bool version;
@@ -37,7 +41,15 @@ struct arguments {
     bool enable_dra;
     bool dra_only;
     bool ignore_not_found;
+    bool ignore_other_identity;
+    bool reads_only;
+    bool all_components;
+    bool allow_writes;
+    bool from_rbac;
+    bool logs;
     bool recursive;
+    bool each;
+    bool render;
     bool all_contexts;
     bool yes;
 };
@@ -48,10 +60,11 @@ enum {
     FOR_FIX = 2,
     FOR_REQUIREMENTS = 4,
     FOR_VERSION = 8,
-    FOR_OTHERS = 16,
-    FOR_ALL = 31,
+    FOR_PRUNE = 16,
+    FOR_OTHERS = 32,
+    FOR_ALL = 63,
     /* kubectl's own flags: every command takes them, and `help options` lists them. */
-    FOR_CONNECTION = 32,
+    FOR_CONNECTION = 64,
 };
 
 enum option_type { OPTION_SWITCH, OPTION_OPTIONAL_BOOL, OPTION_TEXT, OPTION_TEXTS };

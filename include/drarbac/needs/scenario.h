@@ -2,7 +2,7 @@
 #ifndef DRARBAC_NEEDS_SCENARIO_H
 #define DRARBAC_NEEDS_SCENARIO_H
 
-#include "drarbac/needs/discovery.h"
+#include "drarbac/catalog/apis.h"
 #include "drarbac/workload/setting.h"
 
 struct demand {

@@ -2,7 +2,8 @@
 #ifndef DRARBAC_RBAC_EVALUATOR_H
 #define DRARBAC_RBAC_EVALUATOR_H
 
-#include "drarbac/check/source.h"
+#include "drarbac/rbac/review.h"
+#include "drarbac/rbac/role.h"
 
 /*
  * Does what the cluster would do to the roles in `rbac`: adds the built-in ones that are known,

@@ -1,30 +1,15 @@
-/* The vocabulary of authorization: who, which resource, which verb, and the answer. */
+/* A permission: one request, as an authorizer sees it. */
 #ifndef DRARBAC_RBAC_PERMISSION_H
 #define DRARBAC_RBAC_PERMISSION_H
 
-#include "drarbac/base/error.h"
-#include "drarbac/base/text.h"
+#include "drarbac/api/resource.h"
 
-#define DRA_GROUP "resource.k8s.io"
-#define RBAC_GROUP "rbac.authorization.k8s.io"
-
-/* No member is NULL: the core group and "no subresource" are "". */
-struct resource {
-    const char *group;
-    const char *name;
-    const char *subresource;
-};
-
-struct resources {
-    struct resource *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* Always cluster-wide, as an informer's request is. */
+/* Its strings are borrowed. */
 struct permission {
     struct resource resource;
     const char *verb;
+    const char *namespace; /* NULL for all namespaces, and for a cluster-scoped resource */
+    const char *name;      /* NULL for any object, as in a list or a create */
 };
 
 struct permissions {
@@ -33,40 +18,26 @@ struct permissions {
     size_t capacity;
 };
 
-struct account {
-    const char *namespace;
-    const char *name;
-};
-
-enum decision { DECISION_UNKNOWN, DECISION_ALLOWED, DECISION_NOT_ALLOWED, DECISION_DENIED };
-
-/* Reads kubectl's spelling, NAME[.GROUP][/SUBRESOURCE]. */
-struct resource resource_parse(struct arena *arena, const char *text);
-/* NAME[/SUBRESOURCE], as a rule spells it. */
-const char *resource_path(struct arena *arena, struct resource resource);
-bool resource_equal(struct resource left, struct resource right);
-bool resource_is_dra(struct resource resource);
-
 bool verb_is_read(const char *verb);
-/* Whether a patch may hold it: a read of one plainly named resource, and never Secrets. */
-bool permission_is_grantable(struct permission permission);
+
+/* The verb on every object of the resource, in all namespaces. */
+struct permission permission_of(struct resource resource, const char *verb);
+/* The same resource, namespace and name with another verb. */
+struct permission permission_with_verb(struct permission permission, const char *verb);
+/* Whether it reads a whole resource in all namespaces, as a cache does. */
+bool permission_is_cluster_wide_read(struct permission permission);
 bool permission_equal(struct permission left, struct permission right);
+/* Whether both are about the same resource, namespace and name, whatever their verbs. */
+bool permission_same_target(struct permission left, struct permission right);
+/* Whether whoever holds `wide` also holds `narrow`. Wildcards are taken as plain names. */
+bool permission_covers(struct permission wide, struct permission narrow);
+
 bool permissions_have(const struct permissions *list, struct permission permission);
+/* Whether any of the list covers it. */
+bool permissions_cover(const struct permissions *list, struct permission permission);
 void permissions_add_once(struct arena *arena, struct permissions *list,
                           struct permission permission);
-/* "list and watch on nodes and pods; watch on jobs". */
+/* Such as "list and watch on nodes and pods; get on leases named lock in kube-system". */
 const char *permissions_in_prose(struct arena *arena, const struct permissions *list);
-
-/* Reads NS/NAME or system:serviceaccount:NS:NAME. */
-MUST_CHECK bool account_parse(struct arena *arena, const char *text, struct account *account,
-                              struct error *error);
-/* Whether the API server would accept both names. */
-bool account_is_valid(struct account account);
-bool account_equal(struct account left, struct account right);
-/* NS/NAME. */
-const char *account_text(struct arena *arena, struct account account);
-/* The user name and the three groups that the account's token carries. */
-const char *account_user(struct arena *arena, struct account account);
-struct strings account_groups(struct arena *arena, struct account account);
 
 #endif

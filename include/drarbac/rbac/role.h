@@ -2,8 +2,10 @@
 #ifndef DRARBAC_RBAC_ROLE_H
 #define DRARBAC_RBAC_ROLE_H
 
-#include "drarbac/base/map.h"
+#include "drarbac/api/location.h"
 #include "drarbac/api/object.h"
+#include "drarbac/base/map.h"
+#include "drarbac/rbac/account.h"
 #include "drarbac/rbac/permission.h"
 
 struct rule {
@@ -15,8 +17,10 @@ struct rule {
 
 struct role {
     enum kind kind;
+    const char *namespace; /* NULL for a ClusterRole */
     const char *name;
     const cJSON *object; /* borrowed; NULL for a built-in role */
+    struct location location;
     VEC(struct rule) rules;
     /* Why it may have more rules than these, as a clause; or NULL. */
     const char *incomplete;
@@ -35,11 +39,19 @@ struct binding {
     enum kind role_kind;
     const char *role_name;
     VEC(struct subject) subjects;
+    struct location location;
+};
+
+struct bindings {
+    const struct binding **items;
+    size_t count;
+    size_t capacity;
 };
 
 /* A zeroed rbac is empty. */
 struct rbac {
-    VEC(struct binding) bindings;
+    struct bindings bindings;
+    struct map subject_index; /* from a user or group to the bindings that name it */
     VEC(struct role *) roles;
     struct map role_index;
     /* What could not be read, as a clause; or NULL. */
@@ -53,16 +65,24 @@ struct binding binding_parse(struct arena *arena, enum kind kind, const char *na
 
 /* `namespace` is ignored for a ClusterRole. */
 void rbac_add_role(struct arena *arena, struct rbac *rbac, const char *namespace, struct role role);
+void rbac_add_binding(struct arena *arena, struct rbac *rbac, struct binding binding);
+/* The bindings that include the account, each once, sorted by kind, namespace and name. */
+struct bindings rbac_bindings_of(struct arena *arena, const struct rbac *rbac,
+                                 struct account account);
 /* The role that a binding names, or NULL if it is not there. */
 const struct role *rbac_role_of(const struct rbac *rbac, const struct binding *binding);
 
 /* Whether the rule's groups and resources cover it, whatever its verbs and resourceNames. */
 bool rule_covers(const struct rule *rule, struct resource resource);
 bool rule_has_verb(const struct rule *rule, const char *verb);
-/* Whether the role allows a request that names no object. NULL allows nothing. */
+/* Whether the rule's resourceNames, if it has any, cover `name`, which is NULL for no object. */
+bool rule_has_name(const struct rule *rule, const char *name);
+/* Whether a rule of the role allows it, wherever the role is bound. NULL allows nothing. */
 bool role_allows(const struct role *role, struct permission permission);
 /* Whether the binding names the account: itself, its user name, or one of its groups. */
 bool binding_includes(const struct binding *binding, struct account account);
+/* Whether the binding has force in `namespace`, which is NULL for a cluster-wide request. */
+bool binding_reaches(const struct binding *binding, const char *namespace);
 /* The role, which may be NULL, if `binding` gives it to the account cluster-wide. */
 const struct role *rbac_role_held(const struct rbac *rbac, const struct binding *binding,
                                   struct account account);

@@ -7,7 +7,7 @@
 #ifndef DRARBAC_WORKLOAD_ENVIRONMENT_H
 #define DRARBAC_WORKLOAD_ENVIRONMENT_H
 
-#include "drarbac/check/source.h"
+#include "drarbac/api/lookup.h"
 
 #define HIDDEN_OPEN '\x01'
 #define HIDDEN_CLOSE '\x02'

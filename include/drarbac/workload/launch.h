@@ -2,6 +2,7 @@
 #ifndef DRARBAC_WORKLOAD_LAUNCH_H
 #define DRARBAC_WORKLOAD_LAUNCH_H
 
+#include "drarbac/catalog/catalog.h"
 #include "drarbac/workload/environment.h"
 
 struct flag {

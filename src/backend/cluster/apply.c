@@ -64,7 +64,7 @@ static struct permissions not_held(struct cluster *cluster, const struct patch *
     struct permissions lacking = {0};
 
     VEC_EACH (const struct permission, permission, &patch->grants)
-        review_question(cluster->arena, &review, *permission);
+        review_add(cluster->arena, &review, *permission);
     review_ask(cluster, (struct review *const[]){&review}, 1);
     for (size_t i = 0; i < review.questions.count; i++)
         if (review.questions.items[i]->decision != DECISION_ALLOWED)
@@ -109,7 +109,7 @@ static bool check_unchanged(struct cluster *cluster, const struct holder *holder
 
     for (size_t i = 0; i < COUNT_OF(before); i++)
         lookups_add(cluster->arena, &now, before[i]->kind, NULL, before[i]->name);
-    cluster_fetch(cluster, &now);
+    cluster_fetch(cluster, &now, &(struct object_listings){0});
     for (size_t i = 0; i < COUNT_OF(before); i++) {
         const struct lookup *after = now.items[i];
         const char *kind = kind_info(after->kind)->name;
@@ -145,10 +145,11 @@ static bool check_may_bind(struct cluster *cluster, const struct patch *patch, b
                            struct error *error)
 {
     const struct question *create = review_caller(
-        cluster, (struct permission){{RBAC_GROUP, "clusterrolebindings", ""}, "create"}, NULL,
-        patch->name);
+        cluster, permission_of((struct resource){RBAC_GROUP, "clusterrolebindings", ""}, "create"),
+        NULL, patch->name);
     const struct question *bind = review_caller(
-        cluster, (struct permission){{RBAC_GROUP, "clusterroles", ""}, "bind"}, NULL, patch->name);
+        cluster, permission_of((struct resource){RBAC_GROUP, "clusterroles", ""}, "bind"), NULL,
+        patch->name);
     struct permissions lacking = not_held(cluster, patch);
 
     if (client_failure(cluster->client)) {
@@ -221,7 +222,7 @@ static const struct question *still_missing(struct cluster *cluster, const struc
                             .uid = patch->holder->review.uid};
 
     VEC_EACH (const struct permission, permission, &patch->gaps)
-        review_question(cluster->arena, &review, *permission);
+        review_add(cluster->arena, &review, *permission);
     review_ask(cluster, (struct review *const[]){&review}, 1);
     for (size_t i = 0; i < review.questions.count; i++)
         if (review.questions.items[i]->decision != DECISION_ALLOWED)

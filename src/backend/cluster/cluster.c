@@ -83,12 +83,16 @@ static void take_object(void *context, const struct reply *reply)
     }
 }
 
-void cluster_fetch(void *self, const struct lookups *lookups)
+void cluster_fetch(void *self, const struct lookups *lookups,
+                   const struct object_listings *listings)
 {
     struct cluster *cluster = self;
 
+    (void)listings;
     for (size_t i = 0; i < lookups->count; i++) {
         struct lookup *lookup = lookups->items[i];
+        if (lookup->outcome != LOOKUP_PENDING)
+            continue;
         struct fetch *fetch = arena_alloc(cluster->arena, sizeof *fetch);
         *fetch = (struct fetch){cluster->arena, lookup};
         client_submit(cluster->client,
@@ -148,11 +152,13 @@ static void fetch_roles(struct cluster *cluster, struct rbac *rbac)
     struct arena *arena = cluster->arena;
     struct lookups roles = {0};
 
-    VEC_EACH (const struct binding, binding, &rbac->bindings)
+    for (size_t i = 0; i < rbac->bindings.count; i++) {
+        const struct binding *binding = rbac->bindings.items[i];
         lookups_add(arena, &roles, binding->role_kind,
                     binding->role_kind == KIND_ROLE ? binding->namespace : NULL,
                     binding->role_name);
-    cluster_fetch(cluster, &roles);
+    }
+    cluster_fetch(cluster, &roles, &(struct object_listings){0});
     for (size_t i = 0; i < roles.count; i++) {
         const struct lookup *lookup = roles.items[i];
         if (lookup->outcome == LOOKUP_FOUND) {
@@ -189,7 +195,7 @@ static const struct rbac *read_rbac(void *self, bool (*wanted)(void *, const str
     for (size_t i = 0; i < COUNT_OF(scans); i++) {
         rbac->problem = text_or(rbac->problem, scans[i].problem);
         VEC_EACH (const struct binding, binding, &scans[i].kept)
-            *VEC_PUSH(arena, &rbac->bindings) = *binding;
+            rbac_add_binding(arena, rbac, *binding);
     }
     fetch_roles(cluster, rbac);
     return rbac;
@@ -250,7 +256,7 @@ struct cluster *cluster_new(struct arena *arena, struct client *client,
 struct source cluster_source(struct cluster *cluster)
 {
     return (struct source){.self = cluster,
-                           .live = true,
+                           .abilities = {.proves_absence = true, .accepts_changes = true},
                            .search = search_run,
                            .fetch = cluster_fetch,
                            .discovery = discovery,
@@ -259,7 +265,8 @@ struct source cluster_source(struct cluster *cluster)
                            .failure = failure};
 }
 
-struct authorizer cluster_authorizer(struct cluster *cluster)
+struct authorizer cluster_authorizer(struct cluster *cluster, bool from_rbac)
 {
-    return (struct authorizer){cluster, review_ask};
+    (void)from_rbac;
+    return (struct authorizer){.self = cluster, .ask = review_ask};
 }

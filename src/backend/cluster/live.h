@@ -23,7 +23,8 @@ const char *kind_path(struct arena *arena, enum kind kind, const char *namespace
 MUST_CHECK bool page_is_sound(enum kind kind, const cJSON *page, struct error *error);
 /* Records the first failure. */
 void cluster_fail(struct cluster *cluster, const struct error *error);
-void cluster_fetch(void *self, const struct lookups *lookups);
+void cluster_fetch(void *self, const struct lookups *lookups,
+                   const struct object_listings *listings);
 
 /* discover.c: queues the requests that fill `discovery`, once. */
 void discover_start(struct cluster *cluster);

@@ -57,6 +57,7 @@ static void read_status(struct arena *arena, const cJSON *status, struct questio
     } else if (cJSON_IsTrue(json_member(status, "allowed"))) {
         question->decision = DECISION_ALLOWED;
         question->granted_by = granting_role(arena, question->reason);
+        question->granted_by_kind = KIND_CLUSTER_ROLE;
     } else if (!text_is_empty(trouble)) {
         question->reason = arena_printf(arena, "an authorizer failed (%s)", trouble);
     } else {
@@ -102,8 +103,9 @@ static void submit(struct cluster *cluster, struct question *question, struct ma
     add_unless_empty(attributes, "resource", resource.name);
     add_unless_empty(attributes, "subresource", resource.subresource);
     add_unless_empty(attributes, "verb", question->permission.verb);
-    add_unless_empty(attributes, "namespace", manner.namespace);
-    add_unless_empty(attributes, "name", manner.name);
+    add_unless_empty(attributes, "namespace",
+                     text_or(manner.namespace, question->permission.namespace));
+    add_unless_empty(attributes, "name", text_or(manner.name, question->permission.name));
     if (names_subject) {
         /* The server adds none of what a real token carries, so it is spelt out. */
         struct strings groups = account_groups(&scratch, review->account);
@@ -138,8 +140,8 @@ struct question *review_caller(struct cluster *cluster, struct permission permis
 
 void review_prepare(struct cluster *cluster)
 {
-    const struct permission create = {{"authorization.k8s.io", "subjectaccessreviews", ""},
-                                      "create"};
+    const struct permission create = permission_of(
+        (struct resource){"authorization.k8s.io", "subjectaccessreviews", ""}, "create");
     if (!cluster->may_review)
         cluster->may_review = review_caller(cluster, create, NULL, NULL);
 }
@@ -156,7 +158,8 @@ static void submit_all(struct cluster *cluster, struct review *review, const cha
 static void ask_by_impersonation(struct cluster *cluster, struct review *const *reviews,
                                  size_t count)
 {
-    const struct permission impersonate = {{"", "serviceaccounts", ""}, "impersonate"};
+    const struct permission impersonate =
+        permission_of((struct resource){"", "serviceaccounts", ""}, "impersonate");
     const struct question **may = arena_alloc(cluster->arena, count * sizeof(struct question *));
     /* A second impersonation would replace the first, and use the rights of the user behind it. */
     bool possible = !client_impersonates(cluster->client);
@@ -166,7 +169,7 @@ static void ask_by_impersonation(struct cluster *cluster, struct review *const *
                                reviews[i]->account.name);
     client_wait(cluster->client);
     for (size_t i = 0; i < count; i++) {
-        if (possible && !question_is_refused(may[i]))
+        if (possible && !decision_is_refusal(may[i]->decision))
             submit_all(cluster, reviews[i], "impersonation", true);
         else
             reviews[i]->refusal = arena_printf(
@@ -187,7 +190,7 @@ void review_ask(void *self, struct review *const *reviews, size_t count)
     } else {
         review_prepare(cluster);
         client_wait(cluster->client);
-        if (question_is_refused(cluster->may_review))
+        if (decision_is_refusal(cluster->may_review->decision))
             ask_by_impersonation(cluster, reviews, count);
         else
             for (size_t i = 0; i < count; i++)

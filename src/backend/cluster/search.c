@@ -1,11 +1,9 @@
 /* Finding workloads in a live cluster, with whatever the caller may list. */
 #include "live.h"
-#include "sift.h"
 
 #include "drarbac/kube/pager.h"
 
-/* A collection of a few pages is simply read; a larger one is sifted. */
-enum { WORKLOADS_A_PAGE = 200, MOST_READ_WHOLE = 600, NAMESPACES_A_PAGE = 500 };
+enum { WORKLOADS_A_PAGE = 200, NAMESPACES_A_PAGE = 500 };
 
 struct hunt {
     struct cluster *cluster;
@@ -20,8 +18,6 @@ struct job {
     struct hunt *hunt;
     enum kind kind;
     const char *namespace;
-    struct sift *sift; /* set while its cheap search stands in for the full listing */
-    bool in_full;
     bool forbidden;
 };
 
@@ -38,13 +34,9 @@ static bool take_page(void *context, const cJSON *page, bool more)
         return false;
     }
     cJSON_ArrayForEach (item, items)
-        search->visit(search->context, job->kind, item);
-    const cJSON *remaining = json_at(page, "metadata.remainingItemCount");
-    if (cJSON_IsNumber(remaining) && remaining->valuedouble <= MOST_READ_WHOLE - WORKLOADS_A_PAGE)
-        job->in_full = true;
-    if (more && !job->in_full)
-        job->sift = sift_start(job->hunt->cluster, job->kind, job->namespace);
-    return job->in_full;
+        search->visit(search->context, job->kind, item, (struct location){0});
+    (void)more;
+    return true;
 }
 
 static void end_pages(void *context, const struct reply *failure)
@@ -73,13 +65,6 @@ static void start_job(struct hunt *hunt, enum kind kind, const char *namespace)
     struct job *job = arena_alloc(hunt->cluster->arena, sizeof *job);
     *job = (struct job){.hunt = hunt, .kind = kind, .namespace = namespace};
     *VEC_PUSH(hunt->cluster->arena, &hunt->jobs) = job;
-    list_job(job);
-}
-
-static void list_in_full(struct job *job)
-{
-    job->sift = NULL;
-    job->in_full = true;
     list_job(job);
 }
 
@@ -134,46 +119,6 @@ static void try_namespaces(struct hunt *hunt)
             start_job(hunt, hunt->jobs.items[i]->kind, *namespace);
     }
     client_wait(cluster->client);
-}
-
-/* Reads a sift's candidates whole. False if one of them could not be. */
-static bool confirm(struct job *job)
-{
-    const struct search *search = job->hunt->search;
-    struct lookups candidates;
-
-    if (!sift_candidates(job->sift, &candidates))
-        return false;
-    cluster_fetch(job->hunt->cluster, &candidates);
-    for (size_t i = 0; i < candidates.count; i++) {
-        const struct lookup *lookup = candidates.items[i];
-        if (lookup->outcome == LOOKUP_FOUND)
-            search->visit(search->context, job->kind, lookup->object);
-        else if (lookup->outcome != LOOKUP_ABSENT)
-            return false;
-    }
-    return true;
-}
-
-static void finish_sifts(struct hunt *hunt)
-{
-    const struct search *search = hunt->search;
-
-    for (size_t i = 0; i < hunt->jobs.count; i++)
-        if (hunt->jobs.items[i]->sift && !confirm(hunt->jobs.items[i]))
-            list_in_full(hunt->jobs.items[i]);
-    client_wait(hunt->cluster->client);
-
-    bool satisfied = search->satisfied(search->context);
-    for (size_t i = 0; i < hunt->jobs.count; i++) {
-        struct job *job = hunt->jobs.items[i];
-        if (job->sift && satisfied)
-            strings_add_once(hunt->cluster->arena, &hunt->search->sifted,
-                             kind_info(job->kind)->plural);
-        else if (job->sift)
-            list_in_full(job);
-    }
-    client_wait(hunt->cluster->client);
 }
 
 /* Where a kind was not searched, as a phrase; or NULL if it was searched everywhere. */
@@ -235,6 +180,5 @@ void search_run(void *self, struct search *search)
 
     if (search->namespaces.count == 0)
         try_namespaces(&hunt);
-    finish_sifts(&hunt);
     describe_missed(&hunt);
 }

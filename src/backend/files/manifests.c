@@ -53,14 +53,15 @@ static void search_files(void *self, struct search *search)
         const struct stored *stored = manifests->stored.items[i];
         /* Here -n is only the default namespace: a gate must not pass what it was shown. */
         if (stored->object && kind_is_workload(stored->kind))
-            search->visit(search->context, stored->kind, stored->object);
+            search->visit(search->context, stored->kind, stored->object, (struct location){0});
     }
 }
 
-static void fetch(void *self, const struct lookups *lookups)
+static void fetch(void *self, const struct lookups *lookups, const struct object_listings *listings)
 {
     const struct manifests *manifests = self;
 
+    (void)listings;
     for (size_t i = 0; i < lookups->count; i++) {
         struct lookup *lookup = lookups->items[i];
         const struct stored *stored =
@@ -80,14 +81,9 @@ static const struct discovery *discovery(void *self)
 static const struct rbac *read_rbac(void *self, bool (*wanted)(void *, const struct binding *),
                                     void *context)
 {
-    const struct manifests *manifests = self;
-    struct rbac *narrowed = arena_alloc(manifests->arena, sizeof *narrowed);
-
-    narrowed->role_index = manifests->rbac.role_index;
-    VEC_EACH (const struct binding, binding, &manifests->rbac.bindings)
-        if (wanted(context, binding))
-            *VEC_PUSH(manifests->arena, &narrowed->bindings) = *binding;
-    return narrowed;
+    (void)wanted;
+    (void)context;
+    return &((const struct manifests *)self)->rbac;
 }
 
 static const char *caller(void *self)
@@ -118,7 +114,7 @@ static void add_role(struct manifests *manifests, const struct stored *stored,
     VEC_EACH (const struct rule, rule, &role.rules)
         VEC_EACH (const char *const, group, &rule->groups)
             if (strings_have(known_groups, *group))
-                strings_add_once(arena, &manifests->discovery.named_groups, *group);
+                *VEC_PUSH(arena, &manifests->discovery.named) = (struct resource){*group, "*", ""};
     rbac_add_role(arena, &manifests->rbac, object_namespace(stored->object), role);
 }
 
@@ -137,8 +133,9 @@ bool manifests_finish(struct manifests *manifests, struct source *source,
         if (stored->kind == KIND_ROLE || stored->kind == KIND_CLUSTER_ROLE)
             add_role(manifests, stored, &known_groups);
         else if (stored->kind == KIND_ROLE_BINDING || stored->kind == KIND_CLUSTER_ROLE_BINDING)
-            *VEC_PUSH(arena, &manifests->rbac.bindings) = binding_parse(
-                arena, stored->kind, object_namespace(stored->object), stored->object);
+            rbac_add_binding(arena, &manifests->rbac,
+                             binding_parse(arena, stored->kind, object_namespace(stored->object),
+                                           stored->object));
     }
     evaluator_prepare(arena, &manifests->rbac);
 
@@ -149,6 +146,6 @@ bool manifests_finish(struct manifests *manifests, struct source *source,
                               .read_rbac = read_rbac,
                               .caller = caller,
                               .failure = failure};
-    *authorizer = (struct authorizer){manifests, ask};
+    *authorizer = (struct authorizer){.self = manifests, .ask = ask};
     return true;
 }

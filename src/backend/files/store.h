@@ -3,6 +3,7 @@
 #define DRARBAC_BACKEND_STORE_H
 
 #include "drarbac/backend/manifests.h"
+#include "drarbac/catalog/apis.h"
 
 struct stored {
     enum kind kind;

@@ -1,4 +1,4 @@
-#include "drarbac/needs/discovery.h"
+#include "drarbac/catalog/apis.h"
 
 struct discovery discovery_assume(struct arena *arena, const struct catalog *catalog)
 {
@@ -15,24 +15,6 @@ struct discovery discovery_assume(struct arena *arena, const struct catalog *cat
                 *resource, text_base_name(api->name), *resource->subresource ? of_status : all};
     }
     return discovery;
-}
-
-enum serving discovery_serves(const struct discovery *discovery, struct resource resource,
-                              const char *version)
-{
-    if (discovery->assumed || !*resource.group)
-        return SERVING_YES;
-    VEC_EACH (const struct served_resource, served, &discovery->resources)
-        if (resource_equal(served->resource, resource) &&
-            (!version || text_equal(served->version, version)))
-            return SERVING_YES;
-    return discovery->problem ? SERVING_UNKNOWN : SERVING_NO;
-}
-
-bool discovery_shows(const struct discovery *discovery, struct resource resource)
-{
-    return discovery->assumed ? strings_have(&discovery->named_groups, resource.group)
-                              : discovery_serves(discovery, resource, NULL) == SERVING_YES;
 }
 
 static const struct api *find_api(const struct catalog *catalog, const char *name)

@@ -1,0 +1,28 @@
+/* What logs and audit events show. It holds parsed fields only, and never a line of a log. */
+#ifndef DRARBAC_LOGS_EVIDENCE_H
+#define DRARBAC_LOGS_EVIDENCE_H
+
+#include "drarbac/rbac/permission.h"
+
+/* One request that an authorizer refused, as often as it was logged. */
+struct denial {
+    const char *user; /* NULL if the line names none: it is then the writer of the log */
+    struct permission permission;
+    size_t count;
+    const char *last_time; /* for people; NULL if no line had a time */
+};
+
+/* Failures of one sort that look like denials, and that no grant mends. */
+struct other_failure {
+    const char *what; /* a fixed phrase of ours, such as "a quota refused a request" */
+    size_t count;
+    const char *last_time;
+};
+
+/* A zeroed one is empty. Both lists are in the order of first appearance, with no repeats. */
+struct evidence {
+    VEC(struct denial) denials;
+    VEC(struct other_failure) other_failures;
+};
+
+#endif
