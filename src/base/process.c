@@ -20,12 +20,17 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not on macOS */
 
-enum { POLL_MS = 50, GRACE_MS = 300 };
+enum { POLL_MS = 50, GRACE_MS = 300, MAX_ERROR_BYTES = 64 << 10, STREAMS = 3 };
 
 struct child {
     pid_t id;
-    int output; /* -1 once it is at its end */
+    int pipes[STREAMS]; /* our ends, by the child's descriptor; -1 for none, or once closed */
+    struct {
+        const char *bytes;
+        size_t length;
+    } unsent;
     bool ended;
+    bool status_lost;
     int status;
     bool leads_group;
 };
@@ -74,8 +79,36 @@ static char **environment_with(struct arena *arena, const struct strings *variab
     return (char **)all.items;
 }
 
+/*
+ * Another thread may start a program at any moment, which must not inherit this pipe. macOS has
+ * no pipe2(), but can start a program with no descriptors other than those named.
+ */
+#ifdef __APPLE__
+enum { SPAWN_FLAGS = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_CLOEXEC_DEFAULT };
+#define open_private_pipe(ends) pipe(ends)
+#define inherit(actions, stream) posix_spawn_file_actions_addinherit_np(actions, stream)
+#else
+enum { SPAWN_FLAGS = POSIX_SPAWN_SETSIGDEF };
+#define open_private_pipe(ends) pipe2(ends, O_CLOEXEC)
+#define inherit(actions, stream) ((void)0)
+#endif
+
+static void connect_streams(const struct process *process, const int theirs[STREAMS],
+                            posix_spawn_file_actions_t *actions)
+{
+    for (int stream = 0; stream < STREAMS; stream++) {
+        bool dropped = stream == STDIN_FILENO ? !process->shares_stdin : process->detached;
+        if (theirs[stream] >= 0)
+            posix_spawn_file_actions_adddup2(actions, theirs[stream], stream);
+        else if (dropped)
+            posix_spawn_file_actions_addopen(actions, stream, "/dev/null", O_RDWR, 0);
+        else
+            inherit(actions, stream);
+    }
+}
+
 /* Returns an errno value. */
-static int spawn(const struct process *process, int output, pid_t *id)
+static int spawn(const struct process *process, const int theirs[STREAMS], pid_t *id)
 {
     struct arena scratch = {0};
     posix_spawn_file_actions_t actions;
@@ -84,17 +117,13 @@ static int spawn(const struct process *process, int output, pid_t *id)
 
     must_allocate(posix_spawn_file_actions_init(&actions) == 0 ? &actions : NULL);
     must_allocate(posix_spawnattr_init(&attributes) == 0 ? &attributes : NULL);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!process->shares_stdin)
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (process->detached)
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    connect_streams(process, theirs, &actions);
     /* We ignore SIGPIPE, and an ignored signal would be inherited. */
     sigemptyset(&restored);
     sigaddset(&restored, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(
-        &attributes, (short)(POSIX_SPAWN_SETSIGDEF | (process->detached ? POSIX_SPAWN_SETSID : 0)));
+    posix_spawnattr_setflags(&attributes,
+                             (short)(SPAWN_FLAGS | (process->detached ? POSIX_SPAWN_SETSID : 0)));
 
     char **arguments = arena_alloc(&scratch, (process->arguments.count + 1) * sizeof *arguments);
     for (size_t i = 0; i < process->arguments.count; i++)
@@ -108,51 +137,108 @@ static int spawn(const struct process *process, int output, pid_t *id)
     return problem;
 }
 
+static void close_pipe(int *end)
+{
+    if (*end >= 0)
+        close(*end);
+    *end = -1;
+}
+
+/* Returns an errno value. */
+static int open_pipes(const struct process *process, int ours[STREAMS], int theirs[STREAMS])
+{
+    const bool wanted[STREAMS] = {process->input != NULL, true, process->errors != NULL};
+    for (int stream = 0; stream < STREAMS; stream++) {
+        int ends[2];
+        if (!wanted[stream])
+            continue;
+        if (open_private_pipe(ends) != 0)
+            return errno;
+        ours[stream] = ends[stream == STDIN_FILENO];
+        theirs[stream] = ends[stream != STDIN_FILENO];
+        fcntl(ours[stream], F_SETFL, O_NONBLOCK);
+    }
+    return 0;
+}
+
 static bool start(const struct process *process, struct child *child, struct error *error)
 {
-    int ends[2];
-    if (pipe(ends) != 0)
-        return FAIL(error, "could not be started: %s", strerror(errno));
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    /* Where our parent left SIGCHLD ignored, the kernel would throw the exit status away. */
+    struct sigaction on_child;
+    if (sigaction(SIGCHLD, NULL, &on_child) == 0 && on_child.sa_handler == SIG_IGN)
+        (void)signal(SIGCHLD, SIG_DFL);
 
-    int problem = spawn(process, ends[1], &child->id);
-    close(ends[1]);
-    if (problem) {
-        close(ends[0]);
-        return FAIL(error, "could not be started: %s", strerror(problem));
-    }
-    child->output = ends[0];
+    int theirs[STREAMS] = {-1, -1, -1};
+    int problem = open_pipes(process, child->pipes, theirs);
+    if (!problem)
+        problem = spawn(process, theirs, &child->id);
+    for (int stream = 0; stream < STREAMS; stream++)
+        close_pipe(&theirs[stream]);
+    child->ended = problem != 0;
     child->leads_group = process->detached;
-    return true;
+    child->unsent.bytes = text_or(process->input, "");
+    child->unsent.length = strlen(child->unsent.bytes);
+    return !problem || FAIL(error, "could not be started: %s", strerror(problem));
 }
 
 static bool has_ended(struct child *child)
 {
     if (!child->ended) {
         pid_t found = waitpid(child->id, &child->status, WNOHANG);
-        /* ECHILD: our parent left SIGCHLD ignored, so the status is lost. */
-        child->ended = found == child->id || (found < 0 && errno == ECHILD);
+        child->status_lost = found < 0 && errno == ECHILD;
+        child->ended = found == child->id || child->status_lost;
     }
     return child->ended;
 }
 
-/* Whether anything came within `wait_ms`. */
-static bool read_some(struct child *child, int wait_ms, struct buf *output)
+static bool is_temporary(int problem)
 {
-    struct pollfd ready = {.fd = child->output, .events = POLLIN};
-    if (poll(&ready, 1, wait_ms) <= 0)
+    return problem == EINTR || problem == EAGAIN;
+}
+
+static void send_input(struct child *child)
+{
+    ssize_t count = write(child->pipes[STDIN_FILENO], child->unsent.bytes, child->unsent.length);
+    if (count > 0) {
+        child->unsent.bytes += count;
+        child->unsent.length -= (size_t)count;
+    }
+    if (!child->unsent.length || (count < 0 && !is_temporary(errno)))
+        close_pipe(&child->pipes[STDIN_FILENO]);
+}
+
+/* Whether anything was kept. Once `into` has `limit` bytes, the rest is dropped. */
+static bool receive(int *end, struct buf *into, size_t limit)
+{
+    char chunk[16384];
+    ssize_t count = read(*end, chunk, sizeof chunk);
+    if (count == 0 || (count < 0 && !is_temporary(errno)))
+        close_pipe(end);
+    if (count <= 0 || into->length >= limit)
+        return false;
+    size_t room = limit - into->length;
+    buf_append(into, chunk, (size_t)count < room ? (size_t)count : room);
+    return true;
+}
+
+/* Whether any output came within `wait_ms`. */
+static bool exchange(const struct process *process, struct child *child, int wait_ms,
+                     struct buf *output)
+{
+    struct pollfd ready[STREAMS];
+    for (int stream = 0; stream < STREAMS; stream++)
+        ready[stream] = (struct pollfd){.fd = child->pipes[stream],
+                                        .events = stream == STDIN_FILENO ? POLLOUT : POLLIN};
+    if (poll(ready, STREAMS, wait_ms) <= 0)
         return false;
 
-    char chunk[16384];
-    ssize_t count = read(child->output, chunk, sizeof chunk);
-    if (count > 0) {
-        buf_append(output, chunk, (size_t)count);
-    } else if (count == 0 || errno != EINTR) {
-        close(child->output);
-        child->output = -1;
-    }
-    return count > 0;
+    if (ready[STDIN_FILENO].revents)
+        send_input(child);
+    bool came = ready[STDOUT_FILENO].revents &&
+                receive(&child->pipes[STDOUT_FILENO], output, process->output_limit + 1);
+    if (process->errors && ready[STDERR_FILENO].revents)
+        came |= receive(&child->pipes[STDERR_FILENO], process->errors, MAX_ERROR_BYTES);
+    return came;
 }
 
 /* Ends with the program, not with the pipe, which a browser that it opened may hold for long. */
@@ -163,8 +249,8 @@ static bool collect(const struct process *process, struct child *child, struct b
     for (;;) {
         bool ended = has_ended(child);
         /* With the pipe closed the exit is usually an instant away. */
-        int wait_ms = ended ? 0 : child->output < 0 ? 1 : POLL_MS;
-        if (!read_some(child, wait_ms, output) && ended)
+        int wait_ms = ended ? 0 : child->pipes[STDOUT_FILENO] < 0 ? 1 : POLL_MS;
+        if (!exchange(process, child, wait_ms, output) && ended)
             return true;
         if (output->length > process->output_limit)
             return FAIL(error, "printed more than the limit of %zu MiB",
@@ -192,8 +278,11 @@ static void stop(struct child *child)
         clock_sleep_ms(1);
 }
 
-static bool check_status(int status, struct error *error)
+static bool check_status(const struct child *child, struct error *error)
 {
+    int status = child->status;
+    if (child->status_lost)
+        return FAIL(error, "ended, but its exit status was lost");
     if (WIFSIGNALED(status))
         return FAIL(error, "was ended by signal %d", WTERMSIG(status));
     return WEXITSTATUS(status) == 0 || FAIL(error, "exited with status %d", WEXITSTATUS(status));
@@ -201,13 +290,11 @@ static bool check_status(int status, struct error *error)
 
 bool process_run(const struct process *process, struct buf *output, struct error *error)
 {
-    struct child child = {0};
-    if (!start(process, &child, error))
-        return false;
-
-    bool succeeded = collect(process, &child, output, error) && check_status(child.status, error);
-    if (child.output >= 0)
-        close(child.output);
+    struct child child = {.pipes = {-1, -1, -1}};
+    bool succeeded = start(process, &child, error) && collect(process, &child, output, error) &&
+                     check_status(&child, error);
+    for (int stream = 0; stream < STREAMS; stream++)
+        close_pipe(&child.pipes[stream]);
     stop(&child);
     if (!succeeded)
         buf_free(output);

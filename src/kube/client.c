@@ -4,6 +4,7 @@
 #include "drarbac/base/interrupt.h"
 #include "login.h"
 #include "pacing.h"
+#include "redact.h"
 #include "trace.h"
 
 #include <stdlib.h>
@@ -15,12 +16,15 @@
 /* A signal wakes one thread at most; the others look this often. */
 enum { INTERRUPT_POLL_MS = 100 };
 
-struct job {
-    struct job *next;
+/* A request, from its submission to its callback. */
+struct pending {
+    struct pending *next;
     struct arena arena;
     struct http_request request;
     void (*done)(void *context, const struct reply *reply);
+    void (*restart)(void *context);
     void *context;
+    int64_t timeout_ms; /* 0 for no limit */
     struct attempts attempts;
     bool in_flight;
     bool renewed; /* a 401 has already earned it a new credential */
@@ -41,8 +45,8 @@ struct client {
     struct trace trace;
     struct pacing pacing;
     /* In the order of submission, which is also that of first attempts. */
-    struct job *first;
-    struct job **end;
+    struct pending *first;
+    struct pending **end;
     size_t in_flight;
     bool broken;
     struct error failure;
@@ -78,18 +82,18 @@ static bool log_in(struct client *client, struct error *error)
     return true;
 }
 
-static void free_job(struct job *job)
+static void free_pending(struct pending *pending)
 {
-    arena_free(&job->arena);
-    free(job);
+    arena_free(&pending->arena);
+    free(pending);
 }
 
 static void close_client(void *pointer)
 {
     struct client *client = pointer;
     http_close(client->http);
-    for (struct job *job; (job = client->first); free_job(job))
-        client->first = job->next;
+    for (struct pending *pending; (pending = client->first); free_pending(pending))
+        client->first = pending->next;
 }
 
 struct client *client_open(struct arena *arena, const struct kubeconfig *config,
@@ -132,50 +136,62 @@ const struct error *client_failure(const struct client *client)
     return client->broken ? &client->failure : NULL;
 }
 
+const char *client_redact(const struct client *client, struct arena *arena, const char *text)
+{
+    return text ? redact(arena, text, &client->trace.secrets) : NULL;
+}
+
 const char *client_escape(struct arena *arena, const char *text)
 {
     return percent_encode(arena, text);
 }
 
-static void add_header(struct job *job, const char *name, const char *value)
+static void add_header(struct pending *pending, const char *name, const char *value)
 {
-    strings_add(&job->arena, &job->request.headers,
-                arena_printf(&job->arena, "%s: %s", name, value));
+    strings_add(&pending->arena, &pending->request.headers,
+                arena_printf(&pending->arena, "%s: %s", name, value));
 }
 
 void client_submit(struct client *client, const struct request *request)
 {
     const struct strings *impersonation = &client->profile.impersonation;
-    struct job *job = must_allocate(calloc(1, sizeof *job));
+    struct pending *pending = must_allocate(calloc(1, sizeof *pending));
 
-    job->request.method = arena_strdup(&job->arena, text_or(request->method, "GET"));
-    job->request.path = arena_strdup(&job->arena, request->path);
-    job->request.body = arena_strdup(&job->arena, request->body);
-    add_header(job, "Accept", text_or(request->accept, "application/json"));
+    pending->request.method = arena_strdup(&pending->arena, text_or(request->method, "GET"));
+    pending->request.path = arena_strdup(&pending->arena, request->path);
+    pending->request.body = arena_strdup(&pending->arena, request->body);
+    add_header(pending, "Accept", text_or(request->accept, "application/json"));
     if (request->body)
-        add_header(job, "Content-Type", text_or(request->content_type, "application/json"));
+        add_header(pending, "Content-Type", text_or(request->content_type, "application/json"));
     /* Escaped, a name from a cluster cannot start a header of its own. */
     if (request->impersonate)
-        add_header(job, "Impersonate-User", text_escape(&job->arena, request->impersonate));
+        add_header(pending, "Impersonate-User", text_escape(&pending->arena, request->impersonate));
     for (size_t i = 0; !request->impersonate && i < impersonation->count; i++)
-        strings_add(&job->arena, &job->request.headers, impersonation->items[i]);
+        strings_add(&pending->arena, &pending->request.headers, impersonation->items[i]);
 
-    job->done = request->done;
-    job->context = request->context;
-    *client->end = job;
-    client->end = &job->next;
+    pending->request.take_bytes = request->take_bytes;
+    pending->request.context = request->context;
+    pending->request.optional = request->optional;
+    pending->timeout_ms = client->timeout_ms;
+    if (request->timeout_ms && (!client->timeout_ms || request->timeout_ms < client->timeout_ms))
+        pending->timeout_ms = request->timeout_ms;
+    pending->restart = request->restart;
+    pending->done = request->done;
+    pending->context = request->context;
+    *client->end = pending;
+    client->end = &pending->next;
 }
 
-static void finish(struct client *client, struct job *job, const struct reply *reply)
+static void finish(struct client *client, struct pending *pending, const struct reply *reply)
 {
-    struct job **link = &client->first;
-    while (*link != job)
+    struct pending **link = &client->first;
+    while (*link != pending)
         link = &(*link)->next;
-    *link = job->next;
-    if (!job->next)
+    *link = pending->next;
+    if (!pending->next)
         client->end = link;
-    job->done(job->context, reply);
-    free_job(job);
+    pending->done(pending->context, reply);
+    free_pending(pending);
 }
 
 static void give_up(struct client *client, const struct error *error)
@@ -184,52 +200,70 @@ static void give_up(struct client *client, const struct error *error)
     client->failure = *error;
 }
 
-static int64_t deadline_from(const struct client *client, int64_t now)
+static int64_t deadline_from(const struct pending *pending, int64_t now)
 {
-    return client->timeout_ms && client->timeout_ms < NEVER - now ? now + client->timeout_ms
-                                                                  : NEVER;
+    int64_t timeout_ms = pending->timeout_ms;
+    return timeout_ms && timeout_ms < NEVER - now ? now + timeout_ms : NEVER;
 }
 
-/* Whether the job is to go again with a new credential. */
-static bool handle_refusal(struct client *client, struct job *job, struct reply *reply)
+/* Whether the request is to go again with a new credential. */
+static bool handle_refusal(struct client *client, struct pending *pending, struct reply *reply)
 {
-    if (client->credential_worked && !job->renewed && login_is_renewable(&client->profile.user)) {
+    if (client->credential_worked && !pending->renewed &&
+        login_is_renewable(&client->profile.user)) {
         client->renewal_due = true;
-        job->renewed = true;
+        pending->renewed = true;
         return true;
     }
-    login_explain_refusal(&job->arena, &client->profile.user, &client->endpoint,
+    login_explain_refusal(&pending->arena, &client->profile.user, &client->endpoint,
                           &client->credential, &reply->error);
     give_up(client, &reply->error);
     return false;
 }
 
-static void settle(struct client *client, struct job *job, const struct response *response)
+/* Whether the request is to be sent again, in which case it has been given a time. */
+static bool schedule_retry(struct client *client, struct pending *pending,
+                           const struct response *response, int64_t now)
+{
+    bool can_repeat = !response->streamed || pending->restart;
+    int64_t delay = pacing_note_end(&client->pacing, &pending->attempts, response,
+                                    response_retry_after_ms(&pending->arena, response),
+                                    can_repeat ? pending->deadline - now : 0);
+    if (delay < 0)
+        return false;
+    pending->send_at = now + delay;
+    if (response->streamed)
+        pending->restart(pending->context);
+    return true;
+}
+
+static void settle(struct client *client, struct pending *pending, const struct response *response)
 {
     int64_t now = clock_now_ms();
     bool is_first = !client->pacing.proved;
-    job->in_flight = false;
+    pending->in_flight = false;
     client->in_flight--;
-    trace_attempt(&client->trace, &job->request, response, now - job->sent_at);
-
-    int64_t delay =
-        pacing_note_end(&client->pacing, &job->attempts, response,
-                        response_retry_after_ms(&job->arena, response), job->deadline - now);
-    if (delay >= 0) {
-        job->send_at = now + delay;
+    trace_attempt(&client->trace, &pending->request, response, now - pending->sent_at);
+    if (schedule_retry(client, pending, response, now))
         return;
-    }
 
-    struct reply reply =
-        response_to_reply(&job->arena, response, client->endpoint.address, &client->trace.secrets);
-    if (reply.status == 401 && handle_refusal(client, job, &reply))
-        return;
+    struct reply reply = response_to_reply(&pending->arena, response, client->endpoint.address,
+                                           &client->trace.secrets);
+    bool from_api_server = reply.ok || reply.json;
     /* Once an API server has answered, a request that keeps failing may be the only one to. */
     bool may_be_alone = response->outcome == OUTCOME_ANSWERED || response->outcome == OUTCOME_LOST;
-    if (!client->broken && !reply.json && (is_first || !may_be_alone))
+    if (pending->request.optional) {
+        /* It may not break the client, so the next request has to test the connection again. */
+        if (is_first && (!from_api_server || reply.status == 401))
+            client->pacing.proved = false;
+    } else if (reply.status == 401) {
+        if (handle_refusal(client, pending, &reply))
+            return;
+    } else if (!from_api_server && (is_first || !may_be_alone)) {
         give_up(client, &reply.error);
+    }
     client->credential_worked |= reply.ok || reply.status == 403;
-    finish(client, job, &reply);
+    finish(client, pending, &reply);
 }
 
 /* Waits until nothing is in flight, since a plugin may keep this thread for minutes. */
@@ -243,30 +277,42 @@ static void renew_if_due(struct client *client)
     struct error error;
     if (!log_in(client, &error))
         give_up(client, &error);
-    for (struct job *job = client->first; job && job->deadline; job = job->next)
-        job->deadline = deadline_from(client, clock_now_ms());
+    for (struct pending *pending = client->first; pending && pending->deadline;
+         pending = pending->next)
+        pending->deadline = deadline_from(pending, clock_now_ms());
 }
 
-static void time_out(struct client *client, const struct job *job, int64_t now)
+static void time_out(struct client *client, struct pending *pending, int64_t now)
 {
     struct response response = {.outcome = OUTCOME_HOPELESS};
     error_set(&response.error, "timed out: %s gave no whole answer within %gs",
-              client->endpoint.address, (double)client->timeout_ms / 1000);
+              client->endpoint.address, (double)pending->timeout_ms / 1000);
     error_set_hint(&response.error, "check the network, and any VPN or proxy that the cluster "
                                     "needs, or raise --request-timeout");
-    trace_attempt(&client->trace, &job->request, &response, now - job->sent_at);
-    give_up(client, &response.error);
+    trace_attempt(&client->trace, &pending->request, &response, now - pending->sent_at);
+    if (!pending->request.optional) {
+        give_up(client, &response.error);
+        return;
+    }
+    if (pending->in_flight) {
+        http_cancel(client->http, pending);
+        client->in_flight--;
+    }
+    if (pending->timeout_ms != client->timeout_ms)
+        response.error.hint[0] = '\0';
+    finish(client, pending, &(struct reply){.error = response.error});
 }
 
-static void send_job(struct client *client, struct job *job, int64_t now)
+static void send_attempt(struct client *client, struct pending *pending, int64_t now)
 {
-    if (!job->deadline)
-        job->deadline = deadline_from(client, now);
-    job->sent_at = now;
-    job->in_flight = true;
+    if (!pending->deadline)
+        pending->deadline = deadline_from(pending, now);
+    pending->sent_at = now;
+    pending->request.keeps_html = !client->pacing.proved;
+    pending->in_flight = true;
     client->in_flight++;
-    pacing_note_start(&client->pacing, &job->attempts);
-    http_start(client->http, &job->request, job);
+    pacing_note_start(&client->pacing, &pending->attempts);
+    http_start(client->http, &pending->request, pending);
 }
 
 /* Sends what may go, and returns when there will next be something to do. */
@@ -275,16 +321,17 @@ static int64_t send_due(struct client *client, int64_t now)
     size_t window = client->renewal_due ? 0 : pacing_window(&client->pacing);
     int64_t wake = now + INTERRUPT_POLL_MS;
 
-    for (struct job *job = client->first; job; job = job->next) {
+    for (struct pending *pending = client->first; pending; pending = pending->next) {
         bool has_room = client->in_flight < window;
-        if (!job->deadline && (!has_room || (!client->pacing.proved && job != client->first)))
+        if (!pending->deadline &&
+            (!has_room || (!client->pacing.proved && pending != client->first)))
             break;
-        if (!job->in_flight && has_room && job->send_at <= now)
-            send_job(client, job, now);
-        if (job->send_at > now && job->send_at < wake)
-            wake = job->send_at;
-        if (job->deadline < wake)
-            wake = job->deadline;
+        if (!pending->in_flight && has_room && pending->send_at <= now)
+            send_attempt(client, pending, now);
+        if (pending->send_at > now && pending->send_at < wake)
+            wake = pending->send_at;
+        if (pending->deadline < wake)
+            wake = pending->deadline;
     }
     return wake;
 }
@@ -298,13 +345,17 @@ static void step(struct client *client)
     /* Read before the callbacks run, whose time is not the server's fault. */
     now = clock_now_ms();
     struct response response;
-    for (struct job *job; !client->broken && (job = http_take(client->http, &response));)
-        settle(client, job, &response);
+    for (struct pending *pending;
+         !client->broken && (pending = http_take(client->http, &response));)
+        settle(client, pending, &response);
 
-    /* The oldest job has the earliest deadline. */
-    const struct job *oldest = client->first;
-    if (!client->broken && oldest && oldest->deadline && oldest->deadline <= now)
-        time_out(client, oldest, now);
+    /* Those that have been sent, and so have a deadline, come first. */
+    for (struct pending *pending = client->first, *next;
+         !client->broken && pending && pending->deadline; pending = next) {
+        next = pending->next;
+        if (pending->deadline <= now)
+            time_out(client, pending, now);
+    }
 }
 
 void client_wait(struct client *client)

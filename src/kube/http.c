@@ -12,10 +12,14 @@ struct transfer {
     struct http *http;
     CURL *handle;
     void *owner; /* NULL while idle */
+    const struct http_request *request;
+    size_t *reply_bytes; /* the total that its reply counts against */
     struct curl_slist *request_headers;
     struct buf headers;
     struct buf body;
     bool too_large;
+    bool streamed; /* take_bytes() has been called */
+    bool stopped;  /* and has asked for no more */
     char detail[CURL_ERROR_SIZE];
 };
 
@@ -31,6 +35,7 @@ struct http {
     VEC(void *) refused;    /* owners of requests that libcurl would not start */
     size_t in_flight;
     size_t reply_bytes;
+    size_t optional_reply_bytes;
     bool serial; /* the server has answered without HTTP/2 */
 };
 
@@ -49,12 +54,12 @@ void http_library_stop(void)
 
 static size_t keep(struct transfer *transfer, struct buf *into, const char *bytes, size_t length)
 {
-    if (length > HTTP_MAX_REPLY_BYTES - transfer->http->reply_bytes ||
+    if (length > HTTP_MAX_REPLY_BYTES - *transfer->reply_bytes ||
         transfer->headers.length > MAX_HEADER_BYTES) {
         transfer->too_large = true;
         return 0;
     }
-    transfer->http->reply_bytes += length;
+    *transfer->reply_bytes += length;
     buf_append(into, bytes, length);
     return length;
 }
@@ -65,21 +70,42 @@ static size_t keep_header(char *bytes, size_t size, size_t count, void *pointer)
     return keep(transfer, &transfer->headers, bytes, size * count);
 }
 
+static bool is_for_streaming(const struct transfer *transfer)
+{
+    long status = 0;
+    const char *type = NULL;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &type);
+    return transfer->request->take_bytes && status / 100 == 2 &&
+           !(transfer->request->keeps_html && text_starts_with(type, "text/html"));
+}
+
 static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
 {
     struct transfer *transfer = pointer;
-    return keep(transfer, &transfer->body, bytes, size * count);
+    const struct http_request *request = transfer->request;
+    size_t length = size * count;
+    if (!is_for_streaming(transfer))
+        return keep(transfer, &transfer->body, bytes, length);
+    if (length && !transfer->stopped) {
+        transfer->streamed = true;
+        transfer->stopped = !request->take_bytes(request->context, bytes, length);
+    }
+    return transfer->stopped ? 0 : length;
 }
 
 static void make_idle(struct transfer *transfer)
 {
-    transfer->http->reply_bytes -= transfer->headers.length + transfer->body.length;
+    if (transfer->reply_bytes)
+        *transfer->reply_bytes -= transfer->headers.length + transfer->body.length;
     buf_free(&transfer->headers);
     buf_free(&transfer->body);
     curl_slist_free_all(transfer->request_headers);
     transfer->request_headers = NULL;
     transfer->owner = NULL;
     transfer->too_large = false;
+    transfer->streamed = false;
+    transfer->stopped = false;
     transfer->detail[0] = '\0';
 }
 
@@ -200,12 +226,26 @@ void http_start(struct http *http, const struct http_request *request, void *own
     if (transfer && describe(transfer, request) &&
         curl_multi_add_handle(http->multi, transfer->handle) == CURLM_OK) {
         transfer->owner = owner;
+        transfer->request = request;
+        transfer->reply_bytes =
+            request->optional ? &http->optional_reply_bytes : &http->reply_bytes;
         http->in_flight++;
         return;
     }
     if (transfer)
         make_idle(transfer);
     *VEC_PUSH(&http->arena, &http->refused) = owner;
+}
+
+void http_cancel(struct http *http, const void *owner)
+{
+    for (struct transfer *transfer = http->transfers; transfer; transfer = transfer->next) {
+        if (transfer->owner == owner && transfer != http->taken) {
+            curl_multi_remove_handle(http->multi, transfer->handle);
+            make_idle(transfer);
+            http->in_flight--;
+        }
+    }
 }
 
 void http_advance(struct http *http, int wait_ms)
@@ -231,17 +271,19 @@ static void read_answer(struct transfer *transfer, struct response *response)
     response->multiplexed = version == CURL_HTTP_VERSION_2_0;
     response->headers = buf_text(&transfer->headers);
     response->body = (struct bytes){buf_text(&transfer->body), transfer->body.length};
+    response->streamed = is_for_streaming(transfer);
     set_serial(transfer->http, !response->multiplexed);
 }
 
 static void read_result(struct transfer *transfer, CURLcode result, struct response *response)
 {
     const struct endpoint *endpoint = transfer->http->endpoint;
+    response->streamed = transfer->streamed;
     if (transfer->too_large) {
         error_set(&response->error, "%s sent more than the limit of %d MiB, or %d MiB of headers",
                   endpoint->address, HTTP_MAX_REPLY_BYTES >> 20, MAX_HEADER_BYTES >> 20);
         error_set_hint(&response->error, "check that it is the API server, or narrow with -n");
-    } else if (result != CURLE_OK) {
+    } else if (result != CURLE_OK && !transfer->stopped) {
         http_explain(transfer->handle, result, transfer->detail, endpoint, response);
     } else {
         read_answer(transfer, response);

@@ -22,6 +22,11 @@ struct http_request {
     const char *path;
     struct strings headers; /* lines "Name: value"; Authorization is added */
     const char *body;       /* or NULL; borrowed until the transfer ends */
+    /* If set, it gets a 2xx body in place of the response. False ends the transfer as answered. */
+    bool (*take_bytes)(void *context, const char *bytes, size_t length);
+    void *context;
+    bool keeps_html; /* an HTML page is not given to take_bytes() */
+    bool optional;   /* it counts against a reply limit of its own, so it cannot fail the others */
 };
 
 void http_library_start(void);
@@ -32,7 +37,10 @@ struct http *http_open(const struct endpoint *endpoint, const struct credential 
 /* Drops the transfers in flight. Takes NULL. */
 void http_close(struct http *http);
 
+/* `request` is borrowed until http_take() has returned `owner`, or until http_cancel(). */
 void http_start(struct http *http, const struct http_request *request, void *owner);
+/* Drops the transfer of `owner`, which http_take() then never returns. */
+void http_cancel(struct http *http, const void *owner);
 /* Moves the transfers on, and waits up to `wait_ms` for the network if none has ended. */
 void http_advance(struct http *http, int wait_ms);
 /*

@@ -141,6 +141,10 @@ struct reply response_to_reply(struct arena *arena, const struct response *respo
         return (struct reply){.error = response->error};
 
     struct reply reply = {.status = response->status};
+    if (response->streamed) {
+        reply.ok = true;
+        return reply;
+    }
     if (reply.status >= 200 && reply.status < 300) {
         reply.json = parse_object(arena, response->body);
         reply.ok = reply.json != NULL;

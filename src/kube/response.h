@@ -19,6 +19,7 @@ struct response {
     bool multiplexed;
     const char *headers; /* lines "Name: value", each ending in a newline */
     struct bytes body;
+    bool streamed; /* the body, or the part that came, went to the request's take_bytes() */
 };
 
 /* The values of the header `name`, in any case. */

@@ -12,10 +12,13 @@ struct process {
     const char *path;
     struct strings arguments; /* from argv[0] on */
     struct strings variables; /* NAME=VALUE, laid over our environment; the last of a name wins */
-    bool shares_stdin;        /* otherwise it reads /dev/null */
-    bool detached;            /* it has no terminal, and its stderr is dropped */
-    size_t output_limit;      /* a whole number of MiB */
-    int64_t timeout_ms;       /* 0 for no limit */
+    const char *input;        /* what it reads from stdin, through a pipe; or NULL */
+    bool shares_stdin;        /* without this and `input`, it reads /dev/null */
+    bool detached;            /* it has no terminal, and its stderr is dropped or captured */
+    /* If set, this gets the first 64 KiB of its stderr, also on failure. The caller frees it. */
+    struct buf *errors;
+    size_t output_limit; /* a whole number of MiB */
+    int64_t timeout_ms;  /* 0 for no limit */
 };
 
 /*
@@ -25,9 +28,9 @@ struct process {
 const char *process_find(struct arena *arena, const char *command);
 
 /*
- * Runs it to its end and fills the empty `output` from its stdout; stderr is ours. A non-zero exit,
- * a limit and an interrupt are failures, after which the program is gone and `output` is empty.
- * The message continues a sentence whose subject is the program.
+ * Runs it to its end and fills the empty `output` from its stdout. A non-zero exit, a limit and an
+ * interrupt are failures, after which the program is gone and `output` is empty. The message
+ * continues a sentence whose subject is the program. SIGPIPE must be ignored if there is `input`.
  */
 MUST_CHECK bool process_run(const struct process *process, struct buf *output, struct error *error);
 

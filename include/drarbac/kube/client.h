@@ -16,7 +16,7 @@ struct client_log {
 
 /* Valid only during the callback that receives it. */
 struct reply {
-    bool ok;            /* a 2xx whose body is a JSON object */
+    bool ok;            /* a 2xx whose body is a JSON object, or was streamed */
     int status;         /* the HTTP status; 0 if no whole answer came */
     const cJSON *json;  /* the body if it is a JSON object, as a failure's Status is; else NULL */
     struct error error; /* unless ok: the cause and the next step */
@@ -30,6 +30,23 @@ struct request {
     const char *content_type; /* NULL for JSON */
     const char *body;
     const char *impersonate; /* a user to act as, with no groups; or NULL */
+    /*
+     * If this is set, the body of a 2xx goes to it piece by piece, after decompression, and is
+     * neither kept nor parsed; the reply then has no `json`. The client puts no limit on its size,
+     * so this function must. Returning false ends the request as a success. Only the reply's `ok`
+     * says that the body was whole. Any content type is streamed, except that an HTML page as the
+     * server's very first answer is a sign-in page, and a failure.
+     */
+    bool (*take_bytes)(void *context, const char *bytes, size_t length);
+    /*
+     * Called when the connection broke after take_bytes() had part of a body, and the request will
+     * be sent again: forget those bytes, for the next ones begin a new body. If this is NULL, such
+     * a request is not sent again, and fails.
+     */
+    void (*restart)(void *context);
+    /* However an optional request fails, it fails alone: client_failure() stays NULL. */
+    bool optional;
+    int64_t timeout_ms; /* its deadline, where that is shorter than --request-timeout; or 0 */
     /* Called exactly once, from client_wait(). It may submit more. */
     void (*done)(void *context, const struct reply *reply);
     void *context;
@@ -68,6 +85,9 @@ void client_wait(struct client *client);
  * once with that error, so a dead cluster costs one timeout.
  */
 const struct error *client_failure(const struct client *client);
+
+/* A copy of a server's `text` in which this client's credentials are hidden. NULL gives NULL. */
+const char *client_redact(const struct client *client, struct arena *arena, const char *text);
 
 /* Percent-encodes one path segment or query value. */
 const char *client_escape(struct arena *arena, const char *text);
