@@ -105,6 +105,8 @@ static struct role gather(struct arena *arena, const struct rbac *rbac, size_t i
 
 void evaluator_prepare(struct arena *arena, struct rbac *rbac)
 {
+    if (rbac->proves_absence)
+        return;
     /* Each is gathered from the roles as they were written, and only then put in place. */
     struct role *gathered = arena_alloc(arena, rbac->roles.count * sizeof *gathered);
     for (size_t i = 0; i < rbac->roles.count; i++)
@@ -122,11 +124,13 @@ void evaluator_prepare(struct arena *arena, struct rbac *rbac)
 }
 
 /* Why the binding may grant more than its role shows, or NULL. */
-static const char *doubt_about(struct arena *arena, const struct binding *binding,
-                               const struct role *role)
+static const char *doubt_about(struct arena *arena, const struct rbac *rbac,
+                               const struct binding *binding, const struct role *role)
 {
     if (role)
         return role->incomplete;
+    if (rbac->proves_absence)
+        return NULL;
     return arena_printf(arena, "%s %s, which %s names, is not in the files",
                         kind_info(binding->role_kind)->name, binding->role_name,
                         binding_text(arena, binding));
@@ -136,7 +140,7 @@ static void apply_binding(struct arena *arena, const struct rbac *rbac,
                           const struct binding *binding, struct review *review)
 {
     const struct role *role = rbac_role_of(rbac, binding);
-    const char *doubt = doubt_about(arena, binding, role);
+    const char *doubt = doubt_about(arena, rbac, binding, role);
     const char *reason = role ? arena_printf(arena, "allowed by %s of %s",
                                              binding_text(arena, binding), role_text(arena, role))
                               : NULL;
@@ -161,7 +165,7 @@ void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct revie
 {
     struct bindings bindings = rbac_bindings_of(arena, rbac, review->account);
 
-    review->asked_by = "manifests";
+    review->asked_by = rbac->proves_absence ? "RBAC objects" : "manifests";
     for (size_t i = 0; i < review->questions.count; i++)
         review->questions.items[i]->decision = DECISION_NOT_ALLOWED;
     for (size_t i = 0; i < bindings.count; i++)

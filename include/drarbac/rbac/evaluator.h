@@ -1,4 +1,4 @@
-/* RBAC judged from files alone, as the API server and its controllers would judge it. */
+/* RBAC judged from its objects alone, as the API server and its controllers would judge it. */
 #ifndef DRARBAC_RBAC_EVALUATOR_H
 #define DRARBAC_RBAC_EVALUATOR_H
 
@@ -7,10 +7,14 @@
 
 /*
  * Does what the cluster would do to the roles in `rbac`: adds the built-in ones that are known,
- * and gathers the rules of aggregated ones. Call it once, after the last role is added.
+ * and gathers the rules of aggregated ones. Call it once, after the last role is added. It changes
+ * nothing if `rbac` proves absence, because the cluster has then done both.
  */
 void evaluator_prepare(struct arena *arena, struct rbac *rbac);
-/* Answers a review. An answer that hangs on a role which `rbac` lacks is unknown, and names it. */
+/*
+ * Answers a review, and sets its `asked_by`. An answer that hangs on a role which `rbac` lacks is
+ * unknown, and names the role, unless `rbac` proves absence.
+ */
 void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review);
 
 #endif

@@ -5,6 +5,7 @@
 #include "drarbac/api/location.h"
 #include "drarbac/api/object.h"
 #include "drarbac/base/map.h"
+#include "drarbac/base/version.h"
 #include "drarbac/rbac/account.h"
 #include "drarbac/rbac/permission.h"
 
@@ -56,6 +57,13 @@ struct rbac {
     struct map role_index;
     /* What could not be read, as a clause; or NULL. */
     const char *problem;
+    /*
+     * Whether these are a cluster's own objects, so that a role which is not here does not exist.
+     * A role that could not be read must then be here, marked `incomplete`.
+     */
+    bool proves_absence;
+    /* The release whose built-in roles evaluator_prepare() assumes; none for the newest known. */
+    struct version kubernetes;
 };
 
 /* These take objects that have passed object_fault(). A binding keeps no pointer into its own. */
