@@ -3,34 +3,60 @@
 
 #include "drarbac/rbac/evaluator.h"
 
-static const char *identity(struct arena *arena, enum kind kind, const char *namespace,
-                            const char *name)
+#include <string.h>
+
+const char *store_identity(struct arena *arena, enum kind kind, const char *namespace,
+                           const char *name)
 {
     return arena_printf(arena, "%d/%s/%s", kind, kind_info(kind)->namespaced ? namespace : "",
                         name);
 }
 
-void store_put(struct manifests *manifests, enum kind kind, const char *namespace, const char *name,
-               cJSON *object)
+struct input *store_add_input(struct manifests *manifests, const char *name)
 {
-    struct arena *arena = manifests->arena;
-    const char *key = identity(arena, kind, namespace, name);
-    struct stored *stored = map_get(&manifests->index, key);
+    struct input *input = arena_alloc(manifests->arena, sizeof *input);
+    *input = (struct input){.name = arena_strdup(manifests->arena, name),
+                            .namespace = manifests->namespace};
+    return *VEC_PUSH(manifests->arena, &manifests->inputs) = input;
+}
 
-    if (!stored) {
-        stored = arena_alloc(arena, sizeof *stored);
-        map_put(arena, &manifests->index, key, stored);
-        *VEC_PUSH(arena, &manifests->stored) = stored;
-    }
-    cJSON_Delete(stored->object);
-    *stored = (struct stored){kind, object};
+void store_put(struct manifests *manifests, struct entry entry)
+{
+    struct entry *kept = arena_alloc(manifests->arena, sizeof *kept);
+    *kept = entry;
+    *VEC_PUSH(manifests->arena, &manifests->entries) = kept;
+}
+
+void manifests_observe(struct manifests *manifests, struct manifests_observer observer)
+{
+    manifests->observer = observer;
+}
+
+struct diagnostic *manifests_add_diagnostic(struct manifests *manifests,
+                                            const struct component *component,
+                                            enum diagnostic_id id, const char *format, ...)
+{
+    struct notice *notice = arena_alloc(manifests->arena, sizeof *notice);
+    va_list arguments;
+
+    va_start(arguments, format);
+    *notice = (struct notice){
+        component, {.id = id, .message = arena_vprintf(manifests->arena, format, arguments)}};
+    va_end(arguments);
+    *VEC_PUSH(manifests->arena, &manifests->notices) = notice;
+    return &notice->diagnostic;
+}
+
+static struct location entry_location(const struct entry *entry)
+{
+    return (struct location){entry->input->name, entry->line};
 }
 
 static void delete_objects(void *pointer)
 {
     const struct manifests *manifests = pointer;
-    for (size_t i = 0; i < manifests->stored.count; i++)
-        cJSON_Delete(manifests->stored.items[i]->object);
+    for (size_t i = 0; i < manifests->entries.count; i++)
+        cJSON_Delete(manifests->entries.items[i]->object);
 }
 
 struct manifests *manifests_new(struct arena *arena, const struct catalog *catalog,
@@ -45,29 +71,47 @@ struct manifests *manifests_new(struct arena *arena, const struct catalog *catal
     return manifests;
 }
 
+static bool is_checked(const struct search *search, const struct component *component)
+{
+    for (size_t i = 0; i < search->components.count; i++)
+        if (search->components.items[i] == component)
+            return true;
+    return !component || search->components.count == 0;
+}
+
 static void search_files(void *self, struct search *search)
 {
     const struct manifests *manifests = self;
 
-    for (size_t i = 0; i < manifests->stored.count; i++) {
-        const struct stored *stored = manifests->stored.items[i];
+    VEC_EACH (struct entry *const, each, &manifests->entries) {
+        const struct entry *entry = *each;
         /* Here -n is only the default namespace: a gate must not pass what it was shown. */
-        if (stored->object && kind_is_workload(stored->kind))
-            search->visit(search->context, stored->kind, stored->object, (struct location){0});
+        if (entry->object && kind_is_workload(entry->kind) &&
+            map_get(&manifests->index, entry->identity) == entry)
+            search->visit(search->context, entry->kind, entry->object, entry_location(entry));
     }
+    VEC_EACH (struct notice *const, notice, &manifests->notices)
+        if (is_checked(search, (*notice)->component))
+            diagnostics_merge(manifests->arena, &search->diagnostics,
+                              &(struct diagnostics){&(*notice)->diagnostic, 1, 1});
 }
 
 static void fetch(void *self, const struct lookups *lookups, const struct object_listings *listings)
 {
     const struct manifests *manifests = self;
 
-    (void)listings;
-    for (size_t i = 0; i < lookups->count; i++) {
+    for (size_t i = 0; listings && i < listings->count; i++)
+        if (listings->items[i]->outcome == LOOKUP_PENDING)
+            listed_serve(manifests, listings->items[i]);
+    for (size_t i = 0; lookups && i < lookups->count; i++) {
         struct lookup *lookup = lookups->items[i];
-        const struct stored *stored =
-            map_get(&manifests->index,
-                    identity(manifests->arena, lookup->kind, lookup->namespace, lookup->name));
-        lookup->object = stored ? stored->object : NULL;
+        if (lookup->outcome != LOOKUP_PENDING)
+            continue;
+        const struct entry *entry =
+            map_get(&manifests->index, store_identity(manifests->arena, lookup->kind,
+                                                      lookup->namespace, lookup->name));
+        lookup->object = entry ? entry->object : NULL;
+        lookup->location = lookup->object ? entry_location(entry) : (struct location){0};
         lookup->outcome = lookup->object ? LOOKUP_FOUND : LOOKUP_UNSEEN;
         lookup->problem = lookup->object ? NULL : "it is not in the files";
     }
@@ -105,38 +149,73 @@ static void ask(void *self, struct review *const *reviews, size_t count)
         evaluator_answer(manifests->arena, &manifests->rbac, reviews[i]);
 }
 
-static void add_role(struct manifests *manifests, const struct stored *stored,
-                     const struct strings *known_groups)
+static void add_named(struct manifests *manifests, const char *group, const char *path)
 {
     struct arena *arena = manifests->arena;
-    struct role role = role_parse(arena, stored->kind, stored->object);
+    const char *key = arena_printf(arena, "%s %s", group, path);
+    size_t length = strcspn(path, "/");
 
-    VEC_EACH (const struct rule, rule, &role.rules)
-        VEC_EACH (const char *const, group, &rule->groups)
-            if (strings_have(known_groups, *group))
-                *VEC_PUSH(arena, &manifests->discovery.named) = (struct resource){*group, "*", ""};
-    rbac_add_role(arena, &manifests->rbac, object_namespace(stored->object), role);
+    if (map_get(&manifests->named, key))
+        return;
+    map_put(arena, &manifests->named, key, manifests);
+    *VEC_PUSH(arena, &manifests->discovery.named) = (struct resource){
+        group, arena_strndup(arena, path, length), path + length + (path[length] == '/')};
+}
+
+static void add_entry(struct manifests *manifests, const struct entry *entry)
+{
+    struct arena *arena = manifests->arena;
+    const char *namespace = object_namespace(entry->object);
+
+    if (entry->kind == KIND_ROLE || entry->kind == KIND_CLUSTER_ROLE) {
+        struct role role = role_parse(arena, entry->kind, entry->object);
+        role.location = entry_location(entry);
+        VEC_EACH (const struct rule, rule, &role.rules)
+            VEC_EACH (const char *const, group, &rule->groups)
+                VEC_EACH (const char *const, path, &rule->resources)
+                    add_named(manifests, *group, *path);
+        rbac_add_role(arena, &manifests->rbac, namespace, role);
+    } else if (entry->kind == KIND_ROLE_BINDING || entry->kind == KIND_CLUSTER_ROLE_BINDING) {
+        struct binding binding = binding_parse(arena, entry->kind, namespace, entry->object);
+        binding.location = entry_location(entry);
+        rbac_add_binding(arena, &manifests->rbac, binding);
+    } else if (entry->kind == KIND_COUNT && !entry->object) {
+        add_named(manifests, entry->resource.group, entry->resource.name);
+    }
+}
+
+static bool check_inputs(const struct manifests *manifests, struct error *error)
+{
+    bool has_content = false;
+
+    VEC_EACH (struct input *const, input, &manifests->inputs) {
+        has_content |= (*input)->objects_seen > 0;
+        if ((*input)->fault && !input_is_excluded(manifests, *input)) {
+            *error = *(*input)->fault;
+            return false;
+        }
+    }
+    VEC_EACH (struct notice *const, notice, &manifests->notices)
+        has_content |= diagnostic_kind(&(*notice)->diagnostic) == DIAGNOSTIC_KIND_UNKNOWN;
+    if (has_content)
+        return true;
+    error_set(error, "the files hold no Kubernetes object");
+    return FAIL_HINT(error, "-f takes rendered manifests, such as helm template prints");
 }
 
 bool manifests_finish(struct manifests *manifests, struct source *source,
                       struct authorizer *authorizer, struct error *error)
 {
     struct arena *arena = manifests->arena;
-    struct strings known_groups = catalog_groups(arena, manifests->catalog);
 
-    if (manifests->objects_seen == 0) {
-        error_set(error, "the files hold no Kubernetes object");
-        return FAIL_HINT(error, "-f takes rendered manifests, such as helm template prints");
-    }
-    for (size_t i = 0; i < manifests->stored.count; i++) {
-        const struct stored *stored = manifests->stored.items[i];
-        if (stored->kind == KIND_ROLE || stored->kind == KIND_CLUSTER_ROLE)
-            add_role(manifests, stored, &known_groups);
-        else if (stored->kind == KIND_ROLE_BINDING || stored->kind == KIND_CLUSTER_ROLE_BINDING)
-            rbac_add_binding(arena, &manifests->rbac,
-                             binding_parse(arena, stored->kind, object_namespace(stored->object),
-                                           stored->object));
-    }
+    if (!check_inputs(manifests, error))
+        return false;
+    VEC_EACH (struct entry *const, entry, &manifests->entries)
+        if (!input_is_excluded(manifests, (*entry)->input))
+            map_put(arena, &manifests->index, (*entry)->identity, *entry);
+    VEC_EACH (struct entry *const, entry, &manifests->entries)
+        if (map_get(&manifests->index, (*entry)->identity) == *entry)
+            add_entry(manifests, *entry);
     evaluator_prepare(arena, &manifests->rbac);
 
     *source = (struct source){.self = manifests,
@@ -146,6 +225,6 @@ bool manifests_finish(struct manifests *manifests, struct source *source,
                               .read_rbac = read_rbac,
                               .caller = caller,
                               .failure = failure};
-    *authorizer = (struct authorizer){.self = manifests, .ask = ask};
+    *authorizer = (struct authorizer){.self = manifests, .ask = ask, .hears_only_rbac = true};
     return true;
 }

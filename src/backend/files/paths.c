@@ -5,17 +5,63 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* A link to a file stands for itself, so that excluding its target does not lose it. */
+static const char *real_path(struct arena *arena, const char *path)
+{
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *name = is_folder ? "" : text_base_name(path);
+    const char *folder = arena_strndup(arena, path, strlen(path) - strlen(name));
+    char *real = realpath(text_or(folder, "."), NULL);
+
+    if (!real)
+        return NULL;
+    arena_defer(arena, free, real);
+    return is_folder ? real : arena_printf(arena, "%s/%s", real[1] ? real : "", name);
+}
+
+void manifests_exclude(struct manifests *manifests, const char *path)
+{
+    const char *real = real_path(manifests->arena, path);
+    if (real)
+        map_put(manifests->arena, &manifests->excluded, real, manifests);
+}
+
+bool input_is_excluded(const struct manifests *manifests, const struct input *input)
+{
+    if (!input->real_path || manifests->excluded.count == 0)
+        return false;
+    char *path = must_allocate(strdup(input->real_path));
+    char *slash;
+    while (!map_get(&manifests->excluded, path) && (slash = strrchr(path, '/')))
+        *slash = '\0';
+    bool excluded = *path;
+    free(path);
+    return excluded;
+}
+
+static void announce(const struct manifests *manifests, const char *path)
+{
+    if (manifests->observer.file)
+        manifests->observer.file(manifests->observer.context, path);
+}
 
 static bool add_file(struct manifests *manifests, const char *path, struct error *error)
 {
     bool is_stdin = text_equal(path, "-");
     const char *name = is_stdin ? "stdin" : path;
-    size_t seen_before = manifests->objects_seen;
+    struct input *input = store_add_input(manifests, name);
     struct buf content = {0};
 
+    if (!is_stdin) {
+        input->real_path = real_path(manifests->arena, path);
+        announce(manifests, input->name);
+    }
     bool added =
         is_stdin ? file_read_descriptor(STDIN_FILENO, name, MANIFESTS_MAX_BYTES, &content, error)
                  : file_read(path, MANIFESTS_MAX_BYTES, &content, error);
@@ -24,10 +70,10 @@ static bool add_file(struct manifests *manifests, const char *path, struct error
         added = FAIL(error, "with %s the input is larger than the limit of %d MiB", name,
                      MANIFESTS_MAX_BYTES >> 20);
     if (added && content.data)
-        added = manifests_add_text(manifests, name, content.data, content.length, error);
+        input_read(manifests, input, content.data, content.length);
     buf_free(&content);
 
-    if (added && is_stdin && manifests->objects_seen == seen_before) {
+    if (added && is_stdin && !input->fault && input->objects_seen == 0) {
         error_set(error, "stdin holds no Kubernetes object");
         return FAIL_HINT(error, "check that the command before the pipe succeeds");
     }
@@ -77,6 +123,8 @@ static bool add_folder(struct manifests *manifests, const char *path, bool recur
             ++*file_count;
             if (!add_file(manifests, *entry, error))
                 return false;
+        } else {
+            announce(manifests, *entry);
         }
     }
     return true;

@@ -9,6 +9,8 @@
 
 struct reading {
     struct manifests *manifests;
+    struct input *input;
+    int line; /* of the JSON document that is being read, or 0 */
     struct error *error;
     const cJSON *fault; /* the node that `error` is about */
 };
@@ -17,6 +19,11 @@ static bool fail_at(struct reading *reading, const cJSON *node)
 {
     reading->fault = node;
     return false;
+}
+
+static int line_of(const struct reading *reading, const cJSON *node)
+{
+    return reading->line ? reading->line : yaml_line(node);
 }
 
 /* A template whose holes are all within quotes is valid YAML. */
@@ -72,11 +79,17 @@ static bool keep(struct reading *reading, enum kind kind, const cJSON *object)
         return fail_at(reading, fault);
     }
 
-    const char *namespace = text_or(object_namespace(object), manifests->namespace);
+    const char *namespace = text_or(object_namespace(object), reading->input->namespace);
     cJSON *copy = wanted ? must_allocate(cJSON_Duplicate(object, true)) : NULL;
     if (copy && text_is_empty(object_namespace(object)))
         json_add_string(json_member(copy, "metadata"), "namespace", namespace);
-    store_put(manifests, kind, namespace, object_name(object), copy);
+    store_put(manifests,
+              (struct entry){reading->input,
+                             line_of(reading, object),
+                             kind,
+                             {kind_info(kind)->group, kind_info(kind)->plural, ""},
+                             store_identity(manifests->arena, kind, namespace, object_name(object)),
+                             copy});
     return true;
 }
 
@@ -100,6 +113,8 @@ static bool add_object(struct reading *reading, const cJSON *object, struct type
                               : "";
     const struct kind_info *meant = NULL;
 
+    listed_keep(reading->manifests, reading->input, line_of(reading, object), group, type.kind,
+                object);
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         const struct kind_info *info = kind_info((enum kind)kind);
         if (text_equal(slash ? slash + 1 : type.api_version, "v1") &&
@@ -146,6 +161,10 @@ static bool add_node(struct reading *reading, const cJSON *node, struct type typ
         error_set(reading->error, "this is plain text, not a Kubernetes object");
         return fail_at(reading, node);
     }
+    const struct manifests_observer *observer = &reading->manifests->observer;
+    if (observer->document && !text_ends_with(kind, "List"))
+        observer->document(observer->context, node,
+                           (struct location){reading->input->name, line_of(reading, node)});
     type.api_version = text_or(json_string(node, "apiVersion"), type.api_version);
     type.kind = text_or(kind, type.kind);
     if (text_is_empty(type.kind)) {
@@ -157,7 +176,7 @@ static bool add_node(struct reading *reading, const cJSON *node, struct type typ
         return fail_at(reading, node);
     }
 
-    reading->manifests->objects_seen++;
+    reading->input->objects_seen++;
     if (!text_ends_with(kind, "List"))
         return add_object(reading, node, type);
     type.kind = arena_strndup(reading->manifests->arena, kind, strlen(kind) - strlen("List"));
@@ -183,6 +202,7 @@ static bool read_yaml(struct reading *reading, const char *name, const char *tex
     cJSON *document;
     bool valid;
 
+    reading->line = 0;
     while ((valid = yaml_next(reader, &document, reading->error)) && document) {
         valid = add_node(reading, document, (struct type){0});
         if (!valid)
@@ -207,6 +227,7 @@ static const char *skip_space(const char *text)
 static bool read_json(struct reading *reading, const char *name, const char *text, size_t length,
                       const char *at)
 {
+    reading->line = line_at(text, at);
     for (bool first = true; at < text + length; first = false) {
         const char *end = at;
         cJSON *document =
@@ -225,15 +246,17 @@ static bool read_json(struct reading *reading, const char *name, const char *tex
             (void)read_yaml(reading, name, at, (size_t)(end - at), line_at(text, at));
             return false;
         }
+        reading->line += line_at(at, skip_space(end)) - 1;
         at = skip_space(end);
     }
     return true;
 }
 
-bool manifests_add_text(struct manifests *manifests, const char *name, char *text, size_t length,
-                        struct error *error)
+static bool read_text(struct manifests *manifests, struct input *input, char *text, size_t length,
+                      struct error *error)
 {
-    struct reading reading = {.manifests = manifests, .error = error};
+    struct reading reading = {.manifests = manifests, .input = input, .error = error};
+    const char *name = input->name;
 
     helm_text_blank(text, length);
     const char *start = skip_space(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0));
@@ -253,4 +276,29 @@ bool manifests_add_text(struct manifests *manifests, const char *name, char *tex
                          "line %d has a no-break space, which YAML does not take for a space",
                          line_at(text, odd_space));
     return FAIL_HINT(error, "nothing was judged; correct the file and run again");
+}
+
+void input_read(struct manifests *manifests, struct input *input, char *text, size_t length)
+{
+    struct error error;
+    if (!read_text(manifests, input, text, length, &error))
+        input->fault = memcpy(arena_alloc(manifests->arena, sizeof error), &error, sizeof error);
+}
+
+bool manifests_add_rendered(struct manifests *manifests, const char *name, const char *namespace,
+                            char *text, size_t length, struct error *error)
+{
+    struct input *input = store_add_input(manifests, name);
+
+    input->namespace = arena_strdup(manifests->arena, text_or(namespace, input->namespace));
+    input_read(manifests, input, text, length);
+    if (input->fault)
+        *error = *input->fault;
+    return !input->fault;
+}
+
+bool manifests_add_text(struct manifests *manifests, const char *name, char *text, size_t length,
+                        struct error *error)
+{
+    return manifests_add_rendered(manifests, name, NULL, text, length, error);
 }
