@@ -17,10 +17,12 @@ jobs:
     steps:
       - name: Install what the next steps need
         run: apt-get update -qq && apt-get install -qq -y bzip2 ca-certificates git make
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - name: Confirm that the libraries' pins are current
+        run: scripts/dist/sources.sh check
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
@@ -36,7 +38,7 @@ jobs:
           make dist RELEASE_URL="$HOMEPAGE/releases/download/$TAG"
           make distcheck
           tar -cf dist/library-sources.tar -C "$DIST_CACHE/sources" .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist
           path: dist
@@ -44,23 +46,28 @@ jobs:
   # The darwin archives are cross-compiled, so this is the first time that they run.
   macos:
     needs: build
-    runs-on: macos-14
+    strategy:
+      matrix:
+        include:
+          - {arch: arm64, runner: macos-latest}
+          - {arch: amd64, runner: macos-26-intel}
+    runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: dist
           path: dist
       - name: Find the gaps in the fixtures
+        env:
+          ARCH: ${{ matrix.arch }}
         run: |
-          for arch in amd64 arm64; do
-            mkdir "$arch"
-            tar -xzf dist/*_darwin_"$arch".tar.gz -C "$arch"
-            "$arch/kubectl-drarbac" fix --dry-run -f tests/fixtures/outages >patch.yaml
-            grep resourceclaims patch.yaml
-          done
+          mkdir archive
+          tar -xzf dist/*_darwin_"$ARCH".tar.gz -C archive
+          archive/kubectl-drarbac fix --dry-run -f tests/fixtures/outages >patch.yaml
+          grep resourceclaims patch.yaml
 
   publish:
     needs: macos
@@ -68,7 +75,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: dist
           path: dist

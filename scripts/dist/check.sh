@@ -5,7 +5,7 @@
 . "$(dirname "$0")/common.sh"
 
 [[ -f dist/drarbac.yaml ]] || fail 'there is no dist/drarbac.yaml' 'Run: make dist'
-scripts/install-packages.sh test dist
+scripts/install-packages.sh test dist gpg gpg-agent
 scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kubectl helm
 python=$(scripts/find-python.sh pytest yaml h2)
 kubectl=$(realpath "${DRARBAC_TOOLS:-build/tools}/bin/kubectl")
@@ -26,5 +26,5 @@ PATH=${scratch@Q}/archive:\$PATH exec ${kubectl@Q} drarbac "\$@"
 END
 chmod +x "$scratch/kubectl-drarbac"
 
-"$python" -m pytest -q -rP tests/e2e/release_checks.py
+"$python" -m pytest -q -rP tests/e2e/release_checks.py tests/e2e/pin_checks.py
 DRARBAC_BINARY=$scratch/kubectl-drarbac "$python" -m pytest -q -m 'not once' "$@"

@@ -73,6 +73,7 @@ build_openssl() {
     ./Configure "$openssl_target" CC=target-cc AR=target-ar RANLIB=target-ranlib CFLAGS=-O2 \
         --prefix=/usr --openssldir=/etc/ssl CPPFLAGS=-DOPENSSL_NO_APPLE_CRYPTO_RANDOM \
         no-{shared,module,dso,engine,legacy,autoload-config,tests,ui-console,async,comp,dtls} \
+        no-{apps,docs,quic,thread-pool,slh-dsa} \
         no-{cmp,cms,ct,ts,srp,srtp,psk,nextprotoneg,ec2m,gost,sm2,sm3,sm4,siv,ocb} \
         no-{aria,bf,blake2,camellia,cast,idea,md4,mdc2,rc2,rc4,rmd160,seed,whirlpool}
     make -j "$jobs" build_libs
@@ -80,16 +81,16 @@ build_openssl() {
     cp -R include/openssl "$prefix/include/"
 }
 
-# Decompression only. Unless fdopen is a macro, zlib takes macOS for classic Mac OS and hides it.
+# Decompression only.
 build_zlib() {
-    archive libz.a -DHAVE_UNISTD_H -Dfdopen=fdopen adler32.c crc32.c inf{back,fast,late,trees}.c zutil.c
+    archive libz.a -DHAVE_UNISTD_H adler32.c crc32.c inf{back,fast,late,trees}.c zutil.c
     cp zlib.h zconf.h "$prefix/include/"
 }
 
 build_nghttp2() {
     mkdir -p "$prefix/include/nghttp2"
     local version number
-    version=$(sed -n 's/^project(nghttp2 VERSION \(.*\))/\1/p' CMakeLists.txt)
+    version=$(sed -n 's/^project(nghttp2 VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
     # shellcheck disable=SC2086 # the version's three parts are three arguments
     printf -v number '0x%02x%02x%02x' ${version//./ }
     sed -e "s/@PACKAGE_VERSION@/$version/" -e "s/@PACKAGE_VERSION_NUM@/$number/" \
@@ -103,14 +104,14 @@ build_nghttp2() {
 build_curl() {
     # Apple's SystemConfiguration framework is not in zig. curl calls it only so that an IPv4
     # literal works on an IPv6-only network.
-    sed -i '/define CURL_OSX_CALL_COPYPROXIES/d' lib/curl_setup.h
-    cmake_build libcurl -DSYSTEMCONFIGURATION_FRAMEWORK=unused -DCOREFOUNDATION_FRAMEWORK=unused \
-        -DBUILD_CURL_EXE=OFF -DENABLE_MANUAL=OFF -DPICKY_COMPILER=OFF -DHTTP_ONLY=ON \
+    sed -i '/define CURL_MACOS_CALL_COPYPROXIES/d' lib/curl_setup.h
+    cmake_build libcurl_static -D{SYSTEMCONFIGURATION,COREFOUNDATION,CORESERVICES}_FRAMEWORK=unused \
+        -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DENABLE_CURL_MANUAL=OFF \
+        -DPICKY_COMPILER=OFF -DHTTP_ONLY=ON -DCURL_USE_PKGCONFIG=OFF -DCURL_{BROTLI,ZSTD}=OFF \
         -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DCURL_ZLIB=ON -DUSE_LIBIDN2=OFF \
         -DCURL_USE_{LIBPSL,LIBSSH2}=OFF -DENABLE_UNIX_SOCKETS=OFF \
         -DCURL_DISABLE_{ALTSVC,COOKIES,DOH,HSTS,MIME,NETRC,NTLM,OPENSSL_AUTO_LOAD_CONFIG}=ON \
-        -DCURL_CA_{BUNDLE,PATH}=none -DCURL_CA_FALLBACK=ON \
-        -DHAVE_POLL_FINE="$([[ $system == Linux ]] && echo 1 || echo 0)"
+        -DCURL_DISABLE_{AWS,WEBSOCKETS}=ON -DCURL_CA_{BUNDLE,PATH}=none -DCURL_CA_FALLBACK=ON
     cp out/lib/libcurl.a "$prefix/lib/"
     cp -R include/curl "$prefix/include/"
 }

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from harness import krew
 from harness.objects import cluster_autoscaler
@@ -74,6 +75,16 @@ class TestKrew:
         result = pack(tmp_path, *options, platforms=[platform])
         assert result.returncode == 1 and message in result.stderr
         assert not (tmp_path / "dist").exists()
+
+
+def test_nothing_is_published_unless_the_pins_are_confirmed():
+    """pin_checks.py tests the command itself, which needs Debian's apt."""
+    jobs = yaml.safe_load((ROOT / ".github/workflows/release.yaml").read_text())["jobs"]
+    assert "scripts/dist/sources.sh check" in [step.get("run") for step in jobs["build"]["steps"]]
+    assert (jobs["publish"]["needs"], jobs["macos"]["needs"]) == ("macos", "build")
+    for job in jobs.values():
+        for part in (job, *job["steps"]):
+            assert not part.keys() & {"if", "continue-on-error"}
 
 
 def files_under(folder):
