@@ -28,6 +28,7 @@ static void request_page(struct pager *pager, const char *token)
         path = arena_printf(&scratch, "%s&continue=%s", path, client_escape(&scratch, token));
     client_submit(pager->client, &(struct request){.path = path,
                                                    .accept = pager->listing.accept,
+                                                   .optional = pager->listing.optional,
                                                    .done = receive,
                                                    .context = pager});
     arena_free(&scratch);

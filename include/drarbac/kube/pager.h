@@ -8,6 +8,7 @@ struct listing {
     const char *path;   /* may have a query; `limit` and `continue` are added */
     const char *accept; /* NULL for JSON */
     int page_size;
+    bool optional; /* as in struct request */
     /*
      * Gets each page: a list whose `items`, or a Table whose `rows`, is null or an array of
      * objects. `more` says that another follows. Returning false ends the listing, as a success.

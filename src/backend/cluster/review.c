@@ -11,7 +11,7 @@
     "system:auth-delegator gives."
 
 /* How a question is put. With no account it is about the caller. */
-struct manner {
+struct method {
     struct review *review;
     bool impersonate;
     const char *namespace;
@@ -24,20 +24,33 @@ struct pending {
     struct review *review; /* may be NULL */
 };
 
-/* The role in `RBAC: allowed by ClusterRoleBinding "B" of ClusterRole "R" to ...`, or NULL. */
-static const char *granting_role(struct arena *arena, const char *reason)
+/* Reads the Go-quoted string at `at`, and returns what follows; NULL if it cannot be read. */
+static const char *unquote(const char *at, struct buf *text)
 {
-    static const char lead[] = "\" of ClusterRole \"";
-    const char *at = reason ? strstr(reason, lead) : NULL;
+    for (at++; *at && *at != '"'; at++) {
+        if (*at == '\\' && *++at != '"' && *at != '\\')
+            return NULL;
+        buf_add_char(text, *at);
+    }
+    return *at ? at + 1 : NULL;
+}
+
+/* Takes the role from `RBAC: allowed by [Cluster]RoleBinding "B" of [Cluster]Role "R" to ...`. */
+static void read_granting_role(struct arena *arena, struct question *question)
+{
+    const char *at = question->reason ? strstr(question->reason, "RBAC: allowed by ") : NULL;
     struct buf name = {0};
 
-    if (!at || !strstr(reason, "RBAC: allowed by ClusterRoleBinding "))
-        return NULL;
-    for (at += strlen(lead); *at && *at != '"'; at++) {
-        at += at[0] == '\\' && at[1];
-        buf_add_char(&name, *at);
+    at = at ? strchr(at, '"') : NULL;
+    at = at ? unquote(at, &name) : NULL;
+    buf_free(&name);
+    bool is_role = text_starts_with(at, " of Role \"");
+    if ((is_role || text_starts_with(at, " of ClusterRole \"")) &&
+        unquote(strchr(at, '"'), &name)) {
+        question->granted_by = buf_take(&name, arena);
+        question->granted_by_kind = is_role ? KIND_ROLE : KIND_CLUSTER_ROLE;
     }
-    return name.length > 0 ? buf_take(&name, arena) : NULL;
+    buf_free(&name);
 }
 
 static bool is_absent_or(const cJSON *status, const char *key, cJSON_bool (*is)(const cJSON *))
@@ -56,8 +69,7 @@ static void read_status(struct arena *arena, const cJSON *status, struct questio
         question->reason = "the server's answer is not a review";
     } else if (cJSON_IsTrue(json_member(status, "allowed"))) {
         question->decision = DECISION_ALLOWED;
-        question->granted_by = granting_role(arena, question->reason);
-        question->granted_by_kind = KIND_CLUSTER_ROLE;
+        read_granting_role(arena, question);
     } else if (!text_is_empty(trouble)) {
         question->reason = arena_printf(arena, "an authorizer failed (%s)", trouble);
     } else {
@@ -89,11 +101,11 @@ static void add_unless_empty(cJSON *object, const char *key, const char *text)
         json_add_string(object, key, text);
 }
 
-static void submit(struct cluster *cluster, struct question *question, struct manner manner)
+static void submit(struct cluster *cluster, struct question *question, struct method method)
 {
-    const struct review *review = manner.review;
+    const struct review *review = method.review;
     struct resource resource = question->permission.resource;
-    bool names_subject = review && !review->of_caller && !manner.impersonate;
+    bool names_subject = review && !review->of_caller && !method.impersonate;
     struct arena scratch = {0};
     cJSON *body = json_new_object(&scratch);
     cJSON *spec = json_add_object(body, "spec");
@@ -104,8 +116,8 @@ static void submit(struct cluster *cluster, struct question *question, struct ma
     add_unless_empty(attributes, "subresource", resource.subresource);
     add_unless_empty(attributes, "verb", question->permission.verb);
     add_unless_empty(attributes, "namespace",
-                     text_or(manner.namespace, question->permission.namespace));
-    add_unless_empty(attributes, "name", text_or(manner.name, question->permission.name));
+                     text_or(method.namespace, question->permission.namespace));
+    add_unless_empty(attributes, "name", text_or(method.name, question->permission.name));
     if (names_subject) {
         /* The server adds none of what a real token carries, so it is spelt out. */
         struct strings groups = account_groups(&scratch, review->account);
@@ -115,13 +127,13 @@ static void submit(struct cluster *cluster, struct question *question, struct ma
     }
 
     struct pending *pending = arena_alloc(cluster->arena, sizeof *pending);
-    *pending = (struct pending){cluster->arena, question, manner.review};
+    *pending = (struct pending){cluster->arena, question, method.review};
     client_submit(cluster->client,
                   &(struct request){.method = "POST",
                                     .path = names_subject ? REVIEWS "subjectaccessreviews"
                                                           : REVIEWS "selfsubjectaccessreviews",
                                     .body = json_compact(&scratch, body),
-                                    .impersonate = review && manner.impersonate
+                                    .impersonate = review && method.impersonate
                                                        ? account_user(&scratch, review->account)
                                                        : NULL,
                                     .done = take_answer,
@@ -134,7 +146,7 @@ struct question *review_caller(struct cluster *cluster, struct permission permis
 {
     struct question *question = arena_alloc(cluster->arena, sizeof *question);
     question->permission = permission;
-    submit(cluster, question, (struct manner){.namespace = namespace, .name = name});
+    submit(cluster, question, (struct method){.namespace = namespace, .name = name});
     return question;
 }
 
@@ -152,7 +164,7 @@ static void submit_all(struct cluster *cluster, struct review *review, const cha
     review->asked_by = asked_by;
     for (size_t i = 0; i < review->questions.count; i++)
         submit(cluster, review->questions.items[i],
-               (struct manner){.review = review, .impersonate = impersonate});
+               (struct method){.review = review, .impersonate = impersonate});
 }
 
 static void ask_by_impersonation(struct cluster *cluster, struct review *const *reviews,
