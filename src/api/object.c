@@ -1,45 +1,56 @@
 #include "drarbac/api/object.h"
 
 #include "drarbac/api/resource.h"
+#include "drarbac/base/shape.h"
 
-#include <string.h>
-
-/*
- * A shape is a dotted path to a string. "[]" after a step means each item of that list, the step
- * "*" each value of a map, and a final "!" that the last member must be there.
- */
-static const char *const metadata_shapes[] = {"metadata.name!", "metadata.namespace", NULL};
-static const char *const workload_shapes[] = {
-    "spec.template.spec.serviceAccountName", "spec.template.spec.serviceAccount",
-    "spec.template.spec.containers[].image", "spec.template.spec.containers[].name", NULL};
-static const char *const container_shapes[] = {"command[]",
-                                               "args[]",
-                                               "env[].name!",
-                                               "env[].value",
-                                               "env[].valueFrom.configMapKeyRef.name!",
-                                               "env[].valueFrom.configMapKeyRef.key!",
-                                               "envFrom[].prefix",
-                                               "envFrom[].configMapRef.name!",
-                                               NULL};
-static const char *const config_map_shapes[] = {"data.*", NULL};
-static const char *const role_shapes[] = {
-    "metadata.labels.*",
-    "rules[].apiGroups[]",
-    "rules[].resources[]",
-    "rules[].verbs[]",
-    "rules[].resourceNames[]",
-    "aggregationRule.clusterRoleSelectors[].matchLabels.*",
-    "aggregationRule.clusterRoleSelectors[].matchExpressions[].key!",
-    "aggregationRule.clusterRoleSelectors[].matchExpressions[].operator!",
-    "aggregationRule.clusterRoleSelectors[].matchExpressions[].values[]",
-    NULL};
-static const char *const binding_shapes[] = {"roleRef.kind!",        "roleRef.name!",
-                                             "subjects[].kind!",     "subjects[].name!",
-                                             "subjects[].namespace", NULL};
+static const struct shape metadata_shapes[] = {
+    {"metadata.name", SHAPE_REQUIRED_STRING},
+    {"metadata.namespace", SHAPE_STRING},
+    {0},
+};
+static const struct shape workload_shapes[] = {
+    {"spec.template.spec.serviceAccountName", SHAPE_STRING},
+    {"spec.template.spec.serviceAccount", SHAPE_STRING},
+    {"spec.template.spec.containers[].image", SHAPE_STRING},
+    {"spec.template.spec.containers[].name", SHAPE_STRING},
+    {0},
+};
+static const struct shape container_shapes[] = {
+    {"command[]", SHAPE_STRING},
+    {"args[]", SHAPE_STRING},
+    {"env[].name", SHAPE_REQUIRED_STRING},
+    {"env[].value", SHAPE_STRING},
+    {"env[].valueFrom.configMapKeyRef.name", SHAPE_REQUIRED_STRING},
+    {"env[].valueFrom.configMapKeyRef.key", SHAPE_REQUIRED_STRING},
+    {"envFrom[].prefix", SHAPE_STRING},
+    {"envFrom[].configMapRef.name", SHAPE_REQUIRED_STRING},
+    {0},
+};
+static const struct shape config_map_shapes[] = {
+    {"data.*", SHAPE_STRING},
+    {0},
+};
+static const struct shape role_shapes[] = {
+    {"metadata.labels.*", SHAPE_STRING},
+    {"rules[].apiGroups[]", SHAPE_STRING},
+    {"rules[].resources[]", SHAPE_STRING},
+    {"rules[].verbs[]", SHAPE_STRING},
+    {"rules[].resourceNames[]", SHAPE_STRING},
+    {"aggregationRule.clusterRoleSelectors[].matchLabels.*", SHAPE_STRING},
+    {"aggregationRule.clusterRoleSelectors[].matchExpressions[].key", SHAPE_REQUIRED_STRING},
+    {"aggregationRule.clusterRoleSelectors[].matchExpressions[].operator", SHAPE_REQUIRED_STRING},
+    {"aggregationRule.clusterRoleSelectors[].matchExpressions[].values[]", SHAPE_STRING},
+    {0},
+};
+static const struct shape binding_shapes[] = {
+    {"roleRef.kind", SHAPE_REQUIRED_STRING},    {"roleRef.name", SHAPE_REQUIRED_STRING},
+    {"subjects[].kind", SHAPE_REQUIRED_STRING}, {"subjects[].name", SHAPE_REQUIRED_STRING},
+    {"subjects[].namespace", SHAPE_STRING},     {0},
+};
 
 static const struct {
     struct kind_info info;
-    const char *const *shapes;
+    const struct shape *shapes;
 } kinds[KIND_COUNT] = {
     [KIND_DEPLOYMENT] = {{"Deployment", "apps", "deployments", true}, workload_shapes},
     [KIND_STATEFUL_SET] = {{"StatefulSet", "apps", "statefulsets", true}, workload_shapes},
@@ -89,58 +100,10 @@ const cJSON *object_containers(const cJSON *workload)
     return json_array(workload, "spec.template.spec.containers");
 }
 
-static const cJSON *fault(const cJSON *node, const char *shape, const char *rest,
-                          const char *problem, struct error *error)
-{
-    int length = (int)(rest - shape);
-    error_set(error, "%.*s %s", length > 0 ? length : (int)strlen("it"), length > 0 ? shape : "it",
-              problem);
-    return node;
-}
-
-/* Checks `node`, to which `shape` has led as far as `rest`. */
-static const cJSON *walk(const cJSON *node, const char *shape, const char *rest,
-                         struct error *error)
-{
-    if (!node || cJSON_IsNull(node))
-        return NULL;
-    if (!*rest || *rest == '!') {
-        const char *problem = node->child ? "must be a string" : "must be a string: quote it";
-        return cJSON_IsString(node) ? NULL : fault(node, shape, rest, problem, error);
-    }
-    bool is_list = *rest == '[';
-    if (is_list ? !cJSON_IsArray(node) : !cJSON_IsObject(node))
-        return fault(node, shape, rest, is_list ? "must be a list" : "must be a map", error);
-
-    if (is_list || text_starts_with(rest, ".*")) {
-        const cJSON *found = NULL;
-        for (const cJSON *child = node->child; child && !found; child = child->next)
-            found = walk(child, shape, rest + 2, error);
-        return found;
-    }
-
-    char key[32] = {0};
-    rest += *rest == '.';
-    size_t length = strcspn(rest, ".[!");
-    memcpy(key, rest, length);
-    const cJSON *member = json_member(node, key);
-    if (!member && rest[length] == '!')
-        return fault(node, shape, rest + length, "is missing", error);
-    return walk(member, shape, rest + length, error);
-}
-
-static const cJSON *first_fault(const cJSON *node, const char *const *shapes, struct error *error)
-{
-    const cJSON *found = NULL;
-    for (; *shapes && !found; shapes++)
-        found = walk(node, *shapes, *shapes, error);
-    return found;
-}
-
 const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *error)
 {
-    const cJSON *found = first_fault(object, metadata_shapes, error);
-    found = found ? found : first_fault(object, kinds[kind].shapes, error);
+    const cJSON *found = shape_fault(object, metadata_shapes, error);
+    found = found ? found : shape_fault(object, kinds[kind].shapes, error);
     if (found)
         return found;
     /* A shape says nothing of a member whose parent is missing. */
@@ -155,5 +118,5 @@ const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *err
 
 const cJSON *container_fault(const cJSON *container, struct error *error)
 {
-    return first_fault(container, container_shapes, error);
+    return shape_fault(container, container_shapes, error);
 }

@@ -1,11 +1,12 @@
 #include "drarbac/kube/client.h"
 
+#include "auth/impersonation.h"
+#include "auth/login.h"
 #include "drarbac/base/clock.h"
 #include "drarbac/base/interrupt.h"
-#include "login.h"
-#include "pacing.h"
-#include "redact.h"
-#include "trace.h"
+#include "http/pacing.h"
+#include "http/redact.h"
+#include "http/trace.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -36,6 +37,7 @@ struct pending {
 struct client {
     struct arena *arena;
     struct profile profile;
+    struct strings impersonation; /* header lines */
     struct endpoint endpoint;
     struct credential credential;
     bool credential_worked;
@@ -105,6 +107,8 @@ struct client *client_open(struct arena *arena, const struct kubeconfig *config,
     client->timeout_ms = flags->request_timeout_ms;
     client->end = &client->first;
     if (!profile_resolve(arena, config, flags, POD_FOLDER, &client->profile, error) ||
+        !impersonation_headers(arena, client->profile.user.fields, flags, &client->impersonation,
+                               error) ||
         !endpoint_resolve(arena, &client->profile.cluster, &client->endpoint, error))
         return NULL;
 
@@ -128,7 +132,7 @@ const char *client_namespace(const struct client *client)
 
 bool client_impersonates(const struct client *client)
 {
-    return client->profile.impersonation.count > 0;
+    return client->impersonation.count > 0;
 }
 
 const struct error *client_failure(const struct client *client)
@@ -143,7 +147,7 @@ const char *client_redact(const struct client *client, struct arena *arena, cons
 
 const char *client_escape(struct arena *arena, const char *text)
 {
-    return percent_encode(arena, text);
+    return url_escape(arena, text);
 }
 
 static void add_header(struct pending *pending, const char *name, const char *value)
@@ -154,7 +158,7 @@ static void add_header(struct pending *pending, const char *name, const char *va
 
 void client_submit(struct client *client, const struct request *request)
 {
-    const struct strings *impersonation = &client->profile.impersonation;
+    const struct strings *impersonation = &client->impersonation;
     struct pending *pending = must_allocate(calloc(1, sizeof *pending));
 
     pending->request.method = arena_strdup(&pending->arena, text_or(request->method, "GET"));
@@ -227,7 +231,7 @@ static bool schedule_retry(struct client *client, struct pending *pending,
 {
     bool can_repeat = !response->streamed || pending->restart;
     int64_t delay = pacing_note_end(&client->pacing, &pending->attempts, response,
-                                    response_retry_after_ms(&pending->arena, response),
+                                    response_retry_after_ms(response),
                                     can_repeat ? pending->deadline - now : 0);
     if (delay < 0)
         return false;

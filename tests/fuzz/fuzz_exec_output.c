@@ -1,6 +1,6 @@
 /* What a credential plugin prints. */
-#include "../../src/kube/exec_plugin.h"
-#include "../../src/kube/pem.h"
+#include "../../src/kube/auth/exec_plugin.h"
+#include "../../src/kube/config/pem.h"
 
 #include <assert.h>
 #include <string.h>

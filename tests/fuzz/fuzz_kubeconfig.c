@@ -1,7 +1,8 @@
 /* A kubeconfig's way from bytes to a credential, short of opening its files or running its plugin.
  */
-#include "../../src/kube/exec_plugin.h"
-#include "../../src/kube/login.h"
+#include "../../src/kube/auth/exec_plugin.h"
+#include "../../src/kube/auth/impersonation.h"
+#include "../../src/kube/auth/login.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -49,7 +50,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (size_t i = 0; i < contexts.count; i++) {
             struct connection_flags flags = {.context = contexts.items[i]};
             struct profile profile;
-            if (profile_resolve(&arena, config, &flags, "", &profile, &error))
+            struct strings headers = {0};
+            if (profile_resolve(&arena, config, &flags, "", &profile, &error) &&
+                impersonation_headers(&arena, profile.user.fields, &flags, &headers, &error))
                 log_in(&arena, &profile);
         }
     }

@@ -1,4 +1,5 @@
-#include "../../src/kube/encoding.h"
+#include "../../src/kube/http/url.h"
+#include "drarbac/base/encoding.h"
 #include "support.h"
 
 static void base64_survives_a_round_trip(void **state)
@@ -29,8 +30,7 @@ static void base64_is_as_strict_as_in_go(void **state)
 
 static void percent_encoding_leaves_only_unreserved_bytes(void **state)
 {
-    assert_string_equal(percent_encode(*state, "a-Z._~9:/ %?\xc3\xa9"),
-                        "a-Z._~9%3A%2F%20%25%3F%C3%A9");
+    assert_string_equal(url_escape(*state, "a-Z._~9:/ %?\xc3\xa9"), "a-Z._~9%3A%2F%20%25%3F%C3%A9");
 }
 
 static void timestamps_honour_their_offset(void **state)

@@ -1,5 +1,5 @@
-#include "../../src/kube/http.h"
-#include "../../src/kube/pacing.h"
+#include "../../src/kube/http/http.h"
+#include "../../src/kube/http/pacing.h"
 #include "support.h"
 
 enum { PLENTY_MS = 1000000, NO_WISH = -1 };

@@ -1,5 +1,6 @@
 /* What the end-to-end comparison with kubectl cannot reach: a pod, and flags newer than it. */
-#include "../../src/kube/login.h"
+#include "../../src/kube/auth/impersonation.h"
+#include "../../src/kube/auth/login.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -64,7 +65,6 @@ static void a_pod_uses_its_service_account(void **state)
     assert_true(endpoint.own_authority && !endpoint.roots_folder);
     assert_string_equal(credential.secret, "pod-token");
     assert_string_equal(profile.namespace, "team");
-    assert_int_equal(profile.impersonation.count, 1);
 }
 
 static void the_pods_token_goes_to_no_other_server(void **state)
@@ -99,8 +99,11 @@ static void an_extra_flag_replaces_only_its_key(void **state)
     strings_add(*state, &flags.as_user_extra, "a/b=c=d");
     struct profile profile = resolve(
         *state, "users: [{name: a, user: {as: bob, as-user-extra: {a/b: [old], e: [f]}}}]", flags);
+    struct strings headers = {0};
+    struct error error;
+    assert_true(impersonation_headers(*state, profile.user.fields, &flags, &headers, &error));
     assert_string_equal(
-        strings_join(*state, &profile.impersonation, "|"),
+        strings_join(*state, &headers, "|"),
         "Impersonate-User: bob|Impersonate-Extra-a%2Fb: c=d|Impersonate-Extra-e: f");
 }
 

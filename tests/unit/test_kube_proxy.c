@@ -1,4 +1,4 @@
-#include "../../src/kube/proxy.h"
+#include "../../src/kube/http/proxy.h"
 #include "drarbac/base/text.h"
 #include "support.h"
 

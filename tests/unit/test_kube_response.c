@@ -1,5 +1,5 @@
-#include "../../src/kube/redact.h"
-#include "../../src/kube/response.h"
+#include "../../src/kube/http/redact.h"
+#include "../../src/kube/http/response.h"
 #include "support.h"
 
 #define TOKEN "0123456789abcdefghijklmnop"
@@ -42,26 +42,30 @@ static void a_status_differs_from_a_proxys_page(void **state)
 
 static void warnings_are_unquoted_and_need_code_299(void **state)
 {
-    struct response response = {
-        .headers = "HTTP/2 200\r\nwarning: 299 - \"a, \\\"b\\\"\" \"date\", 199 - \"c\", 299 x "
-                   "\"d\"\r\nWarnings: 299 - \"e\"\r\nWARNING: 299 - \"open\r\n\r\n"};
+    struct header headers[] = {
+        {"warning", "299 - \"a, \\\"b\\\"\" \"date\", 199 - \"c\", 299 x \"d\""},
+        {"Warnings", "299 - \"e\""},
+        {"WARNING", "299 - \"open"},
+    };
+    struct response response = {.headers = {headers, COUNT_OF(headers), 0}};
     struct strings warnings = response_warnings(*state, &response);
     assert_string_equal(strings_join(*state, &warnings, "|"), "a, \"b\"|d");
 }
 
-static int64_t retry_after(struct arena *arena, const char *value)
+static int64_t retry_after(const char *value)
 {
-    return response_retry_after_ms(
-        arena, &(struct response){.headers = arena_printf(arena, "Retry-After: %s\r\n", value)});
+    struct header header = {"retry-after", value};
+    return response_retry_after_ms(&(struct response){.headers = {&header, 1, 0}});
 }
 
 static void retry_after_is_whole_seconds(void **state)
 {
-    assert_int_equal(retry_after(*state, "2"), 2000);
-    assert_int_equal(retry_after(*state, "99999999999999999999999"), 86400000);
-    assert_int_equal(retry_after(*state, "-1"), -1);
-    assert_int_equal(retry_after(*state, ""), -1);
-    assert_int_equal(retry_after(*state, "Fri, 31 Dec 1999 23:59:59 GMT"), -1);
+    (void)state;
+    assert_int_equal(retry_after("2"), 2000);
+    assert_int_equal(retry_after("99999999999999999999999"), 86400000);
+    assert_int_equal(retry_after("-1"), -1);
+    assert_int_equal(retry_after(""), -1);
+    assert_int_equal(retry_after("Fri, 31 Dec 1999 23:59:59 GMT"), -1);
 }
 
 static void secrets_are_hidden_even_when_cut(void **state)

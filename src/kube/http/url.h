@@ -19,5 +19,7 @@ MUST_CHECK bool url_parse(struct arena *arena, const char *text, struct url *url
 /* Without its credentials. */
 const char *url_text(struct arena *arena, const struct url *url);
 bool url_is_tls(const struct url *url);
+/* `text` with every byte but letters, digits and "-._~" as %XX. */
+const char *url_escape(struct arena *arena, const char *text);
 
 #endif

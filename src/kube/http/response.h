@@ -2,8 +2,8 @@
 #ifndef DRARBAC_KUBE_RESPONSE_H
 #define DRARBAC_KUBE_RESPONSE_H
 
+#include "drarbac/base/encoding.h"
 #include "drarbac/kube/client.h"
-#include "encoding.h"
 
 enum outcome {
     OUTCOME_ANSWERED,    /* whole, with any status */
@@ -12,23 +12,25 @@ enum outcome {
     OUTCOME_HOPELESS,    /* another attempt would end the same way */
 };
 
+struct header {
+    const char *name;
+    const char *value; /* without the white space around it */
+};
+
 struct response {
     enum outcome outcome;
     struct error error; /* unless answered */
     int status;
     bool multiplexed;
-    const char *headers; /* lines "Name: value", each ending in a newline */
+    VEC(struct header) headers;
     struct bytes body;
     bool streamed; /* the body, or the part that came, went to the request's take_bytes() */
 };
 
-/* The values of the header `name`, in any case. */
-struct strings response_headers(struct arena *arena, const struct response *response,
-                                const char *name);
 /* The texts of its warnings with code 299. */
 struct strings response_warnings(struct arena *arena, const struct response *response);
 /* What Retry-After asks for, or -1 unless it is a number of seconds. */
-int64_t response_retry_after_ms(struct arena *arena, const struct response *response);
+int64_t response_retry_after_ms(const struct response *response);
 
 /* The reply for a caller, from the server at `address`. Its errors show none of `secrets`. */
 struct reply response_to_reply(struct arena *arena, const struct response *response,

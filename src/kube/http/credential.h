@@ -2,7 +2,7 @@
 #ifndef DRARBAC_KUBE_CREDENTIAL_H
 #define DRARBAC_KUBE_CREDENTIAL_H
 
-#include "encoding.h"
+#include "drarbac/base/encoding.h"
 
 /* Any part may be absent. */
 struct credential {

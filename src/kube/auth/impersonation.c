@@ -1,6 +1,7 @@
 #include "impersonation.h"
 
-#include "encoding.h"
+#include "../http/url.h"
+#include "drarbac/base/encoding.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ static void add(struct arena *arena, struct strings *headers, const char *field,
 static void add_extra(struct arena *arena, struct strings *headers, const char *key,
                       const char *value)
 {
-    add(arena, headers, arena_printf(arena, "Extra-%s", percent_encode(arena, key)), value);
+    add(arena, headers, arena_printf(arena, "Extra-%s", url_escape(arena, key)), value);
 }
 
 static bool add_extras(struct arena *arena, const cJSON *in_file, const struct strings *in_flags,

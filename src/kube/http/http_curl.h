@@ -6,6 +6,10 @@
 
 #include <curl/curl.h>
 
+#if LIBCURL_VERSION_NUM < 0x075400
+#error "libcurl 7.84 or later is needed, for curl_easy_nextheader()"
+#endif
+
 /*
  * A handle with all that is the same for every request, or NULL if this libcurl lacks an option
  * that safety depends on. What it borrows is put in `arena`.

@@ -2,8 +2,8 @@
 #ifndef DRARBAC_KUBE_KUBERC_H
 #define DRARBAC_KUBE_KUBERC_H
 
+#include "drarbac/base/encoding.h"
 #include "drarbac/base/error.h"
-#include "encoding.h"
 
 /*
  * Whether the policy in `path` (if NULL: $KUBERC, or ~/.kube/kuberc) lets `command` run. A policy

@@ -2,7 +2,7 @@
 #ifndef DRARBAC_KUBE_ENDPOINT_H
 #define DRARBAC_KUBE_ENDPOINT_H
 
-#include "profile.h"
+#include "../config/profile.h"
 #include "url.h"
 
 struct endpoint {

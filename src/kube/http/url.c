@@ -61,3 +61,11 @@ bool url_is_tls(const struct url *url)
 {
     return text_equal(url->scheme, "https");
 }
+
+const char *url_escape(struct arena *arena, const char *text)
+{
+    char *escaped = must_allocate(curl_easy_escape(NULL, text, 0));
+    const char *copy = arena_strdup(arena, escaped);
+    curl_free(escaped);
+    return copy;
+}

@@ -2,8 +2,8 @@
 #ifndef DRARBAC_KUBE_LOGIN_H
 #define DRARBAC_KUBE_LOGIN_H
 
-#include "credential.h"
-#include "endpoint.h"
+#include "../http/credential.h"
+#include "../http/endpoint.h"
 
 /* May run a plugin, for which `timeout_ms` is. Calling it again renews the credential. */
 MUST_CHECK bool login_obtain(struct arena *arena, const struct profile *profile,

@@ -1,19 +1,14 @@
+#include "../config/config_file.h"
 #include "drarbac/base/yaml.h"
 #include "exec_plugin.h"
-#include "schema.h"
 
-static const struct field status_fields[] = {
-    {"token", FIELD_STRING, NULL},
-    {"clientCertificateData", FIELD_STRING, NULL},
-    {"clientKeyData", FIELD_STRING, NULL},
-    {"expirationTimestamp", FIELD_STRING, NULL},
-    {0},
-};
-
-static const struct field output_fields[] = {
-    {"apiVersion", FIELD_STRING, NULL},
-    {"kind", FIELD_STRING, NULL},
-    {"status", FIELD_MAP, status_fields},
+static const struct shape shapes[] = {
+    {"apiVersion", SHAPE_STRING},
+    {"kind", SHAPE_STRING},
+    {"status.token", SHAPE_STRING},
+    {"status.clientCertificateData", SHAPE_STRING},
+    {"status.clientKeyData", SHAPE_STRING},
+    {"status.expirationTimestamp", SHAPE_STRING},
     {0},
 };
 
@@ -22,7 +17,7 @@ static const cJSON *parse(struct arena *arena, struct bytes output, struct error
     static const char name[] = "stdout";
     cJSON *document;
     if (yaml_next(yaml_open(arena, name, output.data, output.length), &document, error) &&
-        schema_check(json_adopt(arena, document), output_fields, name, error)) {
+        config_file_check(json_adopt(arena, document), shapes, name, error)) {
         if (cJSON_IsObject(document))
             return document;
         error_set(error, "printed nothing");

@@ -1,22 +1,16 @@
 #include "kuberc.h"
 
-#include "config_file.h"
+#include "../config/config_file.h"
 #include "drarbac/base/process.h"
 #include "drarbac/base/yaml.h"
-#include "schema.h"
 
 #include <stdlib.h>
 
 /* Both spellings of an entry are in use. */
-static const struct field entry_fields[] = {
-    {"command", FIELD_STRING, NULL},
-    {"name", FIELD_STRING, NULL},
-    {0},
-};
-
-static const struct field policy_fields[] = {
-    {"credentialPluginPolicy", FIELD_STRING, NULL},
-    {"credentialPluginAllowlist", FIELD_LIST, &(const struct field){NULL, FIELD_MAP, entry_fields}},
+static const struct shape shapes[] = {
+    {"credentialPluginPolicy", SHAPE_STRING},
+    {"credentialPluginAllowlist[].command", SHAPE_STRING},
+    {"credentialPluginAllowlist[].name", SHAPE_STRING},
     {0},
 };
 
@@ -43,7 +37,7 @@ static bool is_listed(struct arena *arena, const cJSON *allowlist, const char *c
 static bool document_allows(struct arena *arena, const cJSON *document, const char *path,
                             const char *command, struct error *error)
 {
-    if (!schema_check(document, policy_fields, path, error))
+    if (!config_file_check(document, shapes, path, error))
         return false;
 
     const char *policy = text_or(json_string(document, "credentialPluginPolicy"), "AllowAll");

@@ -1,4 +1,4 @@
-#include "encoding.h"
+#include "drarbac/base/encoding.h"
 
 #include "drarbac/base/buf.h"
 
@@ -37,22 +37,21 @@ bool base64_decode(struct arena *arena, const char *text, struct bytes *decoded)
     if (!base64_is_valid(text))
         return false;
 
-    unsigned char *digits = arena_alloc(arena, strlen(text) + 1);
-    size_t count = 0;
-    size_t padding = 0;
-    for (; *text; text++) {
-        padding += *text == '=';
-        if (!is_line_break(*text))
-            digits[count++] = (unsigned char)*text;
+    /* The context skips line breaks and takes the padding off. */
+    EVP_ENCODE_CTX *context = must_allocate(EVP_ENCODE_CTX_new());
+    unsigned char *data = arena_alloc(arena, strlen(text) + 1);
+    int length = 0;
+    int rest = 0;
+    EVP_DecodeInit(context);
+    bool valid = EVP_DecodeUpdate(context, data, &length, (const unsigned char *)text,
+                                  (int)strlen(text)) >= 0 &&
+                 EVP_DecodeFinal(context, data + length, &rest) == 1;
+    EVP_ENCODE_CTX_free(context);
+    if (valid) {
+        data[length + rest] = '\0';
+        *decoded = (struct bytes){(char *)data, (size_t)length + (size_t)rest};
     }
-    unsigned char *data = arena_alloc(arena, count / 4 * 3 + 1);
-    if (EVP_DecodeBlock(data, digits, (int)count) < 0)
-        return false;
-    /* OpenSSL decodes the padding too. */
-    size_t length = count / 4 * 3 - padding;
-    data[length] = '\0';
-    *decoded = (struct bytes){(char *)data, length};
-    return true;
+    return valid;
 }
 
 bool base64_decode_url(struct arena *arena, const char *text, struct bytes *decoded)
@@ -68,18 +67,6 @@ const char *base64_encode(struct arena *arena, struct bytes bytes)
     unsigned char *text = arena_alloc(arena, (bytes.length + 2) / 3 * 4 + 1);
     EVP_EncodeBlock(text, (const unsigned char *)bytes.data, (int)bytes.length);
     return (char *)text;
-}
-
-const char *percent_encode(struct arena *arena, const char *text)
-{
-    struct buf encoded = {0};
-    for (; *text; text++) {
-        if (isalnum((unsigned char)*text) || strchr("-._~", *text))
-            buf_add_char(&encoded, *text);
-        else
-            buf_printf(&encoded, "%%%02X", (unsigned char)*text);
-    }
-    return buf_take(&encoded, arena);
 }
 
 bool timestamp_parse(const char *text, int64_t *seconds)

@@ -1,6 +1,6 @@
 /* The encodings that kubeconfigs, tokens and requests use. */
-#ifndef DRARBAC_KUBE_ENCODING_H
-#define DRARBAC_KUBE_ENCODING_H
+#ifndef DRARBAC_BASE_ENCODING_H
+#define DRARBAC_BASE_ENCODING_H
 
 #include "drarbac/base/arena.h"
 
@@ -21,9 +21,6 @@ MUST_CHECK bool base64_decode(struct arena *arena, const char *text, struct byte
 /* The unpadded, URL-safe form that the parts of a JWT have. */
 MUST_CHECK bool base64_decode_url(struct arena *arena, const char *text, struct bytes *decoded);
 const char *base64_encode(struct arena *arena, struct bytes bytes);
-
-/* With every byte but letters, digits and "-._~" as %XX. */
-const char *percent_encode(struct arena *arena, const char *text);
 
 /* Reads an RFC 3339 time as seconds since 1970. */
 MUST_CHECK bool timestamp_parse(const char *text, int64_t *seconds);

@@ -1,7 +1,6 @@
 #include "profile.h"
 
 #include "config_file.h"
-#include "impersonation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +94,7 @@ static struct user_profile read_user(struct arena *arena, const char *name,
     const char *command = setting(NULL, entry, "exec.command");
     return (struct user_profile){
         .label = name ? arena_printf(arena, "the user \"%s\"", name) : "the caller",
+        .fields = entry->fields,
         .token = setting(flags->token, entry, "token"),
         .token_file = kubeconfig_entry_path(arena, entry, setting(NULL, entry, "tokenFile")),
         .username = setting(flags->username, entry, "username"),
@@ -193,5 +193,5 @@ bool profile_resolve(struct arena *arena, const struct kubeconfig *config,
     /* A broken cluster entry must not be answered for by the cluster that we happen to run in. */
     if (!profile->cluster.server && (cluster_name || !use_pod(arena, pod_folder, profile)))
         return refuse_no_server(arena, config, context_name, cluster_name, error);
-    return impersonation_headers(arena, user->fields, flags, &profile->impersonation, error);
+    return true;
 }

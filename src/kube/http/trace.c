@@ -51,15 +51,11 @@ static void emit_headers(const struct trace *trace, struct arena *scratch,
     for (size_t i = 0; i < request->headers.count; i++)
         emit(trace, scratch, arena_printf(scratch, "  > %s", request->headers.items[i]));
 
-    struct strings lines = text_split(scratch, text_or(response->headers, ""), '\n');
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *line = lines.items[i];
-        int name_length = (int)strcspn(line, ": \t");
-        if (line[name_length] != ':')
-            continue;
+    VEC_EACH (const struct header, header, &response->headers) {
+        const char *start = arena_printf(scratch, "%s:", header->name);
         emit(trace, scratch,
-             is_harmless(line) ? arena_printf(scratch, "  < %s", text_trim(scratch, line))
-                               : arena_printf(scratch, "  < %.*s: " REDACTED, name_length, line));
+             arena_printf(scratch, "  < %s %s", start,
+                          is_harmless(start) ? header->value : REDACTED));
     }
 }
 

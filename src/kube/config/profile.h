@@ -1,5 +1,4 @@
-/* One context's settings, with the flags laid over them by kubectl's rules. Opens no file of
- * theirs. */
+/* One context's settings, with the flags laid over them by kubectl's rules. */
 #ifndef DRARBAC_KUBE_PROFILE_H
 #define DRARBAC_KUBE_PROFILE_H
 
@@ -26,7 +25,8 @@ struct cluster_profile {
 };
 
 struct user_profile {
-    const char *label; /* for messages: the user "NAME" */
+    const char *label;   /* for messages: the user "NAME" */
+    const cJSON *fields; /* its entry in the kubeconfig */
     const char *token;
     const char *token_file;
     const char *username;
@@ -44,12 +44,12 @@ struct profile {
     const char *namespace;
     struct cluster_profile cluster;
     struct user_profile user;
-    struct strings impersonation; /* header lines */
 };
 
 /*
  * With no cluster chosen, it describes the pod that we run in, whose service account is mounted at
- * `pod_folder`. On success there is a server. The profile borrows from `config` and `flags`.
+ * `pod_folder`. On success there is a server. It reads no certificate, key or token file. The
+ * profile borrows from `config` and `flags`.
  */
 MUST_CHECK bool profile_resolve(struct arena *arena, const struct kubeconfig *config,
                                 const struct connection_flags *flags, const char *pod_folder,

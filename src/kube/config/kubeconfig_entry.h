@@ -2,9 +2,9 @@
 #ifndef DRARBAC_KUBE_KUBECONFIG_ENTRY_H
 #define DRARBAC_KUBE_KUBECONFIG_ENTRY_H
 
+#include "drarbac/base/encoding.h"
 #include "drarbac/base/json.h"
 #include "drarbac/kube/kubeconfig.h"
-#include "encoding.h"
 
 /* A context, cluster or user. Its fields have passed kubeconfig_check_types(). */
 struct kubeconfig_entry {

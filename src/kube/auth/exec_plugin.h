@@ -2,8 +2,8 @@
 #ifndef DRARBAC_KUBE_EXEC_PLUGIN_H
 #define DRARBAC_KUBE_EXEC_PLUGIN_H
 
-#include "credential.h"
-#include "endpoint.h"
+#include "../http/credential.h"
+#include "../http/endpoint.h"
 
 /* Checks the user's `exec`, which kubectl does even when it will not run it. */
 MUST_CHECK bool exec_plugin_check(const struct user_profile *user, struct error *error);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_HEADER_BYTES = 1 << 20 };
+/* libcurl walks all the headers to hand out each one, so their number needs a limit too. */
+enum { MAX_HEADER_BYTES = 1 << 20, MAX_HEADER_LINES = 1000 };
 
 /* Its handle is set up once, and serves one request after another. */
 struct transfer {
@@ -15,7 +16,9 @@ struct transfer {
     const struct http_request *request;
     size_t *reply_bytes; /* the total that its reply counts against */
     struct curl_slist *request_headers;
-    struct buf headers;
+    size_t header_bytes;
+    size_t header_lines;
+    struct arena header_copies;
     struct buf body;
     bool too_large;
     bool streamed; /* take_bytes() has been called */
@@ -52,22 +55,26 @@ void http_library_stop(void)
     curl_global_cleanup();
 }
 
-static size_t keep(struct transfer *transfer, struct buf *into, const char *bytes, size_t length)
+static size_t keep(struct transfer *transfer, const char *bytes, size_t length)
 {
-    if (length > HTTP_MAX_REPLY_BYTES - *transfer->reply_bytes ||
-        transfer->headers.length > MAX_HEADER_BYTES) {
+    if (length > HTTP_MAX_REPLY_BYTES - *transfer->reply_bytes) {
         transfer->too_large = true;
         return 0;
     }
     *transfer->reply_bytes += length;
-    buf_append(into, bytes, length);
+    buf_append(&transfer->body, bytes, length);
     return length;
 }
 
-static size_t keep_header(char *bytes, size_t size, size_t count, void *pointer)
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl fixes the signature. */
+static size_t count_header(char *line, size_t size, size_t count, void *pointer)
 {
     struct transfer *transfer = pointer;
-    return keep(transfer, &transfer->headers, bytes, size * count);
+    (void)line;
+    transfer->header_bytes += size * count;
+    transfer->too_large |=
+        ++transfer->header_lines > MAX_HEADER_LINES || transfer->header_bytes > MAX_HEADER_BYTES;
+    return transfer->too_large ? 0 : size * count;
 }
 
 static bool is_for_streaming(const struct transfer *transfer)
@@ -86,7 +93,7 @@ static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
     const struct http_request *request = transfer->request;
     size_t length = size * count;
     if (!is_for_streaming(transfer))
-        return keep(transfer, &transfer->body, bytes, length);
+        return keep(transfer, bytes, length);
     if (length && !transfer->stopped) {
         transfer->streamed = true;
         transfer->stopped = !request->take_bytes(request->context, bytes, length);
@@ -97,8 +104,10 @@ static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
 static void make_idle(struct transfer *transfer)
 {
     if (transfer->reply_bytes)
-        *transfer->reply_bytes -= transfer->headers.length + transfer->body.length;
-    buf_free(&transfer->headers);
+        *transfer->reply_bytes -= transfer->body.length;
+    transfer->header_bytes = 0;
+    transfer->header_lines = 0;
+    arena_free(&transfer->header_copies);
     buf_free(&transfer->body);
     curl_slist_free_all(transfer->request_headers);
     transfer->request_headers = NULL;
@@ -123,7 +132,7 @@ static struct transfer *idle_transfer(struct http *http)
     transfer->handle = handle;
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, keep_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, count_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
@@ -256,6 +265,15 @@ void http_advance(struct http *http, int wait_ms)
         curl_multi_poll(http->multi, NULL, 0, wait_ms, NULL);
 }
 
+static void copy_headers(struct transfer *transfer, struct response *response)
+{
+    struct arena *arena = &transfer->header_copies;
+    for (struct curl_header *header = NULL;
+         (header = curl_easy_nextheader(transfer->handle, CURLH_HEADER, -1, header));)
+        *VEC_PUSH(arena, &response->headers) =
+            (struct header){arena_strdup(arena, header->name), arena_strdup(arena, header->value)};
+}
+
 static void read_answer(struct transfer *transfer, struct response *response)
 {
     long status = 0;
@@ -269,7 +287,7 @@ static void read_answer(struct transfer *transfer, struct response *response)
     response->outcome = OUTCOME_ANSWERED;
     response->status = (int)status;
     response->multiplexed = version == CURL_HTTP_VERSION_2_0;
-    response->headers = buf_text(&transfer->headers);
+    copy_headers(transfer, response);
     response->body = (struct bytes){buf_text(&transfer->body), transfer->body.length};
     response->streamed = is_for_streaming(transfer);
     set_serial(transfer->http, !response->multiplexed);
@@ -280,8 +298,10 @@ static void read_result(struct transfer *transfer, CURLcode result, struct respo
     const struct endpoint *endpoint = transfer->http->endpoint;
     response->streamed = transfer->streamed;
     if (transfer->too_large) {
-        error_set(&response->error, "%s sent more than the limit of %d MiB, or %d MiB of headers",
-                  endpoint->address, HTTP_MAX_REPLY_BYTES >> 20, MAX_HEADER_BYTES >> 20);
+        error_set(&response->error,
+                  "%s sent more than the limit of %d MiB, or %d MiB or %d lines of headers",
+                  endpoint->address, HTTP_MAX_REPLY_BYTES >> 20, MAX_HEADER_BYTES >> 20,
+                  MAX_HEADER_LINES);
         error_set_hint(&response->error, "check that it is the API server, or narrow with -n");
     } else if (result != CURLE_OK && !transfer->stopped) {
         http_explain(transfer->handle, result, transfer->detail, endpoint, response);
@@ -299,7 +319,7 @@ void *http_take(struct http *http, struct response *response)
     *response = (struct response){.outcome = OUTCOME_HOPELESS};
     if (http->refused.count) {
         error_set(&response->error, "libcurl refused an option that this connection needs");
-        error_set_hint(&response->error, "use a release binary, or libcurl 7.77+ with OpenSSL");
+        error_set_hint(&response->error, "use a release binary, or libcurl 7.84+ with OpenSSL");
         return http->refused.items[--http->refused.count];
     }
 

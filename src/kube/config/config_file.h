@@ -2,8 +2,9 @@
 #ifndef DRARBAC_KUBE_CONFIG_FILE_H
 #define DRARBAC_KUBE_CONFIG_FILE_H
 
+#include "drarbac/base/encoding.h"
 #include "drarbac/base/error.h"
-#include "encoding.h"
+#include "drarbac/base/shape.h"
 
 /* Whether opening `path` would fail for no other reason than that nothing is there. */
 bool config_file_is_absent(const char *path);
@@ -19,5 +20,9 @@ MUST_CHECK bool config_file_read(struct arena *arena, const char *path, const ch
 /* The same for a token or a key, which can look like any name: errors never show the path. */
 MUST_CHECK bool config_file_read_secret(struct arena *arena, const char *path, const char *role,
                                         struct bytes *content, struct error *error);
+
+/* Holds a YAML document from `file` to `shapes`. Errors begin "FILE:LINE: ". */
+MUST_CHECK bool config_file_check(const cJSON *document, const struct shape *shapes,
+                                  const char *file, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "endpoint.h"
 
-#include "pem.h"
+#include "../config/pem.h"
 #include "proxy.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "drarbac/base/file.h"
 #include "drarbac/base/text.h"
+#include "drarbac/base/yaml.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,4 +54,13 @@ bool config_file_read_secret(struct arena *arena, const char *path, const char *
                              struct bytes *content, struct error *error)
 {
     return read_as(arena, path, arena_printf(arena, "the file named as %s", role), content, error);
+}
+
+bool config_file_check(const cJSON *document, const struct shape *shapes, const char *file,
+                       struct error *error)
+{
+    const cJSON *fault = shape_fault(document, shapes, error);
+    if (fault)
+        error_prefix(error, "%s:%d", file, yaml_line(fault));
+    return !fault;
 }

@@ -13,25 +13,12 @@ enum { EXCERPT_LENGTH = 200, LONGEST_RETRY_AFTER_S = 86400 };
 static const char not_the_api_hint[] =
     "check the kubeconfig's server, and log in to any proxy, VPN or gateway in front of it";
 
-struct strings response_headers(struct arena *arena, const struct response *response,
-                                const char *name)
+static const char *first_header(const struct response *response, const char *name)
 {
-    struct strings values = {0};
-    size_t skip = strlen(name) + 1;
-    for (const char *line = response->headers, *end; line && (end = strchr(line, '\n'));
-         line = end + 1)
-        if (strncasecmp(line, name, skip - 1) == 0 && line[skip - 1] == ':')
-            strings_add(
-                arena, &values,
-                text_trim(arena, arena_strndup(arena, line + skip, (size_t)(end - line) - skip)));
-    return values;
-}
-
-static const char *first_header(struct arena *arena, const struct response *response,
-                                const char *name)
-{
-    struct strings values = response_headers(arena, response, name);
-    return values.count ? values.items[0] : "";
+    VEC_EACH (const struct header, header, &response->headers)
+        if (strcasecmp(header->name, name) == 0)
+            return header->value;
+    return "";
 }
 
 /* Reads the quoted string at `at`, and returns what follows it; NULL if it has no end. */
@@ -60,16 +47,16 @@ static void add_warnings(struct arena *arena, const char *header, struct strings
 
 struct strings response_warnings(struct arena *arena, const struct response *response)
 {
-    struct strings headers = response_headers(arena, response, "Warning");
     struct strings warnings = {0};
-    for (size_t i = 0; i < headers.count; i++)
-        add_warnings(arena, headers.items[i], &warnings);
+    VEC_EACH (const struct header, header, &response->headers)
+        if (strcasecmp(header->name, "Warning") == 0)
+            add_warnings(arena, header->value, &warnings);
     return warnings;
 }
 
-int64_t response_retry_after_ms(struct arena *arena, const struct response *response)
+int64_t response_retry_after_ms(const struct response *response)
 {
-    const char *value = first_header(arena, response, "Retry-After");
+    const char *value = first_header(response, "Retry-After");
     char *end;
     long seconds = strtol(value, &end, 10);
     if (!isdigit((unsigned char)*value) || *end)
@@ -128,7 +115,7 @@ static void explain_redirect(struct arena *arena, const struct response *respons
                              const char *address, const struct strings *secrets,
                              struct error *error)
 {
-    const char *target = redact(arena, first_header(arena, response, "Location"), secrets);
+    const char *target = redact(arena, first_header(response, "Location"), secrets);
     error_set(error, "%s redirects to \"%s\" (HTTP %d), and redirects are never followed", address,
               excerpt(arena, redact_url(arena, target)), response->status);
     error_set_hint(error, "%s", not_the_api_hint);

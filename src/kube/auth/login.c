@@ -1,8 +1,8 @@
 #include "login.h"
 
-#include "config_file.h"
+#include "../config/config_file.h"
+#include "../config/pem.h"
 #include "exec_plugin.h"
-#include "pem.h"
 
 #include <time.h>
 
