@@ -12,9 +12,11 @@ struct denial {
     const char *last_time; /* for people; NULL if no line had a time */
 };
 
-/* Failures of one sort that look like denials, and that no grant mends. */
+/* Failures of one sort that look like denials, and that name no permission to grant. */
 struct other_failure {
     const char *what; /* a fixed phrase of ours, such as "a quota refused a request" */
+    const char *user; /* as in a denial; only an audit event names one */
+    bool may_be_rbac; /* a grant may mend it, but the line does not tell which */
     size_t count;
     const char *last_time;
 };

@@ -1,0 +1,163 @@
+#include "drarbac/base/buf.h"
+#include "marker.h"
+#include "message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Bytes are taken in slices of this size, so only a line that spans slices can be too long. */
+enum { SLICE_BYTES = 256 << 10 };
+
+struct log_reader {
+    struct log_tally *tally;
+    struct buf unfinished; /* the start of a line whose end has not come yet */
+    struct buf line;       /* the line being parsed */
+    struct buf parts[2];   /* a long line that the container runtime split, for stdout and stderr */
+    struct audit_history audit_history;
+    struct marker_index markers;
+};
+
+struct log_reader *log_reader_open(struct log_tally *tally)
+{
+    struct log_reader *reader = must_allocate(calloc(1, sizeof *reader));
+    reader->tally = tally;
+    marker_index_build(&reader->markers);
+    return reader;
+}
+
+void log_reader_close(struct log_reader *reader)
+{
+    buf_free(&reader->unfinished);
+    buf_free(&reader->line);
+    buf_free(&reader->parts[0]);
+    buf_free(&reader->parts[1]);
+    free(reader);
+}
+
+static bool append_within_limit(struct buf *line, const char *bytes, size_t length,
+                                struct error *error)
+{
+    if (line->length + length > LOG_MAX_LINE_BYTES) {
+        error_set(error, "a line is longer than the limit of %d MiB", LOG_MAX_LINE_BYTES >> 20);
+        return FAIL_HINT(error, "give a log with one message or audit event on each line");
+    }
+    buf_append(line, bytes, length);
+    return true;
+}
+
+/* Parses the line and empties it. */
+static bool parse(struct log_reader *reader, struct buf *line, struct error *error)
+{
+    if (line->length == 0)
+        return true;
+    char *end = line->data + line->length;
+    for (char *at = line->data; (at = memchr(at, '\0', (size_t)(end - at)));)
+        *at = ' ';
+    const char *text = line->data;
+    if (text_starts_with(text, "\xEF\xBB\xBF"))
+        text += 3;
+    if (!audit_read(reader->tally, &reader->audit_history, text)) {
+        tally_begin_record(reader->tally, text);
+        if (!denials_read(reader->tally, text, NULL))
+            (void)other_failures_read(reader->tally, text, NULL);
+    }
+    line->length = 0;
+    if (!tally_overflowed(reader->tally))
+        return true;
+    error_set(error, "there are more distinct denials than the limit of %d",
+              LOG_MAX_DISTINCT_DENIALS);
+    return FAIL_HINT(error, "keep only the lines that name the service account, as with grep");
+}
+
+/* Where the message begins in "TIME STREAM TAG MESSAGE", a container runtime's line; or NULL. */
+static const char *runtime_message(const char *start, const char *end, size_t *stream,
+                                   bool *partial)
+{
+    enum { MAX_TIME_BYTES = 40, FIELDS_BYTES = sizeof " stdout F " - 1 };
+    size_t length = (size_t)(end - start);
+    const char *fields = memchr(start, ' ', length < MAX_TIME_BYTES ? length : MAX_TIME_BYTES);
+    if (!fields || end - fields < FIELDS_BYTES ||
+        (memcmp(fields, " stdout ", 8) != 0 && memcmp(fields, " stderr ", 8) != 0))
+        return NULL;
+    *stream = fields[4] == 'e';
+    *partial = fields[8] == 'P';
+    return fields + FIELDS_BYTES;
+}
+
+static bool read_line(struct log_reader *reader, const char *start, const char *end,
+                      struct error *error)
+{
+    if (end > start && end[-1] == '\r')
+        end--;
+    size_t stream = 0;
+    bool partial = false;
+    const char *message = runtime_message(start, end, &stream, &partial);
+    struct buf *line = message ? &reader->parts[stream] : &reader->line;
+    if (message && line->length > 0)
+        start = message;
+    return append_within_limit(line, start, (size_t)(end - start), error) &&
+           (partial || parse(reader, line, error));
+}
+
+/* `end` follows a line break, or is the end of a single line. */
+static bool read_lines(struct log_reader *reader, const char *start, const char *end,
+                       struct error *error)
+{
+    while (start < end) {
+        bool awaits_part = reader->parts[0].length > 0 || reader->parts[1].length > 0;
+        const char *marker = awaits_part ? start : marker_find(&reader->markers, start, end);
+        if (!marker)
+            break;
+        const char *line_end = memchr(start, '\n', (size_t)(end - start));
+        if (line_end && line_end < marker) {
+            for (start = marker; start[-1] != '\n';)
+                start--;
+            line_end = memchr(marker, '\n', (size_t)(end - marker));
+        }
+        if (!read_line(reader, start, line_end ? line_end : end, error))
+            return false;
+        start = line_end ? line_end + 1 : end;
+    }
+    return true;
+}
+
+static bool read_unfinished(struct log_reader *reader, struct error *error)
+{
+    const char *start = buf_text(&reader->unfinished);
+    size_t length = reader->unfinished.length;
+    reader->unfinished.length = 0;
+    return read_lines(reader, start, start + length, error);
+}
+
+static bool read_slice(struct log_reader *reader, const char *start, const char *end,
+                       struct error *error)
+{
+    const char *first_break = memchr(start, '\n', (size_t)(end - start));
+    if (!append_within_limit(&reader->unfinished, start,
+                             (size_t)((first_break ? first_break : end) - start), error))
+        return false;
+    if (!first_break)
+        return true;
+    const char *rest = end;
+    while (rest[-1] != '\n')
+        rest--;
+    return read_unfinished(reader, error) && read_lines(reader, first_break + 1, rest, error) &&
+           append_within_limit(&reader->unfinished, rest, (size_t)(end - rest), error);
+}
+
+bool log_reader_feed(struct log_reader *reader, const char *bytes, size_t length,
+                     struct error *error)
+{
+    for (size_t done = 0; done < length; done += SLICE_BYTES) {
+        size_t size = length - done < SLICE_BYTES ? length - done : SLICE_BYTES;
+        if (!read_slice(reader, bytes + done, bytes + done + size, error))
+            return false;
+    }
+    return true;
+}
+
+bool log_reader_finish(struct log_reader *reader, struct error *error)
+{
+    return read_unfinished(reader, error) && parse(reader, &reader->parts[0], error) &&
+           parse(reader, &reader->parts[1], error);
+}
