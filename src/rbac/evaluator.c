@@ -1,174 +1,177 @@
 #include "drarbac/rbac/evaluator.h"
 
-/* Every cluster binds these to all accounts. They hold no rule for any resource asked about. */
-static const char *const harmless_roles[] = {"system:basic-user", "system:discovery",
-                                             "system:public-info-viewer",
-                                             "system:service-account-issuer-discovery"};
+#include "aggregation.h"
+#include "built_in.h"
+#include "drarbac/base/interrupt.h"
 
-static void add_built_in(struct arena *arena, struct rbac *rbac, struct role role)
-{
-    const struct binding to_it = {.role_kind = KIND_CLUSTER_ROLE, .role_name = role.name};
-    role.kind = KIND_CLUSTER_ROLE;
-    if (!rbac_role_of(rbac, &to_it))
-        rbac_add_role(arena, rbac, NULL, role);
-}
-
-static bool expression_holds(const cJSON *expression, const cJSON *object)
-{
-    const char *test = json_string(expression, "operator");
-    const char *value = object_label(object, text_or(json_string(expression, "key"), ""));
-    const cJSON *values = json_array(expression, "values");
-    const cJSON *item;
-    bool listed = false;
-
-    cJSON_ArrayForEach (item, values)
-        listed = listed || (value && text_equal(cJSON_GetStringValue(item), value));
-    return (text_equal(test, "In") && listed) || (text_equal(test, "NotIn") && !listed) ||
-           (text_equal(test, "Exists") && value) || (text_equal(test, "DoesNotExist") && !value);
-}
-
-static bool selector_matches(const cJSON *selector, const cJSON *object)
-{
-    const cJSON *labels = json_member(selector, "matchLabels");
-    const cJSON *expressions = json_array(selector, "matchExpressions");
-    const cJSON *item;
-
-    cJSON_ArrayForEach (item, labels)
-        if (!text_equal(object_label(object, item->string),
-                        text_or(cJSON_GetStringValue(item), "")))
-            return false;
-    cJSON_ArrayForEach (item, expressions)
-        if (!expression_holds(item, object))
-            return false;
-    return true;
-}
-
-static const cJSON *selectors_of(const struct role *role)
-{
-    return role->kind == KIND_CLUSTER_ROLE
-               ? json_array(role->object, "aggregationRule.clusterRoleSelectors")
-               : NULL;
-}
-
-static bool gathers(const struct role *role, const struct role *other)
-{
-    const cJSON *selectors = selectors_of(role);
-    const cJSON *selector;
-    if (other == role || other->kind != KIND_CLUSTER_ROLE || !other->object)
-        return false;
-    cJSON_ArrayForEach (selector, selectors)
-        if (selector_matches(selector, other->object))
-            return true;
-    return false;
-}
-
-/* The controller overwrites an aggregated role's own rules; in a dump they are its work. */
-static bool keeps_own_rules(const struct role *role)
-{
-    return !selectors_of(role) || json_string(role->object, "metadata.uid");
-}
-
-/* The role at `index`, with the rules of every role that it reaches. */
-static struct role gather(struct arena *arena, const struct rbac *rbac, size_t index)
-{
-    struct role *const *roles = rbac->roles.items;
-    struct role whole = {.kind = KIND_CLUSTER_ROLE,
-                         .name = roles[index]->name,
-                         .object = roles[index]->object,
-                         .location = roles[index]->location};
-    struct arena scratch = {0};
-    bool *reached = arena_alloc(&scratch, rbac->roles.count * sizeof *reached);
-    VEC(size_t) queue = {0};
-
-    reached[index] = true;
-    *VEC_PUSH(&scratch, &queue) = index;
-    for (size_t next = 0; next < queue.count; next++) {
-        const struct role *role = roles[queue.items[next]];
-        bool has_source = keeps_own_rules(role);
-        for (size_t i = 0; has_source && i < role->rules.count; i++)
-            *VEC_PUSH(arena, &whole.rules) = role->rules.items[i];
-        for (size_t i = 0; selectors_of(role) && i < rbac->roles.count; i++) {
-            if (!gathers(role, roles[i]))
-                continue;
-            has_source = true;
-            if (!reached[i])
-                *VEC_PUSH(&scratch, &queue) = i;
-            reached[i] = true;
-        }
-        if (!has_source)
-            whole.incomplete = arena_printf(
-                arena, "ClusterRole %s aggregates roles that are not in the files", role->name);
-    }
-    arena_free(&scratch);
-    return whole;
-}
+/* A reason names at most this many roles that may hold the grant. */
+enum { MOST_DOUBTS = 10 };
 
 void evaluator_prepare(struct arena *arena, struct rbac *rbac)
 {
     if (rbac->proves_absence)
         return;
-    /* Each is gathered from the roles as they were written, and only then put in place. */
-    struct role *gathered = arena_alloc(arena, rbac->roles.count * sizeof *gathered);
-    for (size_t i = 0; i < rbac->roles.count; i++)
-        gathered[i] =
-            selectors_of(rbac->roles.items[i]) ? gather(arena, rbac, i) : *rbac->roles.items[i];
-    for (size_t i = 0; i < rbac->roles.count; i++)
-        *rbac->roles.items[i] = gathered[i];
-
-    struct role admin = {.name = "cluster-admin"};
-    struct strings all = text_split(arena, "*", ' ');
-    *VEC_PUSH(arena, &admin.rules) = (struct rule){.groups = all, .resources = all, .verbs = all};
-    add_built_in(arena, rbac, admin);
-    for (size_t i = 0; i < COUNT_OF(harmless_roles); i++)
-        add_built_in(arena, rbac, (struct role){.name = harmless_roles[i]});
+    built_in_add(arena, rbac);
+    aggregation_gather(arena, rbac);
 }
 
-/* Why the binding may grant more than its role shows, or NULL. */
-static const char *doubt_about(struct arena *arena, const struct rbac *rbac,
-                               const struct binding *binding, const struct role *role)
+struct version evaluator_assumed_release(struct version kubernetes)
 {
-    if (role)
-        return role->incomplete;
-    if (rbac->proves_absence)
-        return NULL;
-    return arena_printf(arena, "%s %s, which %s names, is not in the files",
-                        kind_info(binding->role_kind)->name, binding->role_name,
-                        binding_text(arena, binding));
+    return built_in_release(kubernetes);
 }
 
-static void apply_binding(struct arena *arena, const struct rbac *rbac,
-                          const struct binding *binding, struct review *review)
-{
-    const struct role *role = rbac_role_of(rbac, binding);
-    const char *doubt = doubt_about(arena, rbac, binding, role);
-    const char *reason = role ? arena_printf(arena, "allowed by %s of %s",
-                                             binding_text(arena, binding), role_text(arena, role))
-                              : NULL;
+/* A binding that includes the account. */
+struct grant {
+    const struct binding *binding;
+    const struct role *role; /* NULL if it is not there */
+    bool built_in;           /* the binding, that is */
+    const char *reason;      /* written when first needed, and shared by the questions */
+};
 
-    for (size_t i = 0; i < review->questions.count; i++) {
-        struct question *question = review->questions.items[i];
-        if (question->decision == DECISION_ALLOWED ||
-            !binding_reaches(binding, question->permission.namespace))
-            continue;
-        if (role && role_allows(role, question->permission)) {
-            *question = (struct question){question->permission, DECISION_ALLOWED, reason,
-                                          role->name, role->kind};
-        } else if (doubt) {
-            question->decision = DECISION_UNKNOWN;
-            question->reason =
-                question->reason ? arena_printf(arena, "%s; %s", question->reason, doubt) : doubt;
-        }
+struct evaluation {
+    struct arena *arena;
+    struct arena scratch;
+    const struct rbac *rbac;
+    struct review *review;
+    VEC(struct grant) grants;
+    struct strings doubts; /* about the question in hand */
+    struct map reasons;    /* each joined list of doubts, kept once */
+};
+
+static void find_grants(struct evaluation *run)
+{
+    const struct rbac *rbac = run->rbac;
+    const struct bindings own = rbac_bindings_of(&run->scratch, rbac, run->review->account);
+
+    for (size_t i = 0; i < own.count; i++) {
+        const struct binding *binding = own.items[i];
+        const struct role *role = rbac_role_of(rbac, binding);
+        /* The API server refuses a ClusterRoleBinding to a Role. */
+        bool is_valid = binding->namespace || binding->role_kind == KIND_CLUSTER_ROLE;
+        if (is_valid && (role || !rbac->proves_absence))
+            *VEC_PUSH(&run->scratch, &run->grants) = (struct grant){binding, role, false, NULL};
     }
+    for (size_t i = 0; i < rbac->built_in_bindings.count; i++) {
+        const struct binding *binding = rbac->built_in_bindings.items[i];
+        if (binding_includes(binding, run->review->account))
+            *VEC_PUSH(&run->scratch, &run->grants) =
+                (struct grant){binding, rbac_role_of(rbac, binding), true, NULL};
+    }
+}
+
+/* A grant that allows it, and if possible one that assumes nothing; or NULL. */
+static struct grant *grant_allowing(const struct evaluation *run, struct permission permission)
+{
+    struct grant *assumed = NULL;
+    VEC_EACH (struct grant, grant, &run->grants) {
+        if (!grant->role || !binding_reaches(grant->binding, permission.namespace) ||
+            !role_allows(grant->role, permission))
+            continue;
+        if (!grant->role->assumed)
+            return grant;
+        assumed = assumed ? assumed : grant;
+    }
+    return assumed;
+}
+
+static void note_assumption(struct evaluation *run, const struct role *role)
+{
+    if (role && role->assumed)
+        strings_add_once(run->arena, &run->review->assumed_roles, role->assumed);
+}
+
+static void allow(struct evaluation *run, struct question *question, struct grant *grant)
+{
+    const struct role *role = grant->role;
+    if (!grant->reason)
+        grant->reason = arena_printf(run->arena, "allowed by %s of %s",
+                                     binding_text(&run->scratch, grant->binding),
+                                     role_text(&run->scratch, role));
+    question->decision = DECISION_ALLOWED;
+    question->reason = grant->reason;
+    question->granted_by = role->name;
+    question->granted_by_kind = role->kind;
+    note_assumption(run, role);
+}
+
+/* Why the grant may allow it although no known rule does, or NULL. */
+static const char *doubt_about(struct evaluation *run, struct grant *grant,
+                               struct permission permission)
+{
+    const struct binding *binding = grant->binding;
+    const struct role *role = grant->role;
+
+    if (!binding_reaches(binding, permission.namespace))
+        return NULL;
+    if (role)
+        return role_allows(role->gated, permission) ? role->gated->incomplete : role->incomplete;
+    if (!grant->reason)
+        grant->reason = arena_printf(&run->scratch, "%s %s, which %s names, is not in the files",
+                                     kind_info(binding->role_kind)->name, binding->role_name,
+                                     binding_text(&run->scratch, binding));
+    return grant->reason;
+}
+
+/* Every doubt about it, joined; or NULL if there is none. */
+static const char *doubts_about(struct evaluation *run, struct permission permission)
+{
+    run->doubts.count = 0;
+    VEC_EACH (struct grant, grant, &run->grants) {
+        const char *doubt = doubt_about(run, grant, permission);
+        if (!doubt || strings_have(&run->doubts, doubt))
+            continue;
+        bool is_full = run->doubts.count == MOST_DOUBTS;
+        strings_add(&run->scratch, &run->doubts, is_full ? "and more roles are in doubt" : doubt);
+        if (is_full)
+            break;
+    }
+    if (run->doubts.count == 0)
+        return NULL;
+
+    const char *joined = strings_join(&run->scratch, &run->doubts, "; ");
+    char *kept = map_get(&run->reasons, joined);
+    if (!kept)
+        map_put(&run->scratch, &run->reasons, joined, kept = arena_strdup(run->arena, joined));
+    return kept;
+}
+
+static void answer(struct evaluation *run, struct question *question)
+{
+    const struct permission permission = question->permission;
+    struct grant *allowing = grant_allowing(run, permission);
+
+    *question = (struct question){.permission = permission, .decision = DECISION_UNKNOWN};
+    if (allowing) {
+        allow(run, question, allowing);
+        return;
+    }
+    question->reason = doubts_about(run, permission);
+    if (question->reason)
+        return;
+    question->decision = DECISION_NOT_ALLOWED;
+    /* Only a binding that somebody wrote shows that its role was expected to help. */
+    VEC_EACH (const struct grant, grant, &run->grants)
+        if (!grant->built_in && binding_reaches(grant->binding, permission.namespace))
+            note_assumption(run, grant->role);
 }
 
 void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review)
 {
-    struct bindings bindings = rbac_bindings_of(arena, rbac, review->account);
+    struct evaluation run = {.arena = arena, .rbac = rbac, .review = review};
 
     review->asked_by = rbac->proves_absence ? "RBAC objects" : "manifests";
-    for (size_t i = 0; i < review->questions.count; i++)
-        review->questions.items[i]->decision = DECISION_NOT_ALLOWED;
-    for (size_t i = 0; i < bindings.count; i++)
-        if (bindings.items[i]->namespace || bindings.items[i]->role_kind == KIND_CLUSTER_ROLE)
-            apply_binding(arena, rbac, bindings.items[i], review);
+    if (!interrupt_signal())
+        find_grants(&run);
+    for (size_t i = 0; i < review->questions.count && !interrupt_signal(); i++)
+        answer(&run, review->questions.items[i]);
+    arena_free(&run.scratch);
+
+    if (!interrupt_signal())
+        return;
+    for (size_t i = 0; i < review->questions.count; i++) {
+        struct question *question = review->questions.items[i];
+        *question = (struct question){.permission = question->permission,
+                                      .decision = DECISION_UNKNOWN,
+                                      .reason = "the check was interrupted"};
+    }
 }

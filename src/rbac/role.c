@@ -1,7 +1,5 @@
 #include "drarbac/rbac/role.h"
 
-#include "drarbac/base/buf.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +9,10 @@ struct role role_parse(struct arena *arena, enum kind kind, const cJSON *object)
     const cJSON *rules = json_array(object, "rules");
     const cJSON *rule;
 
+    if (kind == KIND_CLUSTER_ROLE) {
+        role.labels = json_at(object, "metadata.labels");
+        role.selectors = json_array(object, "aggregationRule.clusterRoleSelectors");
+    }
     cJSON_ArrayForEach (rule, rules)
         *VEC_PUSH(arena, &role.rules) = (struct rule){
             .groups = json_strings(arena, rule, "apiGroups"),
@@ -50,24 +52,25 @@ struct binding binding_parse(struct arena *arena, enum kind kind, const char *na
     return binding;
 }
 
-static struct buf role_key(enum kind kind, const char *namespace, const char *name)
+static struct map *roles_in(struct arena *arena, struct rbac *rbac, const char *namespace)
 {
-    struct buf key = {0};
-    if (kind == KIND_ROLE)
-        buf_printf(&key, "Role %s/%s", text_or(namespace, ""), name);
-    else
-        buf_printf(&key, "ClusterRole %s", name);
-    return key;
+    struct map *roles = map_get(&rbac->namespace_index, namespace);
+    if (!roles) {
+        roles = arena_alloc(arena, sizeof *roles);
+        map_put(arena, &rbac->namespace_index, arena_strdup(arena, namespace), roles);
+    }
+    return roles;
 }
 
 void rbac_add_role(struct arena *arena, struct rbac *rbac, const char *namespace, struct role role)
 {
     struct role *kept = arena_alloc(arena, sizeof *kept);
-    struct buf key = role_key(role.kind, namespace, role.name);
+    struct map *index =
+        role.kind == KIND_ROLE ? roles_in(arena, rbac, text_or(namespace, "")) : &rbac->role_index;
     *kept = role;
     kept->namespace = role.kind == KIND_ROLE ? namespace : NULL;
     *VEC_PUSH(arena, &rbac->roles) = kept;
-    map_put(arena, &rbac->role_index, buf_take(&key, arena), kept);
+    map_put(arena, index, arena_strdup(arena, text_or(role.name, "")), kept);
 }
 
 static const char *subject_key(struct arena *arena, const struct binding *binding,
@@ -125,12 +128,18 @@ struct bindings rbac_bindings_of(struct arena *arena, const struct rbac *rbac,
     return distinct;
 }
 
+const struct role *rbac_role_named(const struct rbac *rbac, enum kind kind, const char *namespace,
+                                   const char *name)
+{
+    const struct map *index = kind == KIND_ROLE
+                                  ? map_get(&rbac->namespace_index, text_or(namespace, ""))
+                                  : &rbac->role_index;
+    return index ? map_get(index, name) : NULL;
+}
+
 const struct role *rbac_role_of(const struct rbac *rbac, const struct binding *binding)
 {
-    struct buf key = role_key(binding->role_kind, binding->namespace, binding->role_name);
-    const struct role *role = map_get(&rbac->role_index, buf_text(&key));
-    buf_free(&key);
-    return role;
+    return rbac_role_named(rbac, binding->role_kind, binding->namespace, binding->role_name);
 }
 
 /* What follows `prefix` in `text`, or NULL. Takes NULL for `text`, so that calls chain. */

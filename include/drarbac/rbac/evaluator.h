@@ -6,15 +6,20 @@
 #include "drarbac/rbac/role.h"
 
 /*
- * Does what the cluster would do to the roles in `rbac`: adds the built-in ones that are known,
- * and gathers the rules of aggregated ones. Call it once, after the last role is added. It changes
- * nothing if `rbac` proves absence, because the cluster has then done both.
+ * Does what the cluster would do to `rbac`: adds the built-in roles and bindings of its Kubernetes
+ * release, and gathers the rules of each aggregated role that a binding names. Call it once, after
+ * the last role and binding are added. It changes nothing if `rbac` proves absence, because the
+ * cluster has then done both.
  */
 void evaluator_prepare(struct arena *arena, struct rbac *rbac);
 /*
  * Answers a review, and sets its `asked_by`. An answer that hangs on a role which `rbac` lacks is
- * unknown, and names the role, unless `rbac` proves absence.
+ * unknown, and names the role, unless `rbac` proves absence. A built-in role that decided an
+ * answer, by a rule or by the lack of one, is added to `assumed_roles`. Once a signal has arrived,
+ * every answer is unknown.
  */
 void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review);
+/* The release whose built-in roles are assumed: the known one nearest to `kubernetes`. */
+struct version evaluator_assumed_release(struct version kubernetes);
 
 #endif

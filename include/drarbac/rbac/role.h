@@ -25,6 +25,13 @@ struct role {
     VEC(struct rule) rules;
     /* Why it may have more rules than these, as a clause; or NULL. */
     const char *incomplete;
+    /* What aggregation reads: metadata.labels and clusterRoleSelectors. Either may be NULL. */
+    const cJSON *labels;
+    const cJSON *selectors;
+    /* The name of a built-in role whose rules it is assumed to have: its own, or one gathered. */
+    const char *assumed;
+    /* The rules that a built-in role gains from feature gates which are off by default; or NULL. */
+    const struct role *gated;
 };
 
 struct subject {
@@ -54,7 +61,10 @@ struct rbac {
     struct bindings bindings;
     struct map subject_index; /* from a user or group to the bindings that name it */
     VEC(struct role *) roles;
-    struct map role_index;
+    struct map role_index;      /* from a name to its ClusterRole */
+    struct map namespace_index; /* from a namespace to a map of its Roles */
+    /* The bindings that every cluster has and the files lack. Only the evaluator reads them. */
+    struct bindings built_in_bindings;
     /* What could not be read, as a clause; or NULL. */
     const char *problem;
     /*
@@ -77,6 +87,9 @@ void rbac_add_binding(struct arena *arena, struct rbac *rbac, struct binding bin
 /* The bindings that include the account, each once, sorted by kind, namespace and name. */
 struct bindings rbac_bindings_of(struct arena *arena, const struct rbac *rbac,
                                  struct account account);
+/* The role of that identity, or NULL. `namespace` is ignored for a ClusterRole. */
+const struct role *rbac_role_named(const struct rbac *rbac, enum kind kind, const char *namespace,
+                                   const char *name);
 /* The role that a binding names, or NULL if it is not there. */
 const struct role *rbac_role_of(const struct rbac *rbac, const struct binding *binding);
 
