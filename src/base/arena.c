@@ -1,5 +1,7 @@
 #include "drarbac/base/arena.h"
 
+#include "drarbac/base/secret.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,6 +110,8 @@ void arena_free(struct arena *arena)
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;
+        if (arena->secret)
+            secret_wipe(block->data, block->used);
         free(block);
     }
 }

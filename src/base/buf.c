@@ -1,8 +1,20 @@
 #include "drarbac/base/buf.h"
 
+#include "drarbac/base/secret.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static char *move_secret(const struct buf *buf)
+{
+    char *larger = must_allocate(malloc(buf->capacity));
+    if (buf->data)
+        memcpy(larger, buf->data, buf->length + 1);
+    secret_wipe(buf->data, buf->length);
+    free(buf->data);
+    return larger;
+}
 
 /* Makes room for `extra` bytes and a NUL, and returns where they go. */
 static char *reserve(struct buf *buf, size_t extra)
@@ -10,7 +22,8 @@ static char *reserve(struct buf *buf, size_t extra)
     size_t needed = buf->length + extra + 1;
     if (!buf->data || needed > buf->capacity) {
         buf->capacity = needed + needed / 2 + 64;
-        buf->data = must_allocate(realloc(buf->data, buf->capacity));
+        buf->data =
+            buf->secret ? move_secret(buf) : must_allocate(realloc(buf->data, buf->capacity));
     }
     return buf->data + buf->length;
 }
@@ -64,6 +77,8 @@ char *buf_take(struct buf *buf, struct arena *arena)
 
 void buf_free(struct buf *buf)
 {
+    if (buf->secret)
+        secret_wipe(buf->data, buf->length);
     free(buf->data);
-    *buf = (struct buf){0};
+    *buf = (struct buf){.secret = buf->secret};
 }

@@ -1,6 +1,7 @@
 #include "drarbac/base/file.h"
 
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/secret.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +29,8 @@ static bool read_all(int descriptor, const char *name, size_t limit, struct buf 
         if ((size_t)count > limit - content->length)
             return refuse_size(name, limit, error);
         buf_append(content, chunk, (size_t)count);
+        if (content->secret)
+            secret_wipe(chunk, (size_t)count);
     }
     return FAIL(error, "interrupted");
 }

@@ -6,6 +6,7 @@
 
 #include "drarbac/base/clock.h"
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/secret.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -218,6 +219,8 @@ static bool receive(int *end, struct buf *into, size_t limit)
         return false;
     size_t room = limit - into->length;
     buf_append(into, chunk, (size_t)count < room ? (size_t)count : room);
+    if (into->secret)
+        secret_wipe(chunk, (size_t)count);
     return true;
 }
 

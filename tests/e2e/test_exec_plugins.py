@@ -13,6 +13,7 @@ from harness.terminal import Terminal
 
 CAROL = credential(clientCertificateData="CERT", clientKeyData="KEY").replace(
     "CERT", "$cert_json").replace("KEY", "$key_json")
+OUTPUT = credential(token="$alice")
 BETA_OUTPUT = credential(EXEC_V1BETA1, token="$alice")
 
 
@@ -43,6 +44,14 @@ def runs(drarbac):
     "YAML output": arrives("bob", using(
         "apiVersion: client.authentication.k8s.io/v1\nkind: ExecCredential\n"
         "status: {token: $bob}\n")),
+    "tabs around the output": arrives("alice", using(f"\t{OUTPUT}\n\t")),
+    "escapes that only JSON has": arrives("alice", using(
+        OUTPUT.replace("{", r'{"note": "\ud83d\ude00 \/", ', 1))),
+    "APIVersion and Kind": arrives("alice", using(
+        OUTPUT.replace("apiVersion", "APIVersion").replace("kind", "Kind"))),
+    "another Kind": fails("another kind", using(OUTPUT.replace('kind": "', 'Kind": "No'))),
+    "Token": fails("neither", using(OUTPUT.replace("token", "Token"))),
+    "a NUL in the token": fails("no ExecCredential", using(credential(token="$alice\0x"))),
     "born expired": arrives("bob", using(
         credential(token="$bob", expirationTimestamp="2001-01-01T00:00:00.5+01:00"))),
     "bad expiry": fails("RFC 3339", using(credential(token="$bob", expirationTimestamp="soon"))),
@@ -120,6 +129,15 @@ def test_a_plugin_that_misbehaves(logins, drarbac, case):
     logins.expect(drarbac, case)
 
 
+def test_an_ignored_sigchld_changes_nothing(logins, drarbac):
+    def run(status):
+        logins.write(drarbac.home, {"config": using(variables={"STATUS": status})})
+        return drarbac.using("config").check(
+            "--self", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert run("0").autoscaler["user"] == "alice"
+    assert "status 3" in run("3").cluster["error"]
+
+
 def test_a_signal_ends_the_plugin_too(logins, drarbac):
     logins.write(drarbac.home, {"config": script(
         "trap '' TERM; echo $$$$ >new; mv new pid; exec sleep 600")})
@@ -156,7 +174,8 @@ DENYING = {"strict": kuberc("DenyAll")}
     "empty list": fails("forbids", using(), **under(kuberc("Allowlist"))),
     "list without its policy": fails("needs", using(), **under(kuberc("", {"name": "other"}))),
     "unknown policy": fails("must be", using(), **under(kuberc("denyall"))),
-    "unreadable": fails("kuberc:2", using(), **under("credentialPluginPolicy: [\n")),
+    "broken after it forbids": fails("forbids", using(),
+                                     **under("credentialPluginPolicy: DenyAll\n---\n[\n")),
     "in a later document": fails("forbids", using(),
                                  **under("{}\n---\ncredentialPluginPolicy: DenyAll\n")),
     "--kuberc": fails("forbids", using(), "--kuberc=strict", files=DENYING),
@@ -168,3 +187,12 @@ DENYING = {"strict": kuberc("DenyAll")}
 def test_the_kuberc_policy(logins, drarbac, case):
     logins.expect(drarbac, case)
     assert len(runs(drarbac)) == (1 if case.who else 0)
+
+
+@pytest.mark.parametrize("content", ["credentialPluginPolicy: [\n", "just words\n"])
+def test_a_broken_kuberc_is_a_warning_unless_it_was_named(logins, drarbac, content):
+    logins.compare(drarbac, arrives("alice", using(), **under(content)))
+    result, _ = logins.expect(drarbac, arrives("alice", using(), **under(content)))
+    assert "Warning: the kuberc is ignored" in result.stderr
+    logins.compare(drarbac, fails("named:", using(), "--kuberc=named", files={"named": content}))
+    logins.expect(drarbac, fails("named:", using(), env={"KUBERC": "named"}))

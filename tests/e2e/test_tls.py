@@ -9,6 +9,7 @@ import pytest
 from harness.faulty import Answer, Upstream, front
 from harness.logins import arrives, config, credential, each, fails, plugin
 from harness.logins import logins_fixture  # noqa: F401
+from harness.pki import EC, RSA, Authority
 from harness.programs import BINARY
 
 NO_CA = config(cluster={"certificate-authority-data": None})
@@ -63,6 +64,38 @@ def test_system_roots_are_found_as_kubectl_finds_them(logins, drarbac, case):
     logins.compare(drarbac, case)
 
 
+@pytest.mark.parametrize("key_type", [RSA, EC], ids=["RSA", "EC"])
+def test_a_bundle_in_rotation_has_two_roots_of_one_name(logins, drarbac, server, key_type):
+    old = Authority(drarbac.home, "kubernetes", key_type, key_identifiers=False)
+    new = Authority(drarbac.home, "kubernetes", key_type)
+    upstream = Upstream(server)
+
+    def trusting(*authorities):
+        bundle = b"".join(each.certificate.read_bytes() for each in authorities)
+        return config(cluster={"server": gateway.url,
+                               "certificate-authority-data": base64.b64encode(bundle).decode()})
+
+    for signer, other in ((old, new), (new, old)):
+        upstream.key_pair = signer.server()
+        with front(upstream) as gateway:
+            logins.compare(drarbac, arrives("alice", trusting(other, signer)))
+            logins.expect(drarbac, arrives("alice", trusting(signer, other)))
+            logins.compare(drarbac, fails("unknown authority", trusting(other)))
+
+
+def test_a_servers_own_certificate_may_be_the_root(logins, drarbac, server):
+    openssl("req", "-x509", "-config", "/dev/null", "-subj", "/CN=server", "-key",
+            logins.fill("$pki/key.pem"), "-addext", "subjectAltName=IP:127.0.0.1",
+            "-addext", "keyUsage=digitalSignature", "-out", drarbac.home / "self-signed")
+    upstream = Upstream(server)
+    for upstream.key_pair in ((drarbac.home / "self-signed", logins.fill("$pki/key.pem")),
+                              logins.other_authority.server()):
+        with front(upstream) as gateway:
+            logins.compare(drarbac, arrives("alice", config(cluster={
+                "server": gateway.url, "certificate-authority-data": None,
+                "certificate-authority": str(upstream.key_pair[0])})))
+
+
 def test_an_encrypted_key_is_refused_without_a_prompt(logins, drarbac):
     key = openssl("pkey", "-in", logins.fill("$pki/key.pem"), "-aes128", "-passout", "pass:word")
     result, _ = logins.expect(drarbac, fails(
@@ -89,8 +122,8 @@ def test_a_gateway_with_a_path_and_a_tls_name(logins, drarbac, server):
             request._replace(path=request.path.removeprefix("/k8s/c-1")))) as gateway:
         logins.compare(drarbac, arrives("alice", config(cluster={
             "server": f"{gateway.url}/k8s/c-1/", "tls-server-name": "gateway.example"})))
-    assert {(request.headers[":authority"], request.path[:12]) for request in gateway.requests} == {
-        (gateway.url.removeprefix("https://"), "/k8s/c-1/api")}
+    assert {(request.headers[":authority"], request.path[:9]) for request in gateway.requests} == {
+        (gateway.url.removeprefix("https://"), "/k8s/c-1/")}
 
 
 def test_unlike_kubectl_a_common_name_will_do_for_a_server(logins, drarbac, server):

@@ -13,7 +13,7 @@ static void log_in(struct arena *arena, struct profile *profile)
 {
     struct user_profile *user = &profile->user;
     struct endpoint endpoint;
-    struct credential credential;
+    struct login login = {.profile = profile, .endpoint = &endpoint};
     struct error error;
 
     profile->cluster.authority.path = NULL;
@@ -23,12 +23,12 @@ static void log_in(struct arena *arena, struct profile *profile)
     user->exec = NULL;
 
     if (!endpoint_resolve(arena, &profile->cluster, &endpoint, &error) ||
-        !login_obtain(arena, profile, &endpoint, 0, &credential, &error))
+        !login_obtain(arena, &login, &error))
         return;
-    assert(!credential.secret || fits_in_header(credential.secret));
+    assert(!login.credential.secret || fits_in_header(login.credential.secret));
     assert(fits_in_header(endpoint.address) && fits_in_header(text_or(endpoint.tls_name, "")));
     assert(!(endpoint.insecure && endpoint.own_authority));
-    login_explain_refusal(arena, user, &endpoint, &credential, &error);
+    login_explain_refusal(&login, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -48,7 +48,7 @@ static void retries_are_bounded(void **state)
     assert_int_equal(count_attempts(&pacing, answer(200), 0), 1);
     assert_int_equal(count_attempts(&pacing, unreachable, NO_WISH), 5);
     assert_int_equal(
-        count_attempts(&pacing, (struct response){.outcome = OUTCOME_HOPELESS}, NO_WISH), 1);
+        count_attempts(&pacing, (struct response){.outcome = OUTCOME_PERMANENT}, NO_WISH), 1);
 }
 
 static void retry_after_is_honoured_within_the_deadline(void **state)

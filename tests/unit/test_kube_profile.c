@@ -54,16 +54,16 @@ static struct profile resolve(struct arena *arena, const char *text, struct conn
 
 static void a_pod_uses_its_service_account(void **state)
 {
-    struct profile profile = resolve(*state, "", (struct connection_flags){.as = "bob"});
+    struct profile profile = resolve(*state, "", (struct connection_flags){0});
     struct endpoint endpoint;
-    struct credential credential;
+    struct login login = {.profile = &profile, .endpoint = &endpoint};
     struct error error;
 
     assert_true(endpoint_resolve(*state, &profile.cluster, &endpoint, &error));
-    assert_true(login_obtain(*state, &profile, &endpoint, 0, &credential, &error));
+    assert_true(login_obtain(*state, &login, &error));
     assert_string_equal(endpoint.address, "https://[fd00::1]:443");
     assert_true(endpoint.own_authority && !endpoint.roots_folder);
-    assert_string_equal(credential.secret, "pod-token");
+    assert_string_equal(login.credential.secret, "pod-token");
     assert_string_equal(profile.namespace, "team");
 }
 

@@ -27,6 +27,15 @@ static void only_a_whole_object_is_ok(void **state)
                      .ok);
 }
 
+static void commas_in_strings_do_not_count_as_values(void **state)
+{
+    char *commas = arena_alloc(*state, RESPONSE_MAX_VALUES + 1);
+    memset(commas, ',', RESPONSE_MAX_VALUES);
+    assert_true(reply_to(*state, 200, arena_printf(*state, "{\"a\": \"\\\"%s\"}", commas)).ok);
+    struct reply dense = reply_to(*state, 200, arena_printf(*state, "{\"a\\\\\": [%s]}", commas));
+    assert_holds(dense.error.message, "JSON values");
+}
+
 static void a_status_differs_from_a_proxys_page(void **state)
 {
     struct reply real =
@@ -84,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(only_a_whole_object_is_ok),
+        ARENA_TEST(commas_in_strings_do_not_count_as_values),
         ARENA_TEST(a_status_differs_from_a_proxys_page),
         ARENA_TEST(warnings_are_unquoted_and_need_code_299),
         ARENA_TEST(retry_after_is_whole_seconds),

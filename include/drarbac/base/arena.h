@@ -14,6 +14,7 @@
 struct arena {
     struct arena_block *blocks;
     struct arena_cleanup *cleanups;
+    bool secret; /* its memory is wiped before it is freed */
 };
 
 /* Returns `pointer`, or ends the process if it is NULL. For what libraries allocate. */
@@ -52,7 +53,7 @@ void arena_free(struct arena *arena);
 #define VEC_EACH(type, item, vec) \
     for (type *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
-/* VEC_PUSH's worker: returns `items`, or a copy, with room for one more. */
+/* For VEC_PUSH: returns `items`, or a copy, with room for one more. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 

@@ -9,6 +9,7 @@ struct buf {
     char *data;
     size_t length;
     size_t capacity;
+    bool secret; /* its memory is wiped before it is freed or moved */
 };
 
 void buf_append(struct buf *buf, const char *bytes, size_t length);

@@ -16,6 +16,15 @@ struct terminal_turn {
     void *context;
 };
 
+/*
+ * Lets clients that have one kubeconfig and one user share the runs of its credential plugin.
+ * Threads may use it at once.
+ */
+struct plugin_cache;
+
+/* It ends with `arena`, which must outlive every client that uses it. */
+struct plugin_cache *plugin_cache_new(struct arena *arena);
+
 /* Zeroed means that none was given. Strings are borrowed. */
 struct connection_flags {
     const char *context;
@@ -38,6 +47,7 @@ struct connection_flags {
     struct strings as_user_extra; /* KEY=VALUE */
     const char *kuberc;
     const struct terminal_turn *turn; /* NULL if the terminal is not shared */
+    struct plugin_cache *plugins;     /* NULL if no other client shares the runs */
     int64_t request_timeout_ms;       /* for one request with its retries; 0 for no limit */
     int verbosity;
 };

@@ -4,6 +4,7 @@
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/process.h"
 #include "kuberc.h"
+#include "plugin_cache.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -45,7 +46,7 @@ bool exec_plugin_check(const struct user_profile *user, struct error *error)
     if (!fault)
         return true;
     error_set(error, "the exec section of %s needs %s", user->label, fault);
-    return FAIL_HINT(error, "mend it, or write the kubeconfig again with your provider's tool");
+    return FAIL_HINT(error, "correct it, or write the kubeconfig again with your provider's tool");
 }
 
 static void add_cluster_info(struct arena *arena, cJSON *spec,
@@ -70,9 +71,10 @@ static void add_cluster_info(struct arena *arena, cJSON *spec,
         json_add_string(info, "config", NULL);
 }
 
-static struct strings variables_for(struct arena *arena, const struct profile *profile,
-                                    const struct endpoint *endpoint, bool interactive)
+static struct strings variables_for(struct arena *arena, const struct login *login,
+                                    bool interactive)
 {
+    const struct profile *profile = login->profile;
     const cJSON *exec = profile->user.exec;
     const cJSON *configured = json_array(exec, "env");
     const cJSON *variable;
@@ -87,7 +89,7 @@ static struct strings variables_for(struct arena *arena, const struct profile *p
     json_add_string(info, "apiVersion", json_string(exec, "apiVersion"));
     cJSON *spec = json_add_object(info, "spec");
     if (cJSON_IsTrue(json_member(exec, "provideClusterInfo")))
-        add_cluster_info(arena, spec, &profile->cluster, endpoint);
+        add_cluster_info(arena, spec, &profile->cluster, login->endpoint);
     json_add_bool(spec, "interactive", interactive);
     strings_add(arena, &variables,
                 arena_printf(arena, "KUBERNETES_EXEC_INFO=%s", json_compact(arena, info)));
@@ -122,14 +124,14 @@ static bool refuse_missing(struct arena *arena, const struct user_profile *user,
     error_set(error, "the credential plugin \"%s\" %s", shown_command(arena, user->exec_command),
               strchr(user->exec_command, '/') ? "is not an executable file" : "is not in PATH");
     return FAIL_HINT(error, "%s",
-                     text_or(hint, "install it, or mend exec.command in the kubeconfig"));
+                     text_or(hint, "install it, or correct exec.command in the kubeconfig"));
 }
 
 static bool run_and_read(struct arena *arena, const struct process *process,
                          const char *api_version, struct credential *credential,
                          struct error *error)
 {
-    struct buf output = {0};
+    struct buf output = {.secret = true};
     bool succeeded = (interrupt_signal() ? FAIL(error, "was interrupted")
                                          : process_run(process, &output, error)) &&
                      exec_output_read(arena, (struct bytes){buf_text(&output), output.length},
@@ -142,38 +144,49 @@ static bool run_and_read(struct arena *arena, const struct process *process,
     return FAIL_HINT(error, "log in again with your provider's tool, and see that kubectl works");
 }
 
-bool exec_plugin_run(struct arena *arena, const struct profile *profile,
-                     const struct endpoint *endpoint, int64_t timeout_ms,
-                     struct credential *credential, struct error *error)
+static bool may_run(struct arena *arena, const struct login *login, bool interactive,
+                    struct error *error)
 {
-    const struct user_profile *user = &profile->user;
+    const struct user_profile *user = &login->profile->user;
+    if (!kuberc_allows(arena, login->flags->kuberc, user->exec_command, login->log, error))
+        return false;
+    if (interactive || !text_equal(interactive_mode(user->exec), "Always"))
+        return true;
+    error_set(error, "the credential plugin \"%s\" needs a terminal, and stdin is not one",
+              user->exec_command);
+    return FAIL_HINT(error, "run this in a terminal, or change its interactiveMode");
+}
+
+static bool run_plugin(void *context, struct arena *arena, struct credential *credential,
+                       struct error *error)
+{
+    const struct login *login = context;
+    const struct user_profile *user = &login->profile->user;
     const char *mode = interactive_mode(user->exec);
     bool interactive = !text_equal(mode, "Never") && isatty(STDIN_FILENO);
     const char *path = process_find(arena, user->exec_command);
 
     if (!path)
         return refuse_missing(arena, user, error);
-    if (!kuberc_allows(arena, user->kuberc, user->exec_command, error))
+    if (!may_run(arena, login, interactive, error))
         return false;
-    if (text_equal(mode, "Always") && !interactive) {
-        error_set(error, "the credential plugin \"%s\" needs a terminal, and stdin is not one",
-                  user->exec_command);
-        return FAIL_HINT(error, "run this in a terminal, or change its interactiveMode");
-    }
 
     const char *api_version = json_string(user->exec, "apiVersion");
-    bool attended = interactive || isatty(STDERR_FILENO);
-    bool shared = attended && user->turn;
+    int64_t timeout_ms = login->flags->request_timeout_ms;
+    bool on_terminal = interactive || isatty(STDERR_FILENO);
+    const struct terminal_turn *turn = on_terminal ? login->flags->turn : NULL;
     struct process process = {.path = path,
                               .arguments = arguments_for(arena, user),
-                              .variables = variables_for(arena, profile, endpoint, false),
-                              .detached = shared,
+                              .variables = variables_for(arena, login, false),
+                              .detached = true,
                               .output_limit = OUTPUT_LIMIT,
                               .timeout_ms = timeout_ms};
 
-    /* Most plugins need nobody, so all try at once where none can prompt. One that fails gets a
-     * turn. */
-    if (shared && !text_equal(mode, "Always")) {
+    /*
+     * Waiting for the shared terminal would run the plugins one after another, though few of them
+     * prompt. So each first runs without a terminal, and waits for its turn only if that fails.
+     */
+    if (turn && !text_equal(mode, "Always")) {
         int64_t started = clock_now_ms();
         if (run_and_read(arena, &process, api_version, credential, error))
             return true;
@@ -181,14 +194,23 @@ bool exec_plugin_run(struct arena *arena, const struct profile *profile,
             return FAIL_HINT(error,
                              "it may be waiting for a login: check this context alone first");
     }
-    process.variables = variables_for(arena, profile, endpoint, interactive);
+    process.variables = variables_for(arena, login, interactive);
     process.detached = false;
     process.shares_stdin = interactive;
-    process.timeout_ms = attended ? 0 : timeout_ms;
-    if (shared)
-        user->turn->take(user->turn->context);
+    process.timeout_ms = on_terminal ? 0 : timeout_ms;
+    if (turn)
+        turn->take(turn->context);
     bool succeeded = run_and_read(arena, &process, api_version, credential, error);
-    if (shared)
-        user->turn->give_back(user->turn->context);
+    if (turn)
+        turn->give_back(turn->context);
     return succeeded;
+}
+
+bool exec_plugin_obtain(struct arena *arena, struct login *login, struct error *error)
+{
+    const struct user_profile *user = &login->profile->user;
+    /* A user has one command line, but its variables may describe the cluster. */
+    struct plugin_call call = {variables_for(arena, login, false), run_plugin, login};
+    strings_add(arena, &call.input, user->label);
+    return plugin_cache_obtain(login->plugins, &call, login, error);
 }

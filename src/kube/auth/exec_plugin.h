@@ -2,19 +2,17 @@
 #ifndef DRARBAC_KUBE_EXEC_PLUGIN_H
 #define DRARBAC_KUBE_EXEC_PLUGIN_H
 
-#include "../http/credential.h"
-#include "../http/endpoint.h"
+#include "login.h"
 
 /* Checks the user's `exec`, which kubectl does even when it will not run it. */
 MUST_CHECK bool exec_plugin_check(const struct user_profile *user, struct error *error);
 
 /*
- * Runs the checked plugin, if kuberc allows it. `timeout_ms` binds it unless it has the terminal,
- * where a person may be logging in.
+ * Gives `login` the credential of the checked plugin, from its cache or, if kuberc allows, from a
+ * new run. --request-timeout binds the plugin unless it has the terminal, where a person may be
+ * logging in.
  */
-MUST_CHECK bool exec_plugin_run(struct arena *arena, const struct profile *profile,
-                                const struct endpoint *endpoint, int64_t timeout_ms,
-                                struct credential *credential, struct error *error);
+MUST_CHECK bool exec_plugin_obtain(struct arena *arena, struct login *login, struct error *error);
 
 /*
  * Reads what a plugin printed. The message continues a sentence whose subject is the plugin, and

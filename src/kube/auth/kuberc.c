@@ -37,9 +37,6 @@ static bool is_listed(struct arena *arena, const cJSON *allowlist, const char *c
 static bool document_allows(struct arena *arena, const cJSON *document, const char *path,
                             const char *command, struct error *error)
 {
-    if (!config_file_check(document, shapes, path, error))
-        return false;
-
     const char *policy = text_or(json_string(document, "credentialPluginPolicy"), "AllowAll");
     const cJSON *allowlist = json_array(document, "credentialPluginAllowlist");
     bool by_list = text_equal(policy, "Allowlist");
@@ -57,27 +54,54 @@ static bool document_allows(struct arena *arena, const cJSON *document, const ch
     return FAIL_HINT(error, "if you trust it, put it on the credentialPluginAllowlist there");
 }
 
-bool kuberc_allows(struct arena *arena, const char *path, const char *command, struct error *error)
+/* The file may hold one document for each version of kubectl. */
+struct documents {
+    VEC(const cJSON *) list;
+};
+
+/* On failure, `documents` has those that came before the fault. */
+static bool read_documents(struct arena *arena, const char *path, struct documents *documents,
+                           struct error *error)
+{
+    struct bytes content;
+    if (!config_file_read(arena, path, "the kuberc", &content, error))
+        return false;
+    struct yaml_reader *reader = yaml_open(arena, path, content.data, content.length);
+    for (cJSON *document; yaml_next(reader, &document, error);) {
+        if (!document)
+            return true;
+        if (!config_file_check(json_adopt(arena, document), shapes, path, error))
+            return false;
+        *VEC_PUSH(arena, &documents->list) = document;
+    }
+    return false;
+}
+
+bool kuberc_allows(struct arena *arena, const char *path, const char *command,
+                   struct client_log log, struct error *error)
 {
     if (is_switched_off())
         return true;
     path = text_or(path, getenv("KUBERC"));
-    if (text_is_empty(path)) {
+    bool is_default = text_is_empty(path);
+    if (is_default) {
         path = config_file_in_home(arena, "kuberc");
         if (!path || config_file_is_absent(path))
             return true;
     }
 
-    struct bytes content;
-    if (!config_file_read(arena, path, "the kuberc", &content, error))
-        return false;
-    /* The file may hold one document for each version of kubectl. None may forbid the plugin. */
-    struct yaml_reader *reader = yaml_open(arena, path, content.data, content.length);
-    for (cJSON *document; yaml_next(reader, &document, error);) {
-        if (!document)
-            return true;
-        if (!document_allows(arena, json_adopt(arena, document), path, command, error))
+    struct documents documents = {0};
+    bool whole = read_documents(arena, path, &documents, error);
+    VEC_EACH (const cJSON *const, document, &documents.list)
+        if (!document_allows(arena, *document, path, command, error))
             return false;
-    }
-    return FAIL_HINT(error, "mend it: no credential plugin runs while its policy is unreadable");
+    if (whole)
+        return true;
+    if (!is_default)
+        return FAIL_HINT(error,
+                         "correct it: no credential plugin runs while its policy is unreadable");
+    if (log.write)
+        log.write(log.context,
+                  arena_printf(arena, "Warning: the kuberc is ignored: %s", error->message));
+    return true;
 }

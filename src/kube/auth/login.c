@@ -3,6 +3,7 @@
 #include "../config/config_file.h"
 #include "../config/pem.h"
 #include "exec_plugin.h"
+#include "plugin_cache.h"
 
 #include <time.h>
 
@@ -134,14 +135,14 @@ static bool load_certificate(struct arena *arena, const struct user_profile *use
     return FAIL_HINT(error, "fetch the kubeconfig again");
 }
 
-bool login_obtain(struct arena *arena, const struct profile *profile,
-                  const struct endpoint *endpoint, int64_t timeout_ms,
-                  struct credential *credential, struct error *error)
+bool login_obtain(struct arena *arena, struct login *login, struct error *error)
 {
-    const struct user_profile *user = &profile->user;
-    const struct url *server = &endpoint->server;
+    const struct user_profile *user = &login->profile->user;
+    const struct url *server = &login->endpoint->server;
+    struct credential *credential = &login->credential;
 
     *credential = (struct credential){0};
+    login->accepted = false;
     if (!check_user(user, error) || !load_certificate(arena, user, credential, error))
         return false;
     if (server->user)
@@ -159,22 +160,29 @@ bool login_obtain(struct arena *arena, const struct profile *profile,
     if (user->auth_provider)
         return use_token(stored_oidc_token(arena, user, error), user, credential, error);
     if (uses_plugin(user))
-        return exec_plugin_run(arena, profile, endpoint, timeout_ms, credential, error);
+        return exec_plugin_obtain(arena, login, error);
     if (credential->certificate.length)
         return true;
     error_set(error, "the kubeconfig has no credentials for %s", user->label);
     return FAIL_HINT(error, "log in with your provider's tool, or give --user or --token");
 }
 
-bool login_is_renewable(const struct user_profile *user)
+void login_note_accepted(struct login *login)
 {
-    return user->token_file || uses_plugin(user);
+    login->accepted = true;
+    if (login->run)
+        plugin_cache_note_accepted(login->run);
 }
 
-void login_explain_refusal(struct arena *arena, const struct user_profile *user,
-                           const struct endpoint *endpoint, const struct credential *credential,
-                           struct error *error)
+bool login_is_worth_renewing(const struct login *login)
 {
+    return login->accepted && (login->profile->user.token_file || login->run);
+}
+
+void login_explain_refusal(const struct login *login, struct error *error)
+{
+    const struct endpoint *endpoint = login->endpoint;
+    const struct credential *credential = &login->credential;
     if (!url_is_tls(&endpoint->server)) {
         error_set(error, "%s wants a login (401 Unauthorized), which is never sent over plain http",
                   endpoint->address);
@@ -182,13 +190,15 @@ void login_explain_refusal(struct arena *arena, const struct user_profile *user,
         return;
     }
 
-    const char *day = pem_expired_on(arena, credential->certificate);
-    double expiry = credential->secret ? token_expiry(arena, credential->secret) : 0;
-    const char *cause = day ? arena_printf(arena, "the client certificate expired on %s", day)
+    struct arena scratch = {.secret = true};
+    const char *day = pem_expired_on(&scratch, credential->certificate);
+    double expiry = credential->secret ? token_expiry(&scratch, credential->secret) : 0;
+    const char *cause = day ? arena_printf(&scratch, "the client certificate expired on %s", day)
                         : expiry > 0 && has_passed(expiry)
                             ? "the token has expired"
                             : "they have expired, or are for another cluster";
     error_set(error, "%s refused the credentials of %s (401 Unauthorized): %s", endpoint->address,
-              user->label, cause);
+              login->profile->user.label, cause);
     error_set_hint(error, "log in again, or fetch a new kubeconfig");
+    arena_free(&scratch);
 }

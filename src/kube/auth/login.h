@@ -4,16 +4,31 @@
 
 #include "../http/credential.h"
 #include "../http/endpoint.h"
+#include "drarbac/kube/client.h"
 
-/* May run a plugin, for which `timeout_ms` is. Calling it again renews the credential. */
-MUST_CHECK bool login_obtain(struct arena *arena, const struct profile *profile,
-                             const struct endpoint *endpoint, int64_t timeout_ms,
-                             struct credential *credential, struct error *error);
-/* Whether a second login_obtain() could give another credential. */
-bool login_is_renewable(const struct user_profile *user);
+/* The caller sets the first group of members, which are borrowed, and zeroes the second. */
+struct login {
+    const struct profile *profile;
+    const struct endpoint *endpoint;
+    const struct connection_flags *flags;
+    struct plugin_cache *plugins; /* needed only if the user has a plugin */
+    struct client_log log;
+
+    struct credential credential;
+    struct plugin_run *run; /* that gave the credential, if a plugin did */
+    bool accepted;          /* a server has taken the credential */
+};
+
+/*
+ * Fills in the credential, perhaps by running a plugin. Calling it again renews the credential.
+ * `arena` should be one for secrets.
+ */
+MUST_CHECK bool login_obtain(struct arena *arena, struct login *login, struct error *error);
+/* Records that the server has taken the credential. */
+void login_note_accepted(struct login *login);
+/* After a 401: whether the credential used to work, and login_obtain() could give a newer one. */
+bool login_is_worth_renewing(const struct login *login);
 /* Says why the server may have answered 401, and what to do. */
-void login_explain_refusal(struct arena *arena, const struct user_profile *user,
-                           const struct endpoint *endpoint, const struct credential *credential,
-                           struct error *error);
+void login_explain_refusal(const struct login *login, struct error *error);
 
 #endif

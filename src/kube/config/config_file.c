@@ -32,7 +32,7 @@ static bool read_as(struct arena *arena, const char *path, const char *name, str
         return FAIL_HINT(error, "give the path of a readable file there");
     }
 
-    struct buf text = {0};
+    struct buf text = {.secret = arena->secret};
     bool complete = file_read_descriptor(descriptor, name, FILE_LIMIT, &text, error);
     close(descriptor);
     if (complete) {

@@ -1,5 +1,6 @@
 #include "config_file.h"
 #include "drarbac/base/map.h"
+#include "drarbac/base/secret.h"
 #include "drarbac/base/yaml.h"
 #include "kubeconfig_entry.h"
 
@@ -30,10 +31,10 @@ static bool add_section(struct kubeconfig *config, enum kubeconfig_section secti
 
     cJSON_ArrayForEach (item, list) {
         const char *name = text_or(json_string(item, "name"), "");
-        const cJSON *twin = map_get(&in_this_file, name);
-        if (twin) {
+        const cJSON *earlier = map_get(&in_this_file, name);
+        if (earlier) {
             error_set(error, "%s:%d: the %s \"%s\" is already defined on line %d", file,
-                      yaml_line(item), nouns[section], name, yaml_line(twin));
+                      yaml_line(item), nouns[section], name, yaml_line(earlier));
             return FAIL_HINT(error, "remove or rename one of them");
         }
         map_put(arena, &in_this_file, name, item);
@@ -51,7 +52,7 @@ static bool add_section(struct kubeconfig *config, enum kubeconfig_section secti
 struct kubeconfig *kubeconfig_new(struct arena *arena)
 {
     struct kubeconfig *config = arena_alloc(arena, sizeof *config);
-    config->arena = arena;
+    config->arena = secret_arena(arena);
     return config;
 }
 
@@ -60,8 +61,8 @@ bool kubeconfig_add(struct kubeconfig *config, const char *file, struct bytes co
 {
     cJSON *document;
     if (!yaml_next(yaml_open(config->arena, file, content.data, content.length), &document, error))
-        return FAIL_HINT(error, "mend the kubeconfig's YAML there");
-    json_adopt(config->arena, document);
+        return FAIL_HINT(error, "correct the kubeconfig's YAML there");
+    secret_adopt_json(config->arena, document);
 
     if (!kubeconfig_check_types(document, file, error))
         return false;

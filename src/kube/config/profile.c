@@ -106,8 +106,6 @@ static struct user_profile read_user(struct arena *arena, const char *name,
         .exec_command = command && strchr(command, '/')
                             ? kubeconfig_entry_path(arena, entry, command)
                             : command,
-        .turn = flags->turn,
-        .kuberc = text_or(flags->kuberc, NULL),
     };
 }
 

@@ -36,8 +36,6 @@ struct user_profile {
     const cJSON *auth_provider;
     const cJSON *exec;
     const char *exec_command; /* resolved, if it is a relative path */
-    const char *kuberc;
-    const struct terminal_turn *turn;
 };
 
 struct profile {

@@ -69,14 +69,14 @@ static enum outcome explain_certificate(const struct failure *failure)
                              "kubeconfig again, or add the CA of a proxy that inspects TLS"
                            : "give the cluster's CA with --certificate-authority or SSL_CERT_FILE");
     }
-    return OUTCOME_HOPELESS;
+    return OUTCOME_PERMANENT;
 }
 
 static enum outcome explain_unusable(const struct failure *failure, const char *what)
 {
     error_set(failure->error, "cannot use %s (%s)", what, failure->detail);
     error_set_hint(failure->error, "fetch the kubeconfig again");
-    return OUTCOME_HOPELESS;
+    return OUTCOME_PERMANENT;
 }
 
 static enum outcome explain_loss(const struct failure *failure)
@@ -90,10 +90,13 @@ static enum outcome explain_loss(const struct failure *failure)
 static enum outcome explain_handshake(const struct failure *failure)
 {
     const char *address = failure->endpoint->address;
+    /* This is how an RSA signature fails against the key of another CA with the same name. */
+    if (strstr(failure->detail, "padding"))
+        return explain_certificate(failure);
     if (strstr(failure->detail, "wrong version number")) {
         error_set(failure->error, "%s does not speak TLS", address);
         error_set_hint(failure->error, "check the scheme and the port of the server and any proxy");
-        return OUTCOME_HOPELESS;
+        return OUTCOME_PERMANENT;
     }
     error_set(failure->error, "the TLS handshake with %s failed (%s)", address, failure->detail);
     error_set_hint(failure->error, "%s", network_hint);

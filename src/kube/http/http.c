@@ -15,10 +15,9 @@ struct transfer {
     void *owner; /* NULL while idle */
     const struct http_request *request;
     size_t *reply_bytes; /* the total that its reply counts against */
-    struct curl_slist *request_headers;
     size_t header_bytes;
     size_t header_lines;
-    struct arena header_copies;
+    struct arena arena; /* the headers of its request and its reply */
     struct buf body;
     bool too_large;
     bool streamed; /* take_bytes() has been called */
@@ -107,10 +106,8 @@ static void make_idle(struct transfer *transfer)
         *transfer->reply_bytes -= transfer->body.length;
     transfer->header_bytes = 0;
     transfer->header_lines = 0;
-    arena_free(&transfer->header_copies);
+    arena_free(&transfer->arena);
     buf_free(&transfer->body);
-    curl_slist_free_all(transfer->request_headers);
-    transfer->request_headers = NULL;
     transfer->owner = NULL;
     transfer->too_large = false;
     transfer->streamed = false;
@@ -155,6 +152,7 @@ struct http *http_open(const struct endpoint *endpoint, const struct credential 
     struct arena *arena = &http->arena;
     const struct url *server = &endpoint->server;
 
+    arena->secret = true;
     http->endpoint = endpoint;
     http->credential = credential;
     http->multi = must_allocate(curl_multi_init());
@@ -168,6 +166,8 @@ struct http *http_open(const struct endpoint *endpoint, const struct credential 
         strings_add(arena, &http->common_headers,
                     arena_printf(arena, "Host: %s", server->authority));
     }
+    /* An empty Expect keeps libcurl from spending a round trip before a large body. */
+    strings_add(arena, &http->common_headers, "Expect:");
     if (credential->secret)
         strings_add(
             arena, &http->common_headers,
@@ -190,19 +190,21 @@ void http_close(struct http *http)
     free(http);
 }
 
-static struct curl_slist *append_headers(struct curl_slist *list, const struct strings *lines)
+/* Puts `lines` before `rest`. curl_slist_append() would leave a copy of the token in the heap. */
+static struct curl_slist *prepend_headers(struct arena *arena, const struct strings *lines,
+                                          struct curl_slist *rest)
 {
-    for (size_t i = 0; i < lines->count; i++) {
-        const char *line = lines->items[i];
+    for (size_t i = lines->count; i-- > 0;) {
+        char *line = (char *)lines->items[i];
         size_t name_length = strcspn(line, ":");
-        struct buf empty = {0};
         /* libcurl drops "Name:", and sends an empty value for "Name;". */
         if (text_equal(line + name_length, ": "))
-            buf_printf(&empty, "%.*s;", (int)name_length, line);
-        list = must_allocate(curl_slist_append(list, text_or(empty.data, line)));
-        buf_free(&empty);
+            line = arena_printf(arena, "%.*s;", (int)name_length, line);
+        struct curl_slist *first = arena_alloc(arena, sizeof *first);
+        *first = (struct curl_slist){line, rest};
+        rest = first;
     }
-    return list;
+    return rest;
 }
 
 static bool describe(struct transfer *transfer, const struct http_request *request)
@@ -211,11 +213,9 @@ static bool describe(struct transfer *transfer, const struct http_request *reque
     CURL *handle = transfer->handle;
     struct buf url = {0};
 
-    /* An empty Expect keeps libcurl from spending a round trip before a large body. */
-    struct curl_slist *headers = must_allocate(curl_slist_append(NULL, "Expect:"));
-    transfer->request_headers =
-        append_headers(append_headers(headers, &http->common_headers), &request->headers);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->request_headers);
+    struct curl_slist *own = prepend_headers(&transfer->arena, &request->headers, NULL);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER,
+                     prepend_headers(&transfer->arena, &http->common_headers, own));
     if (request->body)
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
     else
@@ -267,7 +267,7 @@ void http_advance(struct http *http, int wait_ms)
 
 static void copy_headers(struct transfer *transfer, struct response *response)
 {
-    struct arena *arena = &transfer->header_copies;
+    struct arena *arena = &transfer->arena;
     for (struct curl_header *header = NULL;
          (header = curl_easy_nextheader(transfer->handle, CURLH_HEADER, -1, header));)
         *VEC_PUSH(arena, &response->headers) =
@@ -316,7 +316,7 @@ void *http_take(struct http *http, struct response *response)
         make_idle(http->taken);
     http->taken = NULL;
 
-    *response = (struct response){.outcome = OUTCOME_HOPELESS};
+    *response = (struct response){.outcome = OUTCOME_PERMANENT};
     if (http->refused.count) {
         error_set(&response->error, "libcurl refused an option that this connection needs");
         error_set_hint(&response->error, "use a release binary, or libcurl 7.84+ with OpenSSL");

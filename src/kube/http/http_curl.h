@@ -17,6 +17,9 @@
 CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
                       const struct credential *credential);
 
+/* Lets the handle trust a bundle in which several roots have one name. */
+void http_choose_issuer_by_signature(CURL *handle);
+
 /* Fills the outcome and the error for a transfer that failed; `detail` is libcurl's own text. */
 void http_explain(CURL *handle, CURLcode code, const char *detail, const struct endpoint *endpoint,
                   struct response *response);

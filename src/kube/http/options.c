@@ -2,7 +2,7 @@
 #include "drarbac/base/product.h"
 #include "http_curl.h"
 
-#include <fcntl.h>
+#include <sys/socket.h>
 
 /* nghttp2 refuses to send a header block over 64 KiB. */
 enum { LONGEST_HTTP2_SECRET = 56 << 10 };
@@ -92,13 +92,17 @@ static void set_real_host(struct arena *arena, struct setup *setup, const struct
     setup->failed |= curl_easy_setopt(setup->handle, CURLOPT_CONNECT_TO, route) != CURLE_OK;
 }
 
-/* Another thread may be starting a credential plugin. */
-static int keep_from_children(void *unused, curl_socket_t socket, curlsocktype purpose)
+/* Another thread may be starting a program. macOS lacks the flag; see process.c for its way. */
+#ifndef SOCK_CLOEXEC
+#define SOCK_CLOEXEC 0
+#endif
+
+static curl_socket_t open_private_socket(void *unused, curlsocktype purpose,
+                                         struct curl_sockaddr *address)
 {
     (void)unused;
     (void)purpose;
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
-    return CURL_SOCKOPT_OK;
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
 CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
@@ -118,12 +122,15 @@ CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
     if (endpoint->tls_name)
         set_real_host(arena, &setup, &endpoint->server);
 
+    if (!endpoint->insecure)
+        http_choose_issuer_by_signature(setup.handle);
+
     /* A libcurl without these is only slower. */
     CURL *handle = setup.handle;
     curl_easy_setopt(handle, CURLOPT_HTTP_VERSION,
                      (long)(fits_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
+    curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
     if (endpoint->compress && curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_LIBZ)
         curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
 #if LIBCURL_VERSION_NUM >= 0x075700

@@ -12,7 +12,7 @@ enum {
 
 size_t pacing_window(const struct pacing *pacing)
 {
-    if (!pacing->proved)
+    if (!pacing->answered)
         return 1;
     return pacing->throttle && pacing->throttle < pacing->ceiling ? pacing->throttle
                                                                   : pacing->ceiling;
@@ -27,7 +27,7 @@ void pacing_note_start(const struct pacing *pacing, struct attempts *attempts)
 /* Halves the window, once for all the requests that were sent under the old one. */
 static void shrink(struct pacing *pacing, const struct attempts *attempts)
 {
-    if (!pacing->proved || attempts->shrinks_before != pacing->shrinks)
+    if (!pacing->answered || attempts->shrinks_before != pacing->shrinks)
         return;
     pacing->throttle = (pacing_window(pacing) + 1) / 2;
     pacing->credit = 0;
@@ -36,7 +36,7 @@ static void shrink(struct pacing *pacing, const struct attempts *attempts)
 
 static void note_answer(struct pacing *pacing, const struct response *response)
 {
-    pacing->proved = true;
+    pacing->answered = true;
     pacing->ceiling = response->multiplexed ? HTTP_MAX_STREAMS : HTTP_MAX_CONNECTIONS;
     pacing->answers++;
     if (pacing->throttle && response->status != 429 && ++pacing->credit >= pacing->throttle) {
@@ -58,8 +58,8 @@ static int retries_allowed(const struct pacing *pacing, const struct response *r
         return MAX_RETRIES;
     case OUTCOME_UNREACHABLE:
         /* A server that has answered may be restarting; one that never has is just not there. */
-        return pacing->proved ? MAX_RETRIES : 0;
-    case OUTCOME_HOPELESS:
+        return pacing->answered ? MAX_RETRIES : 0;
+    case OUTCOME_PERMANENT:
         return 0;
     }
     return 0;

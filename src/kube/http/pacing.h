@@ -6,7 +6,7 @@
 
 /* A zeroed one lets a single request go. */
 struct pacing {
-    bool proved;     /* a request has had its final answer */
+    bool answered;   /* a request has had its final answer */
     size_t ceiling;  /* what the protocol allows */
     size_t throttle; /* what 429s have left of that; 0 before the first */
     size_t credit;   /* answers since the throttle last moved */

@@ -64,6 +64,27 @@ int64_t response_retry_after_ms(const struct response *response)
     return (int64_t)(seconds < LONGEST_RETRY_AFTER_S ? seconds : LONGEST_RETRY_AFTER_S) * 1000;
 }
 
+/* An upper bound, within a factor of two, on the nodes that parsing `json` would allocate. */
+static size_t count_values(const char *json)
+{
+    size_t count = 1;
+    bool in_string = false;
+    for (const char *at = json; *at; at++) {
+        if (*at == '"')
+            in_string = !in_string;
+        else if (in_string)
+            at += *at == '\\' && at[1];
+        else
+            count += *at == ',' || *at == '[' || *at == '{';
+    }
+    return count;
+}
+
+static bool is_too_dense(struct bytes body)
+{
+    return body.length > RESPONSE_MAX_VALUES && count_values(body.data) > RESPONSE_MAX_VALUES;
+}
+
 static const cJSON *parse_object(struct arena *arena, struct bytes body)
 {
     if (!body.length || strlen(body.data) != body.length)
@@ -93,7 +114,7 @@ static const char *hint_for_status(int status)
     return status >= 500 ? "try again later, and check the health of the API server" : "";
 }
 
-/* An answer that the API server did not word. `body` is already redacted, or is not shown. */
+/* For an answer from a proxy or a gateway. `body` is shown only for a failure, and is redacted. */
 static void explain_foreign(struct arena *arena, int status, const char *body, const char *address,
                             struct error *error)
 {
@@ -107,8 +128,8 @@ static void explain_foreign(struct arena *arena, int status, const char *body, c
     else
         error_set(error, "%s answered HTTP %d%s%s", address, status, *start ? ": " : "",
                   excerpt(arena, start));
-    bool passing = status == 429 || status >= 500;
-    error_set_hint(error, "%s", passing ? hint_for_status(status) : not_the_api_hint);
+    bool temporary = status == 429 || status >= 500;
+    error_set_hint(error, "%s", temporary ? hint_for_status(status) : not_the_api_hint);
 }
 
 static void explain_redirect(struct arena *arena, const struct response *response,
@@ -132,6 +153,12 @@ struct reply response_to_reply(struct arena *arena, const struct response *respo
         reply.ok = true;
         return reply;
     }
+    if (is_too_dense(response->body)) {
+        error_set(&reply.error, "%s sent more than the limit of %d JSON values in one answer",
+                  address, RESPONSE_MAX_VALUES);
+        error_set_hint(&reply.error, "check that it is the API server, or narrow with -n");
+        return reply;
+    }
     if (reply.status >= 200 && reply.status < 300) {
         reply.json = parse_object(arena, response->body);
         reply.ok = reply.json != NULL;
@@ -146,7 +173,7 @@ struct reply response_to_reply(struct arena *arena, const struct response *respo
 
     /* Callers quote a failure's body, and gateways echo the request's headers in theirs. */
     const char *body = redact(arena, response->body.data, secrets);
-    reply.json = parse_object(arena, bytes_of(body));
+    reply.json = is_too_dense(bytes_of(body)) ? NULL : parse_object(arena, bytes_of(body));
     const char *message = json_string(reply.json, "message");
     if (text_equal(json_string(reply.json, "kind"), "Status") && !text_is_empty(message)) {
         error_set(&reply.error, "%s (HTTP %d)", redact(arena, message, secrets), reply.status);

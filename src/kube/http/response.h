@@ -5,11 +5,14 @@
 #include "drarbac/base/encoding.h"
 #include "drarbac/kube/client.h"
 
+/* A parsed value takes up to 150 bytes however short its text, so bytes alone are no limit. */
+enum { RESPONSE_MAX_VALUES = 2000000 };
+
 enum outcome {
     OUTCOME_ANSWERED,    /* whole, with any status */
     OUTCOME_LOST,        /* the connection or the stream broke */
     OUTCOME_UNREACHABLE, /* no connection was made */
-    OUTCOME_HOPELESS,    /* another attempt would end the same way */
+    OUTCOME_PERMANENT,   /* another attempt would end the same way */
 };
 
 struct header {

@@ -5,14 +5,17 @@ from collections import namedtuple
 
 KeyPair = namedtuple("KeyPair", "certificate key")
 
-NEW_KEY = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"]
+EC = ("ec", "-pkeyopt", "ec_paramgen_curve:prime256v1")
+RSA = ("rsa:2048",)
 
 
 class Authority:
     """Keeps its files in `folder`; `certificate` is the path to trust."""
 
-    def __init__(self, folder, name="test-ca"):
-        self._folder = folder
+    def __init__(self, folder, name="test-ca", key_type=EC, key_identifiers=True):
+        self._folder, self._key_type = folder, key_type
+        self._extensions = [] if key_identifiers else [
+            "subjectKeyIdentifier=none", "authorityKeyIdentifier=none"]
         self.certificate, self.key = self._create(
             f"/CN={name}", ["basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign"])
 
@@ -29,10 +32,12 @@ class Authority:
                             "-CA", self.certificate, "-CAkey", self.key)
 
     def _create(self, subject, extensions, *signer):
+        extensions = [*extensions, *self._extensions]
         stem = self._folder / secrets.token_hex(6)
         pair = KeyPair(stem.with_suffix(".crt"), stem.with_suffix(".key"))
         subprocess.run(
-            ["openssl", "req", "-x509", "-config", "/dev/null", "-days", "2", *NEW_KEY, *signer,
+            ["openssl", "req", "-x509", "-config", "/dev/null", "-days", "2", *signer,
+             "-newkey", *self._key_type, "-nodes",
              "-subj", subject, "-out", pair.certificate, "-keyout", pair.key,
              *(word for extension in extensions for word in ("-addext", extension))],
             check=True, capture_output=True)
