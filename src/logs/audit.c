@@ -110,9 +110,11 @@ static bool read_node(const struct audit *audit, const cJSON *node, int depth)
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_WRAPPERS bounds it. */
 static bool read_text(const struct audit *audit, const char *text, int depth)
 {
+    const char *at = strchr(text, '{');
+    if (!at || !strstr(at, "auditID"))
+        return false;
     bool found = false;
-    const char *at = strstr(text, "auditID") ? text : NULL;
-    const char *text_end = at ? text + strlen(text) : NULL;
+    const char *text_end = at + strlen(at);
     while (at && (at = strchr(at, '{'))) {
         const char *end = NULL;
         cJSON *tree = cJSON_ParseWithLengthOpts(at, (size_t)(text_end - at), &end, false);
