@@ -184,7 +184,7 @@ class TestCheck:
         "truncated": "broke before a whole answer", "429": "overloaded", "500": "HTTP 500",
         "stall": "--request-timeout", "redirect": 'redirects to "/login"', "401": "log in again",
         "HTML 200": "HTML page (HTTP 200)", "HTML 403": "HTML page (HTTP 403)",
-        "wrong member types": "not a list of objects", "endless body": "limit of 64 MiB",
+        "wrong member types": "not a list of objects", "endless body": "is over the limit",
     }.items())
     def test_the_cause_is_named(self, scene, name, said):
         result = scene.check_spoiled(FIRST, FAULTS[name]).expect(2)
@@ -192,8 +192,8 @@ class TestCheck:
 
     @BOTH_PROTOCOLS
     def test_an_endless_plain_body_is_cut_off(self, scene, protocol):
-        result = scene.check_spoiled(FIRST, always(200, itertools.repeat(b" " * (1 << 14))),
-                                     protocol=protocol)
+        result = scene.check_spoiled(REVIEWS, always(200, itertools.repeat(b" " * (1 << 14))),
+                                     1, protocol)
         assert "limit of 64 MiB" in result.expect(2).cluster["error"]
 
     def test_goaway_after_every_few_requests(self, scene):

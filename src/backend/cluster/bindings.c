@@ -1,103 +1,191 @@
-/* Reading a cluster's bindings, and the roles that they name. */
-#include "live.h"
+#include "bindings.h"
 
 #include "drarbac/kube/pager.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { BINDINGS_A_PAGE = 1000 };
 
-struct binding_scan {
-    struct arena *arena;
-    enum kind kind;
-    bool (*wanted)(void *, const struct binding *);
+struct binding_filter {
+    bool (*wanted)(void *, const struct binding *); /* NULL wants all */
     void *context;
-    VEC(struct binding) kept;
-    const char *problem;
 };
 
-static bool take_bindings(void *context, const cJSON *page, bool more)
-{
-    struct binding_scan *scan = context;
-    const cJSON *items = json_array(page, "items");
-    const cJSON *item;
-    struct arena scratch = {0};
-    struct error error;
+/* One listing of bindings. */
+struct scan {
+    struct cluster *cluster;
+    struct binding_store *store;
+    struct binding_filter filter;
+    enum kind kind;
+    const char *namespace;
+    struct binding_gap *gap;
+};
 
-    (void)more;
-    if (!page_is_sound(scan->kind, page, &error)) {
-        scan->problem = error_text(scan->arena, &error);
-        return false;
-    }
-    cJSON_ArrayForEach (item, items) {
-        const char *namespace = object_namespace(item);
-        struct binding binding = binding_parse(&scratch, scan->kind, namespace, item);
-        if (scan->wanted(scan->context, &binding))
-            *VEC_PUSH(scan->arena, &scan->kept) =
-                binding_parse(scan->arena, scan->kind, namespace, item);
-    }
+static bool is_wanted(const struct scan *scan, const cJSON *object)
+{
+    if (!scan->filter.wanted)
+        return true;
+    struct arena scratch = {0};
+    struct binding binding = binding_parse(&scratch, scan->kind, object_namespace(object), object);
+    bool wanted = scan->filter.wanted(scan->filter.context, &binding);
     arena_free(&scratch);
+    return wanted;
+}
+
+static bool take_binding(void *context, const cJSON *object, struct error *error)
+{
+    const struct scan *scan = context;
+    struct arena *arena = scan->cluster->arena;
+
+    if (!object_is_sound(scan->kind, object, error))
+        return false;
+    if (is_wanted(scan, object)) {
+        struct binding *binding = arena_alloc(arena, sizeof *binding);
+        *binding = binding_parse(arena, scan->kind, object_namespace(object), object);
+        *VEC_PUSH(arena, &scan->store->bindings) = binding;
+    }
     return true;
 }
 
-static void end_bindings(void *context, const struct reply *failure)
+static void end_scan(void *context, const struct reply *failure)
 {
-    struct binding_scan *scan = context;
-    if (failure && reply_is(failure, 403))
-        scan->problem =
-            arena_printf(scan->arena, "you may not list %s", kind_info(scan->kind)->plural);
+    const struct scan *scan = context;
+    struct arena *arena = scan->cluster->arena;
+
+    scan->gap->forbidden = failure && reply_is(failure, 403);
+    if (scan->gap->forbidden)
+        scan->gap->problem =
+            arena_printf(arena, "you may not list %s%s%s", kind_info(scan->kind)->plural,
+                         scan->namespace ? " in " : "", text_or(scan->namespace, ""));
     else if (failure)
-        scan->problem = error_text(scan->arena, &failure->error);
+        scan->gap->problem = error_text(arena, &failure->error);
 }
 
-static void fetch_roles(struct cluster *cluster, struct rbac *rbac)
+static void start_scan(struct scan scan)
+{
+    struct arena *arena = scan.cluster->arena;
+    struct scan *context = arena_alloc(arena, sizeof *context);
+
+    *context = scan;
+    pager_start(arena, scan.cluster->client,
+                &(struct listing){.path = kind_path(arena, scan.kind, scan.namespace, NULL),
+                                  .kind = kind_info(scan.kind)->name,
+                                  .page_size = BINDINGS_A_PAGE,
+                                  .optional = true,
+                                  .overlaps_pages = true,
+                                  .take_object = take_binding,
+                                  .done = end_scan,
+                                  .context = context});
+}
+
+static struct binding_store *list_bindings(struct cluster *cluster, struct binding_filter filter)
+{
+    struct binding_store *store = arena_alloc(cluster->arena, sizeof *store);
+
+    start_scan((struct scan){cluster, store, filter, KIND_CLUSTER_ROLE_BINDING, NULL,
+                             &store->cluster_role_bindings});
+    start_scan(
+        (struct scan){cluster, store, filter, KIND_ROLE_BINDING, NULL, &store->role_bindings});
+    client_wait(cluster->client);
+    return store;
+}
+
+struct binding_store *bindings_keep(struct cluster *cluster)
+{
+    if (!cluster->binding_store)
+        cluster->binding_store = list_bindings(cluster, (struct binding_filter){0});
+    return cluster->binding_store;
+}
+
+void bindings_keep_namespaces(struct cluster *cluster, const struct strings *namespaces)
+{
+    struct binding_store *store = bindings_keep(cluster);
+
+    VEC_EACH (const char *const, name, namespaces) {
+        if (map_get(&store->namespaces, *name))
+            continue;
+        const char *namespace = cluster_share(cluster, *name);
+        struct binding_gap *gap = arena_alloc(cluster->arena, sizeof *gap);
+        map_put(cluster->arena, &store->namespaces, namespace, gap);
+        start_scan((struct scan){cluster, store, {0}, KIND_ROLE_BINDING, namespace, gap});
+    }
+    client_wait(cluster->client);
+}
+
+static int compare_bindings(const void *left_pointer, const void *right_pointer)
+{
+    const struct binding *left = *(const struct binding *const *)left_pointer;
+    const struct binding *right = *(const struct binding *const *)right_pointer;
+    int order = strcmp(text_or(left->namespace, ""), text_or(right->namespace, ""));
+
+    return order ? order : strcmp(left->name, right->name);
+}
+
+/* Sorted, since pages overlap and the same cluster must give the same report. */
+static void add_bindings(struct arena *arena, struct rbac *rbac, struct bindings *all,
+                         struct binding_filter filter)
+{
+    if (all->count > 1)
+        qsort((void *)all->items, all->count, VEC_ITEM_SIZE(all), compare_bindings);
+    for (size_t i = 0; i < all->count; i++) {
+        bool repeats = i > 0 && compare_bindings((const void *)&all->items[i - 1],
+                                                 (const void *)&all->items[i]) == 0;
+        if (!repeats && filter.wanted(filter.context, all->items[i]))
+            rbac_add_binding(arena, rbac, *all->items[i]);
+    }
+}
+
+static struct lookup *role_lookup(struct arena *arena, struct binding_store *store,
+                                  const struct binding *binding)
+{
+    return lookups_add(arena, &store->roles, binding->role_kind,
+                       binding->role_kind == KIND_ROLE ? binding->namespace : NULL,
+                       binding->role_name);
+}
+
+static void add_role(struct arena *arena, struct rbac *rbac, const struct lookup *lookup)
+{
+    struct role role = {.kind = lookup->kind, .name = lookup->name};
+
+    if (lookup->outcome == LOOKUP_ABSENT)
+        return;
+    if (lookup->outcome == LOOKUP_FOUND) {
+        role = role_parse(arena, lookup->kind, lookup->object);
+    } else {
+        rbac->problem = text_or(rbac->problem, lookup->problem);
+        role.incomplete =
+            arena_printf(arena, "%s %s was not read: %s", kind_info(lookup->kind)->name,
+                         lookup->name, lookup->problem);
+    }
+    rbac_add_role(arena, rbac, lookup->namespace, role);
+}
+
+static void add_roles(struct cluster *cluster, struct binding_store *store, struct rbac *rbac)
 {
     struct arena *arena = cluster->arena;
-    struct lookups roles = {0};
+    const struct bindings *bindings = &rbac->bindings;
 
-    for (size_t i = 0; i < rbac->bindings.count; i++) {
-        const struct binding *binding = rbac->bindings.items[i];
-        lookups_add(arena, &roles, binding->role_kind,
-                    binding->role_kind == KIND_ROLE ? binding->namespace : NULL,
-                    binding->role_name);
-    }
-    cluster_fetch(cluster, &roles, &(struct object_listings){0});
-    for (size_t i = 0; i < roles.count; i++) {
-        const struct lookup *lookup = roles.items[i];
-        if (lookup->outcome == LOOKUP_FOUND) {
-            rbac_add_role(arena, rbac, lookup->namespace,
-                          role_parse(arena, lookup->kind, lookup->object));
-        } else if (lookup->outcome != LOOKUP_ABSENT) {
-            rbac->problem = text_or(rbac->problem, lookup->problem);
-            rbac_add_role(arena, rbac, lookup->namespace,
-                          (struct role){.kind = lookup->kind,
-                                        .name = lookup->name,
-                                        .incomplete = lookup->problem});
-        }
-    }
+    for (size_t i = 0; i < bindings->count; i++)
+        role_lookup(arena, store, bindings->items[i]);
+    cluster_fetch(cluster, &store->roles, &(struct object_listings){0});
+    for (size_t i = 0; i < bindings->count; i++)
+        if (!rbac_role_of(rbac, bindings->items[i]))
+            add_role(arena, rbac, role_lookup(arena, store, bindings->items[i]));
 }
 
 const struct rbac *bindings_read(void *self, bool (*wanted)(void *, const struct binding *),
                                  void *context)
 {
     struct cluster *cluster = self;
-    struct arena *arena = cluster->arena;
-    struct rbac *rbac = arena_alloc(arena, sizeof *rbac);
-    struct binding_scan scans[] = {
-        {.arena = arena, .kind = KIND_CLUSTER_ROLE_BINDING, .wanted = wanted, .context = context},
-        {.arena = arena, .kind = KIND_ROLE_BINDING, .wanted = wanted, .context = context}};
+    const struct binding_filter filter = {wanted, context};
+    struct binding_store *store =
+        cluster->binding_store ? cluster->binding_store : list_bindings(cluster, filter);
+    struct rbac *rbac = arena_alloc(cluster->arena, sizeof *rbac);
 
-    for (size_t i = 0; i < COUNT_OF(scans); i++)
-        pager_start(arena, cluster->client,
-                    &(struct listing){.path = kind_path(arena, scans[i].kind, NULL, NULL),
-                                      .page_size = BINDINGS_A_PAGE,
-                                      .page = take_bindings,
-                                      .done = end_bindings,
-                                      .context = &scans[i]});
-    client_wait(cluster->client);
-    for (size_t i = 0; i < COUNT_OF(scans); i++) {
-        rbac->problem = text_or(rbac->problem, scans[i].problem);
-        VEC_EACH (const struct binding, binding, &scans[i].kept)
-            rbac_add_binding(arena, rbac, *binding);
-    }
-    fetch_roles(cluster, rbac);
+    rbac->proves_absence = true;
+    rbac->problem = text_or(store->cluster_role_bindings.problem, store->role_bindings.problem);
+    add_bindings(cluster->arena, rbac, &store->bindings, filter);
+    add_roles(cluster, store, rbac);
     return rbac;
 }

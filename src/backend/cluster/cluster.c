@@ -1,5 +1,7 @@
 /* Puts the parts of the live backend behind the two seams. */
+#include "bindings.h"
 #include "live.h"
+#include "logs.h"
 
 void cluster_fail(struct cluster *cluster, const struct error *error)
 {
@@ -7,38 +9,19 @@ void cluster_fail(struct cluster *cluster, const struct error *error)
         cluster->failure = *error;
 }
 
+const char *cluster_share(struct cluster *cluster, const char *text)
+{
+    char *copy = map_get(&cluster->texts, text);
+    if (!copy) {
+        copy = arena_strdup(cluster->arena, text);
+        map_put(cluster->arena, &cluster->texts, copy, copy);
+    }
+    return copy;
+}
+
 static const struct discovery *discovery(void *self)
 {
     return discover_wait(self);
-}
-
-struct identity {
-    struct arena *arena;
-    const char *user;
-};
-
-static void take_identity(void *context, const struct reply *reply)
-{
-    struct identity *identity = context;
-    if (reply->ok)
-        identity->user =
-            arena_strdup(identity->arena, json_string(reply->json, "status.userInfo.username"));
-}
-
-static const char *caller(void *self)
-{
-    struct cluster *cluster = self;
-    struct identity identity = {.arena = cluster->arena};
-
-    discover_start(cluster);
-    client_submit(cluster->client,
-                  &(struct request){.method = "POST",
-                                    .path = "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-                                    .body = "{}",
-                                    .done = take_identity,
-                                    .context = &identity});
-    client_wait(cluster->client);
-    return identity.user;
 }
 
 static const struct error *failure(void *self)
@@ -64,12 +47,15 @@ struct source cluster_source(struct cluster *cluster)
                            .fetch = cluster_fetch,
                            .discovery = discovery,
                            .read_rbac = bindings_read,
-                           .caller = caller,
+                           .read_logs = cluster_read_logs,
+                           .caller = identity_of_caller,
                            .failure = failure};
 }
 
 struct authorizer cluster_authorizer(struct cluster *cluster, bool from_rbac)
 {
-    (void)from_rbac;
-    return (struct authorizer){.self = cluster, .ask = review_ask};
+    cluster->from_rbac = from_rbac;
+    return (struct authorizer){.self = cluster,
+                               .ask = from_rbac ? from_rbac_ask : review_ask,
+                               .hears_only_rbac = from_rbac};
 }

@@ -12,8 +12,6 @@
  * if there are more, only the groups that the catalog speaks of are read.
  */
 enum { MOST_VERSIONS = 64 };
-/* How long to wait for an answer that most checks can do without. */
-enum { SHORT_TIMEOUT_MS = 5000 };
 
 struct group_version {
     struct cluster *cluster;

@@ -1,79 +1,111 @@
 /* Reading objects by name, and listing any resource. What fails here fails alone. */
+#include "batch.h"
 #include "live.h"
 
 #include "drarbac/base/buf.h"
 #include "drarbac/kube/pager.h"
 
-enum { OBJECTS_A_PAGE = 200 };
+enum { OBJECTS_A_PAGE = 500 };
+
+/* One call of cluster_fetch(), and what it will start next. */
+struct fetch {
+    struct batch batch;
+    struct cluster *cluster;
+    struct arena scratch;
+    const struct lookups *lookups;
+    const struct object_listings *listings;
+    size_t next_lookup;
+    size_t next_listing;
+};
 
 struct pending_lookup {
-    struct arena *arena;
+    struct fetch *fetch;
     struct lookup *lookup;
+    bool optional;
 };
 
 struct pending_listing {
-    struct arena *arena;
+    struct fetch *fetch;
     struct object_listing *listing;
 };
 
-static void take_object(void *context, const struct reply *reply)
+static void submit_lookup(struct pending_lookup *pending);
+
+static void read_lookup(struct arena *arena, const struct reply *reply, struct lookup *lookup)
 {
-    const struct pending_lookup *pending = context;
-    struct lookup *lookup = pending->lookup;
     struct error error = reply->error;
 
     if (reply->ok && object_is_sound(lookup->kind, reply->json, &error)) {
         lookup->outcome = LOOKUP_FOUND;
-        lookup->object = json_copy(pending->arena, reply->json);
+        lookup->object = json_copy(arena, reply->json);
     } else if (reply_is(reply, 404)) {
         lookup->outcome = LOOKUP_ABSENT;
         lookup->problem = "it does not exist";
     } else if (reply_is(reply, 403)) {
         lookup->outcome = LOOKUP_UNSEEN;
         lookup->problem =
-            arena_printf(pending->arena, "you may not get %s", kind_info(lookup->kind)->plural);
+            arena_printf(arena, "you may not get %s", kind_info(lookup->kind)->plural);
     } else {
         lookup->outcome = LOOKUP_FAILED;
-        lookup->problem = error_text(pending->arena, &error);
+        lookup->problem = error_text(arena, &error);
     }
 }
 
-static void start_lookup(struct cluster *cluster, struct arena *scratch, struct lookup *lookup)
+static void end_lookup(void *context, const struct reply *reply)
 {
-    struct pending_lookup *pending = arena_alloc(scratch, sizeof *pending);
+    struct pending_lookup *pending = context;
 
-    *pending = (struct pending_lookup){cluster->arena, lookup};
-    client_submit(
-        cluster->client,
-        &(struct request){.path = kind_path(scratch, lookup->kind, lookup->namespace, lookup->name),
-                          .optional = true,
-                          .done = take_object,
-                          .context = pending});
+    /* Only a request that may break the client has its login renewed. */
+    if (reply->status == 401 && pending->optional) {
+        pending->optional = false;
+        submit_lookup(pending);
+        return;
+    }
+    read_lookup(pending->fetch->cluster->arena, reply, pending->lookup);
+    batch_task_ended(&pending->fetch->batch);
 }
 
-static bool take_page(void *context, const cJSON *page, bool more)
+static void submit_lookup(struct pending_lookup *pending)
 {
-    const struct pending_listing *pending = context;
-    const cJSON *items = json_array(page, "items");
-    const cJSON *item;
+    struct fetch *fetch = pending->fetch;
+    const struct lookup *lookup = pending->lookup;
 
-    (void)more;
-    cJSON_ArrayForEach (item, items)
-        pending->listing->visit(pending->listing->context, item);
+    client_submit(fetch->cluster->client,
+                  &(struct request){.path = kind_path(&fetch->scratch, lookup->kind,
+                                                      lookup->namespace, lookup->name),
+                                    .optional = pending->optional,
+                                    .done = end_lookup,
+                                    .context = pending});
+}
+
+static bool start_lookup(struct fetch *fetch, struct lookup *lookup)
+{
+    if (lookup->outcome != LOOKUP_PENDING)
+        return false;
+    struct pending_lookup *pending = arena_alloc(&fetch->scratch, sizeof *pending);
+    *pending = (struct pending_lookup){fetch, lookup, true};
+    submit_lookup(pending);
     return true;
 }
 
-static void mark_unserved(struct arena *arena, struct object_listing *listing)
+static bool take_object(void *context, const cJSON *object, struct error *error)
 {
-    listing->outcome = LOOKUP_ABSENT;
-    listing->problem = arena_printf(arena, "the cluster does not serve %s",
-                                    resource_text(arena, listing->resource));
+    const struct pending_listing *pending = context;
+
+    /* Whatever else its shape, a real object has a name. One without was damaged on the way. */
+    if (!object_name(object)) {
+        error_set(error, "the server's answer for %s is malformed: an object has no name",
+                  pending->listing->resource.name);
+        return FAIL_HINT(error, "check any proxy on the way, and try again");
+    }
+    pending->listing->visit(pending->listing->context, object);
+    return true;
 }
 
 static void end_listing(void *context, const struct reply *failure)
 {
     const struct pending_listing *pending = context;
-    struct arena *arena = pending->arena;
+    struct arena *arena = pending->fetch->cluster->arena;
     struct object_listing *listing = pending->listing;
 
     if (!failure) {
@@ -87,6 +119,7 @@ static void end_listing(void *context, const struct reply *failure)
         listing->outcome = LOOKUP_FAILED;
         listing->problem = error_text(arena, &failure->error);
     }
+    batch_task_ended(&pending->fetch->batch);
 }
 
 /* NULL if discovery does not list the resource. */
@@ -114,42 +147,59 @@ static const char *listing_path(struct arena *arena, const struct object_listing
     return buf_take(&path, arena);
 }
 
-static void start_listing(struct cluster *cluster, struct arena *scratch,
-                          struct object_listing *listing)
+static bool start_listing(struct fetch *fetch, struct object_listing *listing)
 {
-    const struct discovery *discovery = discover_wait(cluster);
-    const char *version = preferred_version(discovery, listing->resource);
+    struct cluster *cluster = fetch->cluster;
+    const char *version = preferred_version(&cluster->discovery, listing->resource);
 
+    if (listing->outcome != LOOKUP_PENDING)
+        return false;
     if (version) {
-        struct pending_listing *pending = arena_alloc(scratch, sizeof *pending);
-        *pending = (struct pending_listing){cluster->arena, listing};
-        pager_start(scratch, cluster->client,
-                    &(struct listing){.path = listing_path(scratch, listing, version),
+        struct pending_listing *pending = arena_alloc(&fetch->scratch, sizeof *pending);
+        *pending = (struct pending_listing){fetch, listing};
+        pager_start(&fetch->scratch, cluster->client,
+                    &(struct listing){.path = listing_path(&fetch->scratch, listing, version),
                                       .page_size = OBJECTS_A_PAGE,
                                       .optional = true,
-                                      .page = take_page,
+                                      .take_object = take_object,
                                       .done = end_listing,
                                       .context = pending});
-    } else if (discovery_serves(discovery, listing->resource, NULL) == SERVING_NO) {
-        mark_unserved(cluster->arena, listing);
+    } else if (discovery_serves(&cluster->discovery, listing->resource, NULL) == SERVING_NO) {
+        listing->outcome = LOOKUP_ABSENT;
+        listing->problem = arena_printf(cluster->arena, "the cluster does not serve %s",
+                                        resource_text(cluster->arena, listing->resource));
     } else {
         listing->outcome = LOOKUP_FAILED;
-        listing->problem = discovery->problem;
+        listing->problem = cluster->discovery.problem;
     }
+    return version != NULL;
+}
+
+static bool start_next(void *context)
+{
+    struct fetch *fetch = context;
+
+    while (fetch->next_listing < fetch->listings->count)
+        if (start_listing(fetch, fetch->listings->items[fetch->next_listing++]))
+            return true;
+    while (fetch->next_lookup < fetch->lookups->count)
+        if (start_lookup(fetch, fetch->lookups->items[fetch->next_lookup++]))
+            return true;
+    return false;
 }
 
 void cluster_fetch(void *self, const struct lookups *lookups,
                    const struct object_listings *listings)
 {
     struct cluster *cluster = self;
-    struct arena scratch = {0};
+    struct fetch fetch = {.batch = {.start_next = start_next, .context = &fetch},
+                          .cluster = cluster,
+                          .lookups = lookups,
+                          .listings = listings};
 
-    for (size_t i = 0; i < listings->count; i++)
-        if (listings->items[i]->outcome == LOOKUP_PENDING)
-            start_listing(cluster, &scratch, listings->items[i]);
-    for (size_t i = 0; i < lookups->count; i++)
-        if (lookups->items[i]->outcome == LOOKUP_PENDING)
-            start_lookup(cluster, &scratch, lookups->items[i]);
+    if (listings->count > 0)
+        discover_wait(cluster);
+    batch_fill(&fetch.batch);
     client_wait(cluster->client);
-    arena_free(&scratch);
+    arena_free(&fetch.scratch);
 }

@@ -4,16 +4,36 @@
 
 #include "drarbac/backend/cluster.h"
 
+#define ASK_FOR_REVIEWS                                                               \
+    "Ask for create on subjectaccessreviews.authorization.k8s.io, which ClusterRole " \
+    "system:auth-delegator gives."
+#define TRY_FROM_RBAC "Or add --from-rbac, if you may read roles and bindings."
+
+/* How long to wait for an answer that most checks can do without. */
+enum { SHORT_TIMEOUT_MS = 5000 };
+
 struct cluster {
     struct arena *arena;
     struct client *client;
     const struct catalog *catalog;
+    bool from_rbac;       /* no review is to be sent */
+    struct error failure; /* an answer that nothing can be built on; else empty */
+    struct map texts;     /* see cluster_share() */
+
     struct discovery discovery;
     struct group_versions *group_versions; /* NULL until discovery starts */
     size_t discovery_requests;             /* those that have not ended */
-    struct question *may_review;           /* NULL until it is asked */
-    struct error failure;                  /* an answer that nothing can be built on; else empty */
+
+    struct question *may_review;         /* NULL until it is asked */
+    struct map impersonations;           /* from an account's user name to what came of trying */
+    struct binding_store *binding_store; /* with `from_rbac`, what was read; else NULL */
 };
+
+/* cluster.c */
+/* Records the first failure. */
+void cluster_fail(struct cluster *cluster, const struct error *error);
+/* A copy of `text` that lasts as long as the cluster. Equal texts get one copy. */
+const char *cluster_share(struct cluster *cluster, const char *text);
 
 /* objects.c */
 /* Whether the API server itself, not a proxy, answered with this status. */
@@ -24,19 +44,10 @@ const char *collection_path(struct arena *arena, struct resource resource, const
                             const char *namespace);
 /* Whether the object has no fault. If it has, `error` blames the server's answer. */
 MUST_CHECK bool object_is_sound(enum kind kind, const cJSON *object, struct error *error);
-/* Whether a page is a list of that kind, of objects without fault. */
-MUST_CHECK bool page_is_sound(enum kind kind, const cJSON *page, struct error *error);
-
-/* cluster.c: records the first failure. */
-void cluster_fail(struct cluster *cluster, const struct error *error);
 
 /* fetch.c */
 void cluster_fetch(void *self, const struct lookups *lookups,
                    const struct object_listings *listings);
-
-/* bindings.c */
-const struct rbac *bindings_read(void *self, bool (*wanted)(void *, const struct binding *),
-                                 void *context);
 
 /* discover.c */
 /* Queues the requests that fill `discovery`, once. */
@@ -53,6 +64,22 @@ void review_prepare(struct cluster *cluster);
 /* Queues a question about the caller. `namespace` and `name` may be NULL. */
 struct question *review_caller(struct cluster *cluster, struct permission permission,
                                const char *namespace, const char *name);
+/* Puts the questions to the cluster's own authorizer. */
 void review_ask(void *self, struct review *const *reviews, size_t count);
+
+/* answer.c: replaces the question's decision by what the reply to its review says. */
+void answer_read(struct cluster *cluster, const struct reply *reply, struct question *question);
+
+/* identity.c */
+/* The caller's user name, or NULL. */
+const char *identity_of_caller(void *self);
+/*
+ * Sets `refusal` in each review about an account for which impersonation is not allowed, or does
+ * not make the server take the caller for exactly that account.
+ */
+void identity_confirm(struct cluster *cluster, struct review *const *reviews, size_t count);
+
+/* from_rbac.c: works the answers out from the cluster's roles and bindings. */
+void from_rbac_ask(void *self, struct review *const *reviews, size_t count);
 
 #endif

@@ -39,19 +39,3 @@ bool object_is_sound(enum kind kind, const cJSON *object, struct error *error)
     error_set(error, "an object has no namespace");
     return refuse_reply(kind, error);
 }
-
-bool page_is_sound(enum kind kind, const cJSON *page, struct error *error)
-{
-    const char *page_kind = json_string(page, "kind");
-    const cJSON *items = json_array(page, "items");
-    const cJSON *item;
-
-    if (!text_starts_with(page_kind, kind_info(kind)->name) || !text_ends_with(page_kind, "List")) {
-        error_set(error, "it is not a list of them");
-        return refuse_reply(kind, error);
-    }
-    cJSON_ArrayForEach (item, items)
-        if (!object_is_sound(kind, item, error))
-            return false;
-    return true;
-}

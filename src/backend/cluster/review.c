@@ -1,98 +1,55 @@
 /* Questions put to the cluster's own authorizer. */
+#include "batch.h"
 #include "live.h"
 
-#include "drarbac/base/buf.h"
-
-#include <string.h>
+#include <stdlib.h>
 
 #define REVIEWS "/apis/authorization.k8s.io/v1/"
-#define ASK_FOR                                                                       \
-    "Ask for create on subjectaccessreviews.authorization.k8s.io, which ClusterRole " \
-    "system:auth-delegator gives."
 
-/* How a question is put. With no account it is about the caller. */
-struct method {
-    struct review *review;
-    bool impersonate;
-    const char *namespace;
-    const char *name;
+enum method { METHOD_SELF, METHOD_SUBJECT, METHOD_IMPERSONATION };
+
+static const char *const method_names[] = {[METHOD_SELF] = "SelfSubjectAccessReview",
+                                           [METHOD_SUBJECT] = "SubjectAccessReview",
+                                           [METHOD_IMPERSONATION] = "impersonation"};
+
+/* The questions of one call of review_ask(), and the next to be sent. */
+struct queue {
+    struct batch batch;
+    struct cluster *cluster;
+    struct review *const *reviews;
+    size_t count;
+    enum method method; /* for the reviews that are about an account */
+    size_t next_review;
+    size_t next_question;
 };
 
+/* A question that has been submitted. */
 struct pending {
-    struct arena *arena;
+    struct cluster *cluster;
     struct question *question;
-    struct review *review; /* may be NULL */
+    struct review *review; /* NULL outside a queue, as `batch` is */
+    struct batch *batch;
 };
 
-/* Reads the Go-quoted string at `at`, and returns what follows; NULL if it cannot be read. */
-static const char *unquote(const char *at, struct buf *text)
+static void note_refusal(struct cluster *cluster, const struct reply *reply, struct review *review)
 {
-    for (at++; *at && *at != '"'; at++) {
-        if (*at == '\\' && *++at != '"' && *at != '\\')
-            return NULL;
-        buf_add_char(text, *at);
-    }
-    return *at ? at + 1 : NULL;
-}
-
-/* Takes the role from `RBAC: allowed by [Cluster]RoleBinding "B" of [Cluster]Role "R" to ...`. */
-static void read_granting_role(struct arena *arena, struct question *question)
-{
-    const char *at = question->reason ? strstr(question->reason, "RBAC: allowed by ") : NULL;
-    struct buf name = {0};
-
-    at = at ? strchr(at, '"') : NULL;
-    at = at ? unquote(at, &name) : NULL;
-    buf_free(&name);
-    bool is_role = text_starts_with(at, " of Role \"");
-    if ((is_role || text_starts_with(at, " of ClusterRole \"")) &&
-        unquote(strchr(at, '"'), &name)) {
-        question->granted_by = buf_take(&name, arena);
-        question->granted_by_kind = is_role ? KIND_ROLE : KIND_CLUSTER_ROLE;
-    }
-    buf_free(&name);
-}
-
-static bool is_absent_or(const cJSON *status, const char *key, cJSON_bool (*is)(const cJSON *))
-{
-    return !json_member(status, key) || is(json_member(status, key));
-}
-
-static void read_status(struct arena *arena, const cJSON *status, struct question *question)
-{
-    const char *trouble = json_string(status, "evaluationError");
-
-    question->reason = arena_strdup(arena, text_or(json_string(status, "reason"), NULL));
-    if (!cJSON_IsBool(json_member(status, "allowed")) ||
-        !is_absent_or(status, "denied", cJSON_IsBool) ||
-        !is_absent_or(status, "evaluationError", cJSON_IsString)) {
-        question->reason = "the server's answer is not a review";
-    } else if (cJSON_IsTrue(json_member(status, "allowed"))) {
-        question->decision = DECISION_ALLOWED;
-        read_granting_role(arena, question);
-    } else if (!text_is_empty(trouble)) {
-        question->reason = arena_printf(arena, "an authorizer failed (%s)", trouble);
-    } else {
-        question->decision =
-            cJSON_IsTrue(json_member(status, "denied")) ? DECISION_DENIED : DECISION_NOT_ALLOWED;
-    }
+    if (!review->refusal && reply_is(reply, 403))
+        review->refusal =
+            arena_printf(cluster->arena, "You may not ask: %s. %s", reply->error.message,
+                         review->of_caller ? "Check that the run has credentials."
+                                           : ASK_FOR_REVIEWS " " TRY_FROM_RBAC);
 }
 
 static void take_answer(void *context, const struct reply *reply)
 {
-    const struct pending *pending = context;
-    struct question *question = pending->question;
+    struct pending *pending = context;
 
-    *question = (struct question){.permission = question->permission};
-    if (reply->ok) {
-        read_status(pending->arena, json_member(reply->json, "status"), question);
-        return;
+    answer_read(pending->cluster, reply, pending->question);
+    if (pending->review) {
+        note_refusal(pending->cluster, reply, pending->review);
+        batch_task_ended(pending->batch);
     }
-    question->reason = error_text(pending->arena, &reply->error);
-    if (pending->review && reply_is(reply, 403))
-        pending->review->refusal = arena_printf(
-            pending->arena, "You may not ask: %s. %s", reply->error.message,
-            pending->review->of_caller ? "Check that the run has credentials." : ASK_FOR);
+    free(pending);
 }
 
 static void add_unless_empty(cJSON *object, const char *key, const char *text)
@@ -101,43 +58,46 @@ static void add_unless_empty(cJSON *object, const char *key, const char *text)
         json_add_string(object, key, text);
 }
 
-static void submit(struct cluster *cluster, struct question *question, struct method method)
+/* `subject` is NULL for a question about whoever sends it. */
+static const char *review_body(struct arena *arena, struct permission permission,
+                               const struct review *subject)
 {
-    const struct review *review = method.review;
-    struct resource resource = question->permission.resource;
-    bool names_subject = review && !review->of_caller && !method.impersonate;
-    struct arena scratch = {0};
-    cJSON *body = json_new_object(&scratch);
+    cJSON *body = json_new_object(arena);
     cJSON *spec = json_add_object(body, "spec");
     cJSON *attributes = json_add_object(spec, "resourceAttributes");
 
-    add_unless_empty(attributes, "group", resource.group);
-    add_unless_empty(attributes, "resource", resource.name);
-    add_unless_empty(attributes, "subresource", resource.subresource);
-    add_unless_empty(attributes, "verb", question->permission.verb);
-    add_unless_empty(attributes, "namespace",
-                     text_or(method.namespace, question->permission.namespace));
-    add_unless_empty(attributes, "name", text_or(method.name, question->permission.name));
-    if (names_subject) {
+    add_unless_empty(attributes, "group", permission.resource.group);
+    add_unless_empty(attributes, "resource", permission.resource.name);
+    add_unless_empty(attributes, "subresource", permission.resource.subresource);
+    add_unless_empty(attributes, "verb", permission.verb);
+    add_unless_empty(attributes, "namespace", permission.namespace);
+    add_unless_empty(attributes, "name", permission.name);
+    if (subject) {
         /* The server adds none of what a real token carries, so it is spelt out. */
-        struct strings groups = account_groups(&scratch, review->account);
-        json_add_string(spec, "user", account_user(&scratch, review->account));
+        struct strings groups = account_groups(arena, subject->account);
+        json_add_string(spec, "user", account_user(arena, subject->account));
         json_add_strings(spec, "groups", &groups);
-        add_unless_empty(spec, "uid", review->uid);
+        add_unless_empty(spec, "uid", subject->uid);
     }
+    return json_compact(arena, body);
+}
 
-    struct pending *pending = arena_alloc(cluster->arena, sizeof *pending);
-    *pending = (struct pending){cluster->arena, question, method.review};
-    client_submit(cluster->client,
-                  &(struct request){.method = "POST",
-                                    .path = names_subject ? REVIEWS "subjectaccessreviews"
-                                                          : REVIEWS "selfsubjectaccessreviews",
-                                    .body = json_compact(&scratch, body),
-                                    .impersonate = review && method.impersonate
-                                                       ? account_user(&scratch, review->account)
-                                                       : NULL,
-                                    .done = take_answer,
-                                    .context = pending});
+static void submit(struct pending pending, enum method method)
+{
+    struct arena scratch = {0};
+    struct pending *context = must_allocate(malloc(sizeof *context));
+    struct request request = {.method = "POST",
+                              .path = method == METHOD_SUBJECT ? REVIEWS "subjectaccessreviews"
+                                                               : REVIEWS "selfsubjectaccessreviews",
+                              .body = review_body(&scratch, pending.question->permission,
+                                                  method == METHOD_SUBJECT ? pending.review : NULL),
+                              .done = take_answer,
+                              .context = context};
+
+    *context = pending;
+    if (method == METHOD_IMPERSONATION)
+        request.impersonate = account_user(&scratch, pending.review->account);
+    client_submit(pending.cluster->client, &request);
     arena_free(&scratch);
 }
 
@@ -145,8 +105,11 @@ struct question *review_caller(struct cluster *cluster, struct permission permis
                                const char *namespace, const char *name)
 {
     struct question *question = arena_alloc(cluster->arena, sizeof *question);
+
+    permission.namespace = text_or(namespace, permission.namespace);
+    permission.name = text_or(name, permission.name);
     question->permission = permission;
-    submit(cluster, question, (struct method){.namespace = namespace, .name = name});
+    submit((struct pending){.cluster = cluster, .question = question}, METHOD_SELF);
     return question;
 }
 
@@ -158,55 +121,62 @@ void review_prepare(struct cluster *cluster)
         cluster->may_review = review_caller(cluster, create, NULL, NULL);
 }
 
-static void submit_all(struct cluster *cluster, struct review *review, const char *asked_by,
-                       bool impersonate)
+static bool submit_next(void *context)
 {
-    review->asked_by = asked_by;
-    for (size_t i = 0; i < review->questions.count; i++)
-        submit(cluster, review->questions.items[i],
-               (struct method){.review = review, .impersonate = impersonate});
+    struct queue *queue = context;
+
+    for (; queue->next_review < queue->count; queue->next_review++, queue->next_question = 0) {
+        struct review *review = queue->reviews[queue->next_review];
+        enum method method = review->of_caller ? METHOD_SELF : queue->method;
+        if (review->refusal || queue->next_question == review->questions.count)
+            continue;
+        review->asked_by = method_names[method];
+        submit((struct pending){queue->cluster, review->questions.items[queue->next_question++],
+                                review, &queue->batch},
+               method);
+        return true;
+    }
+    return false;
 }
 
-static void ask_by_impersonation(struct cluster *cluster, struct review *const *reviews,
+static enum method choose_method(struct cluster *cluster, struct review *const *reviews,
                                  size_t count)
 {
-    const struct permission impersonate =
-        permission_of((struct resource){"", "serviceaccounts", ""}, "impersonate");
-    const struct question **may = arena_alloc(cluster->arena, count * sizeof(struct question *));
-    /* A second impersonation would replace the first, and use the rights of the user behind it. */
-    bool possible = !client_impersonates(cluster->client);
+    bool about_account = false;
 
-    for (size_t i = 0; possible && i < count; i++)
-        may[i] = review_caller(cluster, impersonate, reviews[i]->account.namespace,
-                               reviews[i]->account.name);
+    for (size_t i = 0; i < count; i++)
+        about_account = about_account || !reviews[i]->of_caller;
+    if (!about_account)
+        return METHOD_SELF;
+    review_prepare(cluster);
     client_wait(cluster->client);
-    for (size_t i = 0; i < count; i++) {
-        if (possible && !decision_is_refusal(may[i]->decision))
-            submit_all(cluster, reviews[i], "impersonation", true);
-        else
-            reviews[i]->refusal = arena_printf(
-                cluster->arena, "You may not create SubjectAccessReviews, %s. " ASK_FOR,
-                possible ? "nor impersonate this account"
-                         : "and cannot impersonate this account while impersonating another");
+    if (!decision_is_refusal(cluster->may_review->decision))
+        return METHOD_SUBJECT;
+    identity_confirm(cluster, reviews, count);
+    return METHOD_IMPERSONATION;
+}
+
+/* So that a question which cannot be asked again does not keep its earlier answer. */
+static void forget_answers(struct review *review)
+{
+    review->refusal = NULL;
+    for (size_t i = 0; i < review->questions.count; i++) {
+        struct question *question = review->questions.items[i];
+        *question = (struct question){.permission = question->permission};
     }
 }
 
 void review_ask(void *self, struct review *const *reviews, size_t count)
 {
     struct cluster *cluster = self;
+    struct queue queue = {.batch = {.start_next = submit_next, .context = &queue},
+                          .cluster = cluster,
+                          .reviews = reviews,
+                          .count = count};
 
-    if (count == 0)
-        return;
-    if (reviews[0]->of_caller) {
-        submit_all(cluster, reviews[0], "SelfSubjectAccessReview", false);
-    } else {
-        review_prepare(cluster);
-        client_wait(cluster->client);
-        if (decision_is_refusal(cluster->may_review->decision))
-            ask_by_impersonation(cluster, reviews, count);
-        else
-            for (size_t i = 0; i < count; i++)
-                submit_all(cluster, reviews[i], "SubjectAccessReview", false);
-    }
+    for (size_t i = 0; i < count; i++)
+        forget_answers(reviews[i]);
+    queue.method = choose_method(cluster, reviews, count);
+    batch_fill(&queue.batch);
     client_wait(cluster->client);
 }

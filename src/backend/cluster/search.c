@@ -1,15 +1,20 @@
 /* Finding workloads in a live cluster, with whatever the caller may list. */
+#include "batch.h"
 #include "live.h"
+#include "word_filter.h"
 
 #include "drarbac/kube/pager.h"
 
-enum { WORKLOADS_A_PAGE = 200, NAMESPACES_A_PAGE = 500 };
+enum { WORKLOADS_A_PAGE = 500, NAMESPACES_A_PAGE = 500 };
 
 /* A search under way. */
 struct progress {
+    struct batch batch;
     struct cluster *cluster;
     struct search *search;
+    const struct word_filter *filter;
     VEC(struct scope *) scopes;
+    size_t next_scope;
     struct strings namespaces; /* to try when a cluster-wide listing is forbidden */
     bool namespaces_complete;
 };
@@ -19,46 +24,88 @@ struct scope {
     struct progress *progress;
     enum kind kind;
     const char *namespace;
+    bool has_objects;
     bool forbidden;
+    bool namespace_is_absent;
 };
 
-static bool take_page(void *context, const cJSON *page, bool more)
+/* The first object is always parsed, so that a list of the wrong shape is refused. */
+static bool skips_workload(void *context, const char *text, size_t length)
+{
+    const struct scope *scope = context;
+    return scope->has_objects && word_filter_rules_out(scope->progress->filter, text, length);
+}
+
+static bool take_workload(void *context, const cJSON *object, struct error *error)
 {
     struct scope *scope = context;
     const struct search *search = scope->progress->search;
-    const cJSON *items = json_array(page, "items");
-    const cJSON *item;
-    struct error error;
 
-    if (!page_is_sound(scope->kind, page, &error)) {
-        cluster_fail(scope->progress->cluster, &error);
+    scope->has_objects = true;
+    if (!object_is_sound(scope->kind, object, error))
         return false;
-    }
-    cJSON_ArrayForEach (item, items)
-        search->visit(search->context, scope->kind, item, (struct location){0});
-    (void)more;
+    search->visit(search->context, scope->kind, object, (struct location){0});
     return true;
 }
 
-static void end_pages(void *context, const struct reply *failure)
+static void take_named_namespace(void *context, const struct reply *reply)
 {
     struct scope *scope = context;
-    if (failure && reply_is(failure, 403))
-        scope->forbidden = true;
-    else if (failure)
-        cluster_fail(scope->progress->cluster, &failure->error);
+
+    scope->namespace_is_absent =
+        reply_is(reply, 404) && text_equal(json_string(reply->json, "details.kind"), "namespaces");
+    batch_task_ended(&scope->progress->batch);
 }
 
-static void list_scope(struct scope *scope)
+/* A list in a namespace that does not exist is just empty, so a slip in -n would pass unseen. */
+static void look_for_namespace(struct scope *scope)
 {
     struct cluster *cluster = scope->progress->cluster;
+    const char *name = client_escape(cluster->arena, scope->namespace);
+
+    client_submit(
+        cluster->client,
+        &(struct request){.path = arena_printf(cluster->arena, "/api/v1/namespaces/%s", name),
+                          .optional = true,
+                          .timeout_ms = SHORT_TIMEOUT_MS,
+                          .done = take_named_namespace,
+                          .context = scope});
+}
+
+static void end_scope(void *context, const struct reply *failure)
+{
+    struct scope *scope = context;
+    struct progress *progress = scope->progress;
+    bool was_named = progress->search->namespaces.count > 0;
+
+    scope->forbidden = failure && reply_is(failure, 403);
+    if (failure && !scope->forbidden)
+        cluster_fail(progress->cluster, &failure->error);
+    if (!failure && was_named && scope->kind == KIND_DEPLOYMENT && !scope->has_objects)
+        look_for_namespace(scope);
+    else
+        batch_task_ended(&progress->batch);
+}
+
+static bool list_next_scope(void *context)
+{
+    struct progress *progress = context;
+    struct cluster *cluster = progress->cluster;
+
+    if (progress->next_scope == progress->scopes.count)
+        return false;
+    struct scope *scope = progress->scopes.items[progress->next_scope++];
     pager_start(
         cluster->arena, cluster->client,
         &(struct listing){.path = kind_path(cluster->arena, scope->kind, scope->namespace, NULL),
+                          .kind = kind_info(scope->kind)->name,
                           .page_size = WORKLOADS_A_PAGE,
-                          .page = take_page,
-                          .done = end_pages,
+                          .overlaps_pages = true,
+                          .skips = skips_workload,
+                          .take_object = take_workload,
+                          .done = end_scope,
                           .context = scope});
+    return true;
 }
 
 static void add_scope(struct progress *progress, enum kind kind, const char *namespace)
@@ -66,22 +113,16 @@ static void add_scope(struct progress *progress, enum kind kind, const char *nam
     struct scope *scope = arena_alloc(progress->cluster->arena, sizeof *scope);
     *scope = (struct scope){.progress = progress, .kind = kind, .namespace = namespace};
     *VEC_PUSH(progress->cluster->arena, &progress->scopes) = scope;
-    list_scope(scope);
 }
 
-static bool take_namespaces(void *context, const cJSON *page, bool more)
+static bool take_namespace(void *context, const cJSON *object, struct error *error)
 {
     struct progress *progress = context;
-    const cJSON *items = json_array(page, "items");
-    const cJSON *item;
+    struct arena *arena = progress->cluster->arena;
 
-    progress->namespaces_complete = !more && items && items->child;
-    cJSON_ArrayForEach (item, items) {
-        if (!object_name(item))
-            return progress->namespaces_complete = false;
-        strings_add(progress->cluster->arena, &progress->namespaces,
-                    arena_strdup(progress->cluster->arena, object_name(item)));
-    }
+    if (text_is_empty(object_name(object)))
+        return FAIL(error, "a namespace has no name");
+    strings_add(arena, &progress->namespaces, arena_strdup(arena, object_name(object)));
     return true;
 }
 
@@ -90,9 +131,10 @@ static void end_namespaces(void *context, const struct reply *failure)
     struct progress *progress = context;
     struct arena *arena = progress->cluster->arena;
 
-    if (!failure && progress->namespaces_complete)
+    /* No cluster is without namespaces. */
+    progress->namespaces_complete = !failure && progress->namespaces.count > 0;
+    if (progress->namespaces_complete)
         return;
-    progress->namespaces_complete = false;
     strings_add_once(arena, &progress->namespaces, client_namespace(progress->cluster->client));
     strings_add_once(arena, &progress->namespaces, "kube-system");
     VEC_EACH (const struct component, component, &progress->cluster->catalog->components)
@@ -110,8 +152,9 @@ static void try_namespaces(struct progress *progress)
         if (progress->namespaces.count == 0) {
             pager_start(cluster->arena, cluster->client,
                         &(struct listing){.path = "/api/v1/namespaces",
+                                          .kind = "Namespace",
                                           .page_size = NAMESPACES_A_PAGE,
-                                          .page = take_namespaces,
+                                          .take_object = take_namespace,
                                           .done = end_namespaces,
                                           .context = progress});
             client_wait(cluster->client);
@@ -119,6 +162,7 @@ static void try_namespaces(struct progress *progress)
         VEC_EACH (const char *const, namespace, &progress->namespaces)
             add_scope(progress, progress->scopes.items[i]->kind, *namespace);
     }
+    batch_fill(&progress->batch);
     client_wait(cluster->client);
 }
 
@@ -164,9 +208,23 @@ static void describe_missed(struct progress *progress)
     }
 }
 
+static void describe_absent_namespaces(struct progress *progress)
+{
+    VEC_EACH (struct scope *const, scope, &progress->scopes)
+        if ((*scope)->namespace_is_absent)
+            diagnostic_add(progress->cluster->arena, &progress->search->diagnostics,
+                           DIAGNOSTIC_NO_NAMESPACE,
+                           "Namespace %s does not exist. Check its spelling, and the context.",
+                           (*scope)->namespace);
+}
+
 void search_run(void *self, struct search *search)
 {
-    struct progress progress = {.cluster = self, .search = search};
+    struct cluster *cluster = self;
+    struct progress progress = {.batch = {.start_next = list_next_scope, .context = &progress},
+                                .cluster = cluster,
+                                .search = search,
+                                .filter = word_filter_new(cluster->arena, (struct strings){0})};
 
     for (int kind = 0; kind < WORKLOAD_KIND_COUNT; kind++) {
         if (search->namespaces.count == 0)
@@ -174,12 +232,15 @@ void search_run(void *self, struct search *search)
         VEC_EACH (const char *const, namespace, &search->namespaces)
             add_scope(&progress, (enum kind)kind, *namespace);
     }
+    batch_fill(&progress.batch);
     /* Every check needs these next, so they share the round trip. */
-    discover_start(progress.cluster);
-    review_prepare(progress.cluster);
-    client_wait(progress.cluster->client);
+    discover_start(cluster);
+    if (!cluster->from_rbac)
+        review_prepare(cluster);
+    client_wait(cluster->client);
 
     if (search->namespaces.count == 0)
         try_namespaces(&progress);
     describe_missed(&progress);
+    describe_absent_namespaces(&progress);
 }
