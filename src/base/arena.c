@@ -10,15 +10,18 @@
 /* Under AddressSanitizer each allocation is a block of its own, so that overruns show. */
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
-#define BLOCK_SIZE 0
+#define LARGEST_BLOCK 0
 #endif
 #endif
-#if !defined(BLOCK_SIZE) && defined(__SANITIZE_ADDRESS__)
-#define BLOCK_SIZE 0
+#if !defined(LARGEST_BLOCK) && defined(__SANITIZE_ADDRESS__)
+#define LARGEST_BLOCK 0
 #endif
-#ifndef BLOCK_SIZE
-#define BLOCK_SIZE 32768
+#ifndef LARGEST_BLOCK
+#define LARGEST_BLOCK 32768
 #endif
+
+/* Most arenas serve one request or one message, so blocks start small and then double. */
+enum { FIRST_BLOCK = 1024 };
 
 struct arena_block {
     struct arena_block *next;
@@ -49,7 +52,11 @@ void *arena_alloc(struct arena *arena, size_t size)
     size_t start = block ? (block->used + alignment - 1) / alignment * alignment : 0;
 
     if (!block || start > block->size || size > block->size - start) {
-        size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        size_t room = block ? block->size * 2 : FIRST_BLOCK;
+        if (room > LARGEST_BLOCK)
+            room = LARGEST_BLOCK;
+        if (room < size)
+            room = size;
         block = must_allocate(room < SIZE_MAX / 2 ? calloc(1, sizeof *block + room) : NULL);
         block->size = room;
         block->next = arena->blocks;
