@@ -125,3 +125,12 @@ def test_self_needs_only_the_accounts_token(live, cluster, install, arguments, m
 def test_self_works_for_a_user_who_is_no_account(admin, cluster):
     admin.using(cluster.token_user(rule())).check("--self").expect(0)
     admin.using(cluster.token_user(name="bob")).check("--self").expect(1)
+
+
+def test_a_namespace_that_does_not_exist_is_named_only_if_that_is_known(admin, cluster):
+    def warnings(runner, namespace):
+        result = runner.check("-n", namespace, "--ignore-not-found").expect(0)
+        return result.cluster.codes("warning")
+    assert warnings(admin, "kube-sytsem") == {"no-namespace"}
+    assert warnings(admin, "kube-public") == set()
+    assert warnings(admin.using(cluster.token_user(SEARCH, REVIEW)), "kube-sytsem") == set()

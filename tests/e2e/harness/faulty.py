@@ -20,7 +20,7 @@ from .loopback import serving
 
 Request = collections.namedtuple("Request", "method path headers body")
 JSON = {"content-type": "application/json"}
-PASSED_ON = ("accept", "authorization", "content-type", "impersonate-user")
+PASSED_ON = ("accept", "authorization", "content-type", "impersonate-user", "impersonate-group")
 
 
 @dataclasses.dataclass
