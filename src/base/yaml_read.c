@@ -1,9 +1,10 @@
 #include "drarbac/base/yaml.h"
 
+#include "drarbac/base/interrupt.h"
 #include "drarbac/base/map.h"
+#include "yaml_node.h"
 #include "yaml_scalar.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -13,6 +14,11 @@ struct yaml_reader {
     struct arena *arena;
     const char *name;
     const char *text;
+    int lines_before; /* of the file, if the text is a part of it */
+    struct item_stream stream;
+    bool streams_next;   /* the node about to be read is the value of the stream's key */
+    const cJSON *root;   /* the document's own map or list, as far as it is read */
+    size_t anchor_count; /* so far in the text */
     yaml_parser_t parser;
     yaml_event_t event;
     bool ended;
@@ -26,7 +32,7 @@ static cJSON *read_node(struct yaml_reader *reader, int depth);
 
 static int current_line(const struct yaml_reader *reader)
 {
-    return (int)reader->event.start_mark.line + 1;
+    return (int)reader->event.start_mark.line + 1 + reader->lines_before;
 }
 
 static cJSON *refuse(struct yaml_reader *reader, const char *problem)
@@ -40,6 +46,8 @@ static bool advance(struct yaml_reader *reader)
     const yaml_parser_t *parser = &reader->parser;
 
     yaml_event_delete(&reader->event);
+    if (reader->stream.take && interrupt_signal())
+        return FAIL(reader->error, "interrupted");
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
 
@@ -49,12 +57,14 @@ static bool advance(struct yaml_reader *reader)
         for (size_t i = 0; i < parser->problem_offset; i++)
             line += reader->text[i] == '\n';
     }
+    size_t context_line = parser->context_mark.line + 1 + (size_t)reader->lines_before;
+    line += (size_t)reader->lines_before;
     const char *problem = text_or(parser->problem, "out of memory");
     if (strstr(problem, "cannot start any token"))
         problem = "found a tab, or a character such as @ or ` that needs quotes";
-    if (parser->context && parser->context_mark.line + 1 != line)
+    if (parser->context && context_line != line)
         return FAIL(reader->error, "%s:%zu: %s (%s from line %zu)", reader->name, line, problem,
-                    parser->context, parser->context_mark.line + 1);
+                    parser->context, context_line);
     return FAIL(reader->error, "%s:%zu: %s", reader->name, line, problem);
 }
 
@@ -81,12 +91,7 @@ static cJSON *read_scalar(struct yaml_reader *reader)
 
     if (strlen(text) != reader->event.data.scalar.length)
         return refuse(reader, "a string holds a NUL character");
-    cJSON *node = must_allocate(cJSON_CreateString(text));
-    if (typed)
-        node->type = yaml_scalar_type(text);
-    if (cJSON_IsNumber(node))
-        node->valuedouble = strtod(text, NULL);
-    return node;
+    return yaml_node_new(typed ? yaml_scalar_type(text) : cJSON_String, text);
 }
 
 /* Counts a copy of `node`, placed at `depth`, against the limits. */
@@ -106,7 +111,7 @@ static cJSON *copy_node(struct yaml_reader *reader, const cJSON *node, int depth
 {
     if (!afford(reader, node, depth))
         return refuse(reader, "aliases expand past the limit of 64 MiB or 200 levels");
-    return must_allocate(cJSON_Duplicate(node, true));
+    return yaml_node_copy(node);
 }
 
 static cJSON *read_alias(struct yaml_reader *reader, int depth)
@@ -124,6 +129,7 @@ static bool merge_map(struct yaml_reader *reader, cJSON *into, const cJSON *from
         cJSON *copy = copy_node(reader, member, depth + 1);
         if (!copy)
             return false;
+        yaml_node_of(copy)->merged = true;
         cJSON_AddItemToObject(into, member->string, copy);
     }
     return true;
@@ -147,7 +153,9 @@ static bool merge(struct yaml_reader *reader, cJSON *into, const cJSON *from, in
 static bool read_value(struct yaml_reader *reader, cJSON *object, const cJSON *key, bool plain_key,
                        int depth)
 {
+    reader->streams_next = depth == 0 && text_equal(key->valuestring, reader->stream.key);
     cJSON *value = advance(reader) ? read_node(reader, depth + 1) : NULL;
+    reader->streams_next = false;
     if (!value)
         return false;
     if (plain_key && text_equal(key->valuestring, "<<")) {
@@ -155,7 +163,7 @@ static bool read_value(struct yaml_reader *reader, cJSON *object, const cJSON *k
         return merge(reader, object, value, depth);
     }
     /* A member is reported where its key stands; a block value starts a line later. */
-    value->valueint = key->valueint;
+    yaml_node_of(value)->line = yaml_line(key);
     cJSON_AddItemToObject(object, key->valuestring, value);
     return true;
 }
@@ -178,17 +186,35 @@ static bool read_member(struct yaml_reader *reader, cJSON *object, int depth)
     return read;
 }
 
+static bool read_item(struct yaml_reader *reader, cJSON *list, bool streams, int depth)
+{
+    size_t anchors_before = reader->anchor_count;
+    cJSON *item = read_node(reader, depth + 1);
+
+    if (!item || !streams)
+        return cJSON_AddItemToArray(list, item);
+    reader->stream.take(reader->stream.context, reader->root, item, yaml_line(item));
+    if (reader->anchor_count > anchors_before)
+        cJSON_AddItemToArray(reader->spent, item);
+    else
+        cJSON_Delete(item);
+    return true;
+}
+
 static cJSON *read_collection(struct yaml_reader *reader, int depth)
 {
     bool is_map = reader->event.type == YAML_MAPPING_START_EVENT;
     yaml_event_type_t end = is_map ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
-    cJSON *node = must_allocate(is_map ? cJSON_CreateObject() : cJSON_CreateArray());
+    bool streams = reader->stream.take && !is_map && (depth == 0 || reader->streams_next);
+    cJSON *node = yaml_node_new(is_map ? cJSON_Object : cJSON_Array, NULL);
 
+    reader->streams_next = false;
+    if (depth == 0)
+        reader->root = node;
     while (advance(reader)) {
         if (reader->event.type == end)
             return node;
-        if (is_map ? !read_member(reader, node, depth)
-                   : !cJSON_AddItemToArray(node, read_node(reader, depth + 1)))
+        if (is_map ? !read_member(reader, node, depth) : !read_item(reader, node, streams, depth))
             break;
     }
     cJSON_Delete(node);
@@ -208,10 +234,11 @@ static cJSON *read_node(struct yaml_reader *reader, int depth)
                                                            : read_collection(reader, depth);
     if (!node)
         return NULL;
-    /* cJSON's deprecated integer field is free to carry the line. */
-    node->valueint = line;
-    if (anchor)
+    yaml_node_of(node)->line = line;
+    if (anchor) {
         map_put(reader->arena, &reader->anchors, anchor, node);
+        reader->anchor_count++;
+    }
     return node;
 }
 
@@ -233,6 +260,16 @@ struct yaml_reader *yaml_open(struct arena *arena, const char *name, const char 
     return reader;
 }
 
+void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream)
+{
+    reader->stream = stream;
+}
+
+void yaml_begin_at_line(struct yaml_reader *reader, int line)
+{
+    reader->lines_before = line - 1;
+}
+
 bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error)
 {
     *document = NULL;
@@ -251,14 +288,4 @@ bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error
     *document = advance(reader) ? read_node(reader, 0) : NULL;
     cJSON_Delete(reader->spent);
     return *document != NULL;
-}
-
-int yaml_line(const cJSON *node)
-{
-    return node->valueint;
-}
-
-const char *yaml_scalar_text(const cJSON *node)
-{
-    return node && !cJSON_IsNull(node) ? node->valuestring : NULL;
 }

@@ -17,6 +17,35 @@ const char *json_string(const cJSON *object, const char *path);
 /* Copies of the strings in the array at `path`. */
 struct strings json_strings(struct arena *arena, const cJSON *object, const char *path);
 
+/*
+ * Takes the items of a document that is a list, or of the list under the document's `key`, one by
+ * one as they are read. The list itself stays empty, so its size costs no memory.
+ */
+struct item_stream {
+    const char *key;
+    /* `document` has the members that stood before the list. It must copy what it keeps. */
+    void (*take)(void *context, const cJSON *document, const cJSON *item, int line);
+    void *context;
+};
+
+/* So far below cJSON's own limit that what was read can be printed, wrapped and parsed again. */
+enum { JSON_MAX_STREAMED_DEPTH = 200 };
+
+/* A place in JSON text that has a NUL after its end. */
+struct json_cursor {
+    const char *at;
+    const char *end;
+    int line;
+};
+
+/*
+ * Reads the map or list at the cursor, which the caller deletes, and moves past the white space
+ * after it. At a fault or an interrupt it returns NULL, with the cursor there.
+ */
+cJSON *json_read_streaming(struct json_cursor *cursor, struct item_stream stream);
+/* Moves past white space. */
+void json_skip_space(struct json_cursor *cursor);
+
 /* Makes `arena` the owner of `tree`, and returns the tree. */
 cJSON *json_adopt(struct arena *arena, cJSON *tree);
 /* A deep copy that `arena` owns. */

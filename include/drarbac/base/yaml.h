@@ -21,12 +21,21 @@ struct yaml_reader;
 /* The reader borrows `name` and `text`, and ends with `arena`. */
 struct yaml_reader *yaml_open(struct arena *arena, const char *name, const char *text,
                               size_t length);
+/*
+ * Has the reader hand over the items of long lists. The reading then also ends at an interrupt,
+ * with an error that names no line.
+ */
+void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream);
+/* Says on which line of its file the text begins. */
+void yaml_begin_at_line(struct yaml_reader *reader, int line);
 /* Gives the next document, which the caller deletes (an empty one is a null), or NULL at the end.
  */
 MUST_CHECK bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error);
 
-/* The line of a node that yaml_next() made. */
+/* These two take only a node that the reader made: no copy of one, and none that cJSON parsed. */
 int yaml_line(const cJSON *node);
+/* Whether the member came into its map through `<<`. */
+bool yaml_was_merged(const cJSON *member);
 /* A string, number or boolean that yaml_next() made, as it was written; else NULL. */
 const char *yaml_scalar_text(const cJSON *node);
 
