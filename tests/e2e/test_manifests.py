@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from harness.objects import (THE_THREE, binding, cluster_autoscaler, definition, dra_reads, grant,
-                             granted_by, new, role, rule)
+                             granted_by, new, role, rule, workload)
 from harness.programs import BINARY
 
 INSTALL = cluster_autoscaler()
@@ -34,7 +34,7 @@ SAME_AS_CLEAN = {
                          explicit_start=True),
     "other kinds": CLEAN + yaml.safe_dump_all([
         definition("example.com", "things", "Thing"),
-        {**cluster_autoscaler(name="other").workload, "apiVersion": "example.com/v1"},
+        {**workload("shop", "kube-system", "shop:1"), "apiVersion": "example.com/v1"},
         new("ConfigMap", "alerts", "kube-system", data={"text": "{{ $labels.pod }} is down"})],
         explicit_start=True),
     "a YAML List": yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": OBJECTS}),
@@ -44,6 +44,21 @@ SAME_AS_CLEAN = {
         {"apiVersion": item["apiVersion"], "kind": item["kind"] + "List",
          "items": [{key: item[key] for key in item.keys() - {"apiVersion", "kind"}}]}
         for item in OBJECTS),
+    "typed lists whose kind comes last": "".join(json.dumps(
+        {"items": [{key: item[key] for key in item.keys() - {"apiVersion", "kind"}}],
+         "apiVersion": item["apiVersion"], "kind": item["kind"] + "List"}) for item in OBJECTS),
+    "a List within a List": json.dumps({"items": [{"kind": "List", "items": OBJECTS}]}),
+    "a JSON array": json.dumps(OBJECTS),
+    "JSON documents between ---": "\n---\n".join(map(json.dumps, OBJECTS)),
+    "JSON with a last comma": json.dumps({"kind": "List", "items": OBJECTS})[:-2] + ",]}",
+    "an anchor in an earlier item": yaml.safe_dump({"kind": "List", "items": [
+        {"kind": "Template", "rules": OBJECTS[1]["rules"]}, *OBJECTS]}),
+    "a merge that brings a kind": CLEAN.replace(
+        "---\n", "---\n<<: {kind: Secret, metadata: {name: overridden}}\n"),
+    "UTF-16 of helm install --dry-run":
+        ("\ufeff" + DRY_RUN_HEAD + CLEAN + "NOTES:\n\u0a0a: \U0001f600: [\n").encode("utf-16-le"),
+    "notes with a rule and an example": DRY_RUN_HEAD + CLEAN +
+        "NOTES:\nNext\n---\nTry this:\napiVersion: karpenter.sh/v1\nkind: NodePool\nEOF\n",
     "helm template of an OCI chart":
         f"Pulled: registry.example/chart:1.0\nDigest: sha256:{'0' * 64}\n" + CLEAN,
     "helm install --dry-run":
@@ -65,8 +80,14 @@ BAD = {
     "an alias bomb": (ALIAS_BOMB, "alias"),
     "deep nesting": ("a: " + "[" * 100_000, "deep|nest"),
     "a NUL": ("kind: a\0b\n", r"bad\.yaml"),
-    "rules of the wrong type": (yaml.safe_dump({**role("r", []), "rules": "all"}), r"bad\.yaml"),
+    "rules of the wrong type": (yaml.safe_dump({**INSTALL.role, "rules": "all"}), r"bad\.yaml"),
+    "a list that goes on wrongly": ('{"items": [{"kind": "Node"} {}]}', r"bad\.yaml:\d+"),
+    "plain text": ("see the wiki\n", "plain text"),
 }
+
+
+def without_lines(result):
+    return re.sub(r'"line": \d+', "", result.stdout)
 
 
 @pytest.mark.parametrize("form", SAME_AS_CLEAN)
@@ -74,7 +95,8 @@ def test_every_form_gives_the_clean_files_result(drarbac, form):
     assert SAME_AS_CLEAN[form] != CLEAN
     clean = drarbac.check("-f", "-", stdin=CLEAN)
     assert clean.autoscaler.missing == set(THE_THREE)
-    assert drarbac.check("-f", "-", stdin=SAME_AS_CLEAN[form]).json == clean.json
+    result = drarbac.check("-f", "-", stdin=SAME_AS_CLEAN[form])
+    assert without_lines(result) == without_lines(clean)
 
 
 @pytest.mark.parametrize("fault", BAD)

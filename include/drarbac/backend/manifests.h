@@ -2,10 +2,13 @@
 #ifndef DRARBAC_BACKEND_MANIFESTS_H
 #define DRARBAC_BACKEND_MANIFESTS_H
 
+#include "drarbac/check/report.h"
 #include "drarbac/check/source.h"
 
-/* For all the input of one run together. */
-enum { MANIFESTS_MAX_BYTES = 256 << 20 };
+enum {
+    MANIFESTS_MAX_BYTES = 256 << 20,  /* for all the input of one set together */
+    MANIFESTS_MAX_COMBINATIONS = 256, /* of versions; see manifests_compare_versions() */
+};
 
 struct manifests;
 
@@ -31,12 +34,16 @@ struct manifests_observer {
  */
 struct manifests *manifests_new(struct arena *arena, const struct catalog *catalog,
                                 const char *namespace);
+/* Says that the check is limited to named accounts, of which this is one. Names are borrowed. */
+void manifests_name_account(struct manifests *manifests, struct account account);
+/* Sets the release whose built-in roles are assumed, in place of the newest known. */
+void manifests_assume_kubernetes(struct manifests *manifests, struct version kubernetes);
 /* Sets the observer of all that is added from here on, rendered text included. */
 void manifests_observe(struct manifests *manifests, struct manifests_observer observer);
 
 /*
  * Each of the next three calls replaces the objects of earlier calls that have the same identity.
- * A fault within the text may show only in manifests_finish(), since a file may yet be excluded.
+ * A fault within the text does not fail them: it may yet be excluded, or bear on nothing.
  */
 
 /* Adds a file, the YAML and JSON files of a folder, or standard input for "-". */
@@ -66,10 +73,23 @@ struct diagnostic *manifests_add_diagnostic(struct manifests *manifests,
     PRINTF_LIKE(4, 5);
 
 /*
- * Ends the adding. It fails on a fault in a file that is not excluded, and if there was neither a
- * Kubernetes object nor a diagnostic of kind unknown.
+ * Ends the adding. It fails on a named file or a text that cannot be parsed, and if there was
+ * neither a Kubernetes object nor a diagnostic of kind unknown. Any other fault is the source's
+ * failure after its search, if it may bear on the components that are searched for.
  */
 MUST_CHECK bool manifests_finish(struct manifests *manifests, struct source *source,
                                  struct authorizer *authorizer, struct error *error);
+
+struct manifests_judge {
+    /* Runs a whole check on the finished set. The report, and all else, goes into `arena`. */
+    enum verdict (*run)(void *context, struct arena *arena);
+    void *context;
+};
+
+/*
+ * If a folder holds several versions of objects that the check asks about, judges each combination
+ * of them. Where the verdicts differ, or there are too many, the next check is unknown.
+ */
+void manifests_compare_versions(struct manifests *manifests, struct manifests_judge judge);
 
 #endif

@@ -1,98 +1,133 @@
 #include "helm_text.h"
 
-#include "drarbac/base/arena.h"
-
 #include <string.h>
 
 /* Lines that may stand before the first manifest. */
 static const char *const preamble[] = {"Pulled: ",    "Digest: ", "WARNING: ",   "Release \"",
                                        "install.go:", "level=",   "coalesce.go:"};
+/* How a manifest can begin, with its keys in any usual order. */
+static const char *const openings[] = {"apiVersion:",  "kind:", "metadata:",       "items:", "{",
+                                       "\"apiVersion", "data:", "aggregationRule:"};
 
-/* Text as code units, of which only the ASCII ones matter here. */
-struct units {
-    char *bytes;
-    size_t count;
-    size_t width;
-    size_t low; /* where in a unit its low byte is */
+struct lines {
+    char *at;
+    char *end;
+    int number;
 };
 
-static char unit_at(const struct units *text, size_t index)
+static char *line_end(const struct lines *lines)
 {
-    if (index >= text->count)
-        return '\n';
-    if (text->width == 2 && text->bytes[index * 2 + 1 - text->low] != 0)
-        return '?';
-    return text->bytes[index * text->width + text->low];
+    char *newline = memchr(lines->at, '\n', (size_t)(lines->end - lines->at));
+    return newline ? newline : lines->end;
 }
 
-static bool begins(const struct units *text, size_t line, const char *prefix)
+static struct lines next_line(struct lines lines)
 {
-    for (; *prefix; prefix++)
-        if (unit_at(text, line++) != *prefix)
-            return false;
-    return true;
+    char *end = line_end(&lines);
+    return (struct lines){end + (end < lines.end), lines.end, lines.number + 1};
 }
 
-static bool is_line(const struct units *text, size_t line, const char *content)
+static bool is_line(const char *line, const char *content)
 {
-    char end = unit_at(text, line + strlen(content));
-    return begins(text, line, content) && (end == '\n' || end == '\r');
+    return text_starts_with(line, content) && strchr("\r\n", line[strlen(content)]);
 }
 
-static size_t next_line(const struct units *text, size_t line)
+static bool begins_with_any(const char *line, const char *const *prefixes, size_t count)
 {
-    while (unit_at(text, line) != '\n')
-        line++;
-    return line < text->count ? line + 1 : text->count;
-}
-
-static void blank_line(const struct units *text, size_t line)
-{
-    for (; unit_at(text, line) != '\n'; line++) {
-        memset(text->bytes + line * text->width, 0, text->width);
-        text->bytes[line * text->width + text->low] = ' ';
-    }
-}
-
-static bool is_preamble(const struct units *text, size_t line)
-{
-    for (size_t i = 0; i < COUNT_OF(preamble); i++)
-        if (begins(text, line, preamble[i]))
+    for (size_t i = 0; i < count; i++)
+        if (*line == *prefixes[i] && text_starts_with(line, prefixes[i]))
             return true;
     return false;
 }
 
 /* Whether the summary of a release, as `helm install --dry-run` prints it, begins here. */
-static bool begins_summary(const struct units *text, size_t line)
+static bool begins_summary(struct lines lines)
 {
-    return begins(text, line, "NAME: ") && begins(text, next_line(text, line), "LAST DEPLOYED: ");
+    return text_starts_with(lines.at, "NAME: ") &&
+           text_starts_with(next_line(lines).at, "LAST DEPLOYED: ");
 }
 
-static struct units units_of(char *text, size_t length)
+/* Notes are free text, so "---" alone may just as well underline a heading. */
+static bool begins_manifest(struct lines lines)
 {
-    if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
-        return (struct units){text + 2, length / 2 - 1, 2, text[0] == '\xfe'};
-    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return (struct units){text + mark, length - mark, 1, 0};
+    if (!text_starts_with(lines.at, "---"))
+        return false;
+    for (lines = next_line(lines); lines.at < lines.end; lines = next_line(lines)) {
+        if (text_starts_with(lines.at, "# Source: "))
+            return true;
+        if (!strchr("#\r\n", lines.at[strspn(lines.at, " \t")]))
+            break;
+    }
+    return begins_with_any(lines.at, openings, COUNT_OF(openings));
 }
 
-void helm_text_blank(char *bytes, size_t length)
+static void blank(char *from, const char *to)
 {
-    const struct units text = units_of(bytes, length);
+    for (; from < to; from++)
+        if (*from != '\n')
+            *from = ' ';
+}
+
+static struct lines end_of_summary(struct lines lines)
+{
+    while (lines.at < lines.end && !is_line(lines.at, "HOOKS:") &&
+           !is_line(lines.at, "MANIFEST:") && !is_line(lines.at, "NOTES:") &&
+           !(text_starts_with(lines.at, "---") && begins_manifest(lines)))
+        lines = next_line(lines);
+    return lines;
+}
+
+/* An object that no "---" sets off from the notes may be an example, or the next file. */
+static void doubt_notes(struct manifests *manifests, struct input *input, struct lines from,
+                        const char *end)
+{
+    struct arena scratch = {0};
+    const char *text = arena_strndup(&scratch, from.at, (size_t)(end - from.at));
+    struct error error;
+
+    if (strstr(text, "containers") || strstr(text, "verbs") || strstr(text, "roleRef") ||
+        strstr(text, "HelmRelease") || strstr(text, "repoURL")) {
+        error_set(&error, "%s:%d: this may be a manifest, or a part of Helm's NOTES", input->name,
+                  from.number);
+        error_set_hint(&error, "put a line with --- before it, or use helm template");
+        store_add_fault(manifests, input, from.number, &error, from.at, (size_t)(end - from.at));
+    }
+    arena_free(&scratch);
+}
+
+static struct lines end_of_notes(struct manifests *manifests, struct input *input,
+                                 struct lines lines)
+{
+    struct lines object = {0};
+
+    for (; lines.at < lines.end && !begins_summary(lines) && !begins_manifest(lines);
+         lines = next_line(lines))
+        if (!object.at && begins_with_any(lines.at, openings, COUNT_OF(openings)))
+            object = lines;
+    if (object.at)
+        doubt_notes(manifests, input, object, lines.at);
+    return lines;
+}
+
+void helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length)
+{
     bool in_release = false;
-    bool in_prose = false; /* a release's summary, values or notes */
 
-    for (size_t line = 0; line < text.count; line = next_line(&text, line)) {
-        bool heading = is_line(&text, line, "HOOKS:") || is_line(&text, line, "MANIFEST:");
-        if (begins_summary(&text, line))
-            in_release = in_prose = true;
-        else if (in_release && (heading || is_line(&text, line, "NOTES:")))
-            in_prose = !heading;
-        /* Rendered manifests may follow a release's notes, and must not be lost with them. */
-        else if (in_prose && begins(&text, line, "---") &&
-                 begins(&text, next_line(&text, line), "# Source: "))
-            in_prose = false;
-        if (in_prose || (in_release && heading) || is_preamble(&text, line))
-            blank_line(&text, line);
+    for (struct lines lines = {text, text + length, 1}; lines.at < lines.end;) {
+        struct lines next = next_line(lines);
+        bool is_helms = true;
+        if (begins_summary(lines)) {
+            in_release = true;
+            next = end_of_summary(next);
+        } else if (in_release && is_line(lines.at, "NOTES:")) {
+            next = end_of_notes(manifests, input, next);
+        } else {
+            is_helms =
+                (in_release && (is_line(lines.at, "HOOKS:") || is_line(lines.at, "MANIFEST:"))) ||
+                begins_with_any(lines.at, preamble, COUNT_OF(preamble));
+        }
+        if (is_helms)
+            blank(lines.at, next.at);
+        lines = next;
     }
 }

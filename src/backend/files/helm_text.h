@@ -1,13 +1,13 @@
-/* The words that Helm prints around manifests. */
+/* What Helm prints around manifests. */
 #ifndef DRARBAC_BACKEND_HELM_TEXT_H
 #define DRARBAC_BACKEND_HELM_TEXT_H
 
-#include <stddef.h>
+#include "store.h"
 
 /*
- * Overwrites them with spaces, so that every line keeps its number. The text is UTF-8, or UTF-16
- * with a BOM.
+ * Overwrites with spaces the lines of UTF-8 text that are Helm's own, so that line numbers stay.
+ * Where a release's notes hold what may be a manifest, it adds a fault.
  */
-void helm_text_blank(char *bytes, size_t length);
+void helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length);
 
 #endif

@@ -110,12 +110,12 @@ void other_kinds_add(struct arena *scratch, const struct parsed *parsed, const c
                      bool is_checked_kind)
 {
     const cJSON *object = parsed->node;
-    struct search_within within = {
-        .scratch = scratch,
-        .parsed = parsed,
-        .is_checked_kind = is_checked_kind,
-        .namespace = text_or(object_namespace(object), parsed->input->namespace),
-        .name = text_or(object_name(object), "")};
+    struct search_within within = {.scratch = scratch,
+                                   .parsed = parsed,
+                                   .is_checked_kind = is_checked_kind,
+                                   .namespace =
+                                       text_or(object_namespace(object), parsed->input->namespace),
+                                   .name = text_or(object_name(object), "")};
 
     if (text_equal(parsed->kind, "CustomResourceDefinition")) {
         const char *defined_group = json_string(object, "spec.group");

@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include "drarbac/base/file.h"
+#include "drarbac/base/interrupt.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -51,32 +52,41 @@ static void announce(const struct manifests *manifests, const char *path)
         manifests->observer.file(manifests->observer.context, path);
 }
 
-static bool add_file(struct manifests *manifests, const char *path, struct error *error)
+static bool add_stdin(struct manifests *manifests, struct error *error)
 {
-    bool is_stdin = text_equal(path, "-");
-    const char *name = is_stdin ? "stdin" : path;
-    struct input *input = store_add_input(manifests, name);
+    struct input *input = store_add_input(manifests, "stdin");
+    size_t faults_before = manifests->faults.count;
     struct buf content = {0};
 
-    if (!is_stdin) {
-        input->real_path = real_path(manifests->arena, path);
-        announce(manifests, input->name);
-    }
     bool added =
-        is_stdin ? file_read_descriptor(STDIN_FILENO, name, MANIFESTS_MAX_BYTES, &content, error)
-                 : file_read(path, MANIFESTS_MAX_BYTES, &content, error);
-    manifests->bytes_read += content.length;
-    if (added && manifests->bytes_read > MANIFESTS_MAX_BYTES)
-        added = FAIL(error, "with %s the input is larger than the limit of %d MiB", name,
-                     MANIFESTS_MAX_BYTES >> 20);
-    if (added && content.data)
-        input_read(manifests, input, content.data, content.length);
+        file_read_descriptor(STDIN_FILENO, input->name, MANIFESTS_MAX_BYTES, &content, error) &&
+        (!content.data || input_read(manifests, input, content.data, content.length, error));
     buf_free(&content);
+    if (!added || input->objects_seen > 0)
+        return added;
+    for (size_t i = faults_before; i < manifests->faults.count; i++)
+        if (manifests->faults.items[i].is_fatal)
+            return true;
+    error_set(error, "stdin holds no Kubernetes object");
+    return FAIL_HINT(error, "check that the command before the pipe succeeds");
+}
 
-    if (added && is_stdin && !input->fault && input->objects_seen == 0) {
-        error_set(error, "stdin holds no Kubernetes object");
-        return FAIL_HINT(error, "check that the command before the pipe succeeds");
+static bool add_file(struct manifests *manifests, const char *path, bool in_folder,
+                     struct error *error)
+{
+    struct input *input = store_add_input(manifests, path);
+    struct buf content = {0};
+
+    input->real_path = real_path(manifests->arena, path);
+    input->in_folder = in_folder;
+    announce(manifests, input->name);
+    if (!file_read(path, MANIFESTS_MAX_BYTES, &content, error)) {
+        /* Nothing shows that it is harmless, unless it turns out to be excluded. */
+        store_add_fault(manifests, input, 1, error, NULL, 0)->is_fatal = true;
+        return in_folder && !interrupt_signal();
     }
+    bool added = !content.data || input_read(manifests, input, content.data, content.length, error);
+    buf_free(&content);
     return added;
 }
 
@@ -102,8 +112,20 @@ static bool list_folder(struct arena *arena, const char *path, struct strings *e
 
 static bool is_manifest_name(const char *path)
 {
+    /* Emacs marks an open file with a link to nowhere, whose name begins like this. */
+    if (text_starts_with(text_base_name(path), ".#"))
+        return false;
     return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml") ||
            text_ends_with(path, ".json");
+}
+
+/* As in kubectl, a link to a folder is not followed, so there can be no loop. */
+static void pass_over_link(struct manifests *manifests, const char *path)
+{
+    if (manifests->links_passed++ < MOST_TOLD)
+        manifests_add_diagnostic(
+            manifests, NULL, DIAGNOSTIC_PASSED_OVER,
+            "%s is a link to a folder, which -R does not follow. To read it, give it to -f.", path);
 }
 
 static bool add_folder(struct manifests *manifests, const char *path, bool recursive,
@@ -114,14 +136,20 @@ static bool add_folder(struct manifests *manifests, const char *path, bool recur
     if (!list_folder(manifests->arena, path, &entries, error))
         return false;
     VEC_EACH (const char *const, entry, &entries) {
-        /* As in kubectl, a link to a folder is not followed, so there can be no loop. */
         struct stat status;
-        if (lstat(*entry, &status) == 0 && S_ISDIR(status.st_mode)) {
-            if (recursive && !add_folder(manifests, *entry, recursive, file_count, error))
+        bool is_folder = stat(*entry, &status) == 0 && S_ISDIR(status.st_mode);
+        if (interrupt_signal())
+            return FAIL(error, "interrupted");
+        if (is_folder && (!recursive || text_equal(text_base_name(*entry), ".git")))
+            continue;
+        if (is_folder && lstat(*entry, &status) == 0 && S_ISLNK(status.st_mode)) {
+            pass_over_link(manifests, *entry);
+        } else if (is_folder) {
+            if (!add_folder(manifests, *entry, recursive, file_count, error))
                 return false;
         } else if (is_manifest_name(*entry)) {
             ++*file_count;
-            if (!add_file(manifests, *entry, error))
+            if (!add_file(manifests, *entry, true, error))
                 return false;
         } else {
             announce(manifests, *entry);
@@ -140,8 +168,11 @@ bool manifests_add_path(struct manifests *manifests, const char *path, bool recu
         error_set(error, "-f does not fetch URLs");
         return FAIL_HINT(error, "download the file, or pipe it to -f -");
     }
-    if (text_equal(path, "-") || stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return add_file(manifests, path, error);
+    manifests->argument_count++;
+    if (text_equal(path, "-"))
+        return add_stdin(manifests, error);
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return add_file(manifests, path, false, error);
     if (!add_folder(manifests, path, recursive, &file_count, error))
         return false;
     if (file_count > 0)
