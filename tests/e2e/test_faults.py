@@ -7,6 +7,7 @@ import json
 import re
 import signal
 import zlib
+from urllib.parse import unquote
 
 import pytest
 
@@ -69,14 +70,27 @@ LASTING = {
     "HTML 200": always(200, PAGE, HTML),
     "HTML 403": always(403, PAGE, HTML),
     "HTML 404": always(404, PAGE, HTML),
-    "a gateway's JSON 404": always(404, b'{"message": "no route"}', JSON),
-    "empty object": always(200, b"{}", JSON),
     "wrong type": mistyped(0),
-    "wrong member types": mistyped(1),
-    "wrong inner types": mistyped(2),
     "endless body": endless_gzip,
 }
-FAULTS = {**PASSING, **LASTING}
+# The client hands these on as JSON, so the reader of each stage must see through them itself.
+MISLEADING = {
+    "a gateway's JSON 404": always(404, b'{"message": "no route"}', JSON),
+    "empty object": always(200, b"{}", JSON),
+    "wrong member types": mistyped(1),
+    "wrong inner types": mistyped(2),
+}
+FAULTS = {**PASSING, **LASTING, **MISLEADING}
+# What the error says when the first listing has that fault.
+CAUSES = {
+    **dict.fromkeys(["truncated", "reset", "reset stream"], "broke before a whole answer"),
+    **dict.fromkeys(["stall", "stall in the body"], "--request-timeout"),
+    **dict.fromkeys(["cut JSON", "wrong type", "empty object", "wrong member types",
+                     "wrong inner types"], "not a list of objects"),
+    **{f"HTML {code}": f"HTML page (HTTP {code})" for code in (200, 403, 404, 502)},
+    "429": "overloaded", "500": "HTTP 500", "redirect": 'redirects to "/login"',
+    "401": "log in again", "a gateway's JSON 404": "HTTP 404", "endless body": "over the limit",
+}
 # What a server does to drain a connection.
 ORDERLY = {
     "refused stream": always(ending="refuse-stream"),
@@ -132,9 +146,10 @@ class Scene:
                 return result
         raise AssertionError(f"the run never reached {stage}: {result}")
 
-    def at_each_stage(self, run):
-        with concurrent.futures.ThreadPoolExecutor(len(self.stages)) as pool:
-            return zip(self.stages, list(pool.map(run, self.stages)))
+    def at_each(self, stages, run):
+        assert set(stages) <= set(self.stages), self.stages
+        with concurrent.futures.ThreadPoolExecutor(len(stages)) as pool:
+            return zip(stages, list(pool.map(run, stages)))
 
     def assert_nothing_false(self, stage, result):
         """All that the report claims is true, and what it lacks makes it unknown."""
@@ -158,37 +173,33 @@ def scene(server, tmp_path_factory):
 
 FIRST = ("GET", "deployments")
 REVIEWS = ("POST", "subjectaccessreviews")
+# The client treats all stages alike, but for whether a reply is streamed and may fail alone.
+ONE_OF_EACH_SORT = [FIRST, REVIEWS, ("GET", "configmaps/*"), ("GET", "clusterrolebindings")]
 
 
 class TestCheck:
     @pytest.mark.parametrize("name", FAULTS)
     def test_a_lasting_fault_never_gives_a_wrong_verdict(self, scene, name):
-        for stage, result in scene.at_each_stage(
-                lambda stage: scene.check_spoiled(stage, FAULTS[name])):
+        stages = scene.stages if name in MISLEADING else ONE_OF_EACH_SORT
+        for stage, result in scene.at_each(
+                stages, lambda stage: scene.check_spoiled(stage, FAULTS[name])):
             scene.assert_nothing_false(stage, result)
+            if stage == FIRST:
+                assert CAUSES[name] in result.expect(2).cluster["error"]
 
     @pytest.mark.parametrize("name", [*PASSING, *ORDERLY])
     def test_a_passing_fault_changes_nothing(self, scene, name):
         fault = {**PASSING, **ORDERLY}[name]
-        for stage, result in scene.at_each_stage(
-                lambda stage: scene.check_spoiled(stage, fault, times=2)):
+        for stage, result in scene.at_each(
+                ONE_OF_EACH_SORT, lambda stage: scene.check_spoiled(stage, fault, times=2)):
             assert result.autoscalers == scene.truth.autoscalers, (stage, result)
 
     @pytest.mark.parametrize("name", ["truncated", "reset", "429"])
     def test_the_same_without_http2(self, scene, name):
         passing = scene.check_spoiled(REVIEWS, FAULTS[name], 3, "http/1.1")
         assert passing.autoscalers == scene.truth.autoscalers
-        scene.check_spoiled(FIRST, FAULTS[name], protocol="http/1.1").expect(2)
-
-    @pytest.mark.parametrize("name, said", {
-        "truncated": "broke before a whole answer", "429": "overloaded", "500": "HTTP 500",
-        "stall": "--request-timeout", "redirect": 'redirects to "/login"', "401": "log in again",
-        "HTML 200": "HTML page (HTTP 200)", "HTML 403": "HTML page (HTTP 403)",
-        "wrong member types": "not a list of objects", "endless body": "is over the limit",
-    }.items())
-    def test_the_cause_is_named(self, scene, name, said):
-        result = scene.check_spoiled(FIRST, FAULTS[name]).expect(2)
-        assert said in result.cluster["error"]
+        lasting = scene.check_spoiled(FIRST, FAULTS[name], protocol="http/1.1")
+        assert CAUSES[name] in lasting.expect(2).cluster["error"]
 
     @BOTH_PROTOCOLS
     def test_an_endless_plain_body_is_cut_off(self, scene, protocol):
@@ -213,19 +224,20 @@ class TestCheck:
         assert {request.headers["accept-encoding"] for request in served.requests} == {"gzip"}
         assert served.connections <= (1 if protocol == "h2" else 8)
 
-    @pytest.mark.parametrize("answer", [always(401), always(403, PAGE, HTML)])
-    def test_a_refused_login_or_a_sign_in_page_costs_one_request(self, scene, answer):
-        result, served = scene.check(answer, "--self")
-        assert result.cluster["error"] and len(served.requests) == 1
+    @pytest.mark.parametrize("name", ["401", "HTML 403"])
+    def test_a_refused_login_or_a_sign_in_page_costs_one_request(self, scene, name):
+        result, served = scene.check(FAULTS[name], "--self")
+        assert CAUSES[name] in result.expect(2).cluster["error"] and len(served.requests) == 1
 
     def test_a_redirect_is_not_followed(self, scene):
         with front(scene.upstream) as elsewhere:
-            scene.check(always(302, b"", {"location": elsewhere.url}))[0].expect(2)
-        assert elsewhere.connections == 0
+            result, _ = scene.check(always(302, b"", {"location": elsewhere.url}))
+        assert "never followed" in result.expect(2).cluster["error"] and elsewhere.connections == 0
 
     def test_a_wait_past_the_deadline_is_not_begun(self, scene):
         result, served = scene.check(always(429, b"", {"retry-after": "3600"}))
-        assert result.code == 2 and len(served.requests) == 1
+        assert "overloaded" in result.expect(2).cluster["error"]
+        assert [stage_of(request) for request in served.requests] == [FIRST]
 
     def test_a_warning_is_shown_once_and_escaped(self, scene):
         headers = {"warning": '299 - "an \\"old\\" API\u009b", 199 - "x"'}
@@ -249,12 +261,12 @@ def upstream(cluster):
 @pytest.mark.parametrize("stage", [("PATCH", "clusterroles/*"), ("PATCH", "clusterrolebindings/*")])
 def test_fix_claims_no_write_that_did_not_happen(live, upstream, stage):
     admin = live(cluster_autoscaler())
-    for answer in (Answer(200, PAGE, HTML), Answer(307, b"", {"location": "/"}),
-                   Answer(ending="reset-stream")):
+    for name in ("HTML 200", "redirect", "reset stream"):
+        answer = FAULTS[name](Answer(200, b"{}"))
         with front(upstream, lambda request: answer if stage_of(request) == stage
                    else upstream(request)) as served:
-            admin("fix", "--yes", "--dra-only", f"--server={served.url}").expect(2)
-        assert stage in map(stage_of, served.requests)
+            result = admin("fix", "--yes", "--dra-only", f"--server={served.url}")
+        assert CAUSES[name] in " ".join(result.expect(2).stderr.split())
 
     with front(upstream, spoiling(upstream, stage, PASSING["truncated"], 1)) as served:
         admin("fix", "--yes", "--dra-only", f"--server={served.url}").expect(0)
@@ -297,11 +309,23 @@ class TestPages:
         assert next(count) > 1
 
     def test_tokens_that_always_expire_are_no_pass(self, paged):
-        paged(lambda request, real: self.expired("")).expect(2)
+        result = paged(lambda request, real: self.expired(""))
+        assert "too old (HTTP 410)" in result.expect(2).cluster["error"]
 
     def test_pages_in_a_circle_are_no_pass(self, paged):
         def circle(request, real):
-            token = re.search("continue=([^&]*)", request.path)[1]
+            token = unquote(re.search("continue=([^&]*)", request.path)[1])
             page = {**json.loads(real.body), "metadata": {"continue": token}}
             return Answer(200, json.dumps(page).encode(), JSON)
-        paged(circle).expect(2)
+        assert "pages without end" in paged(circle).expect(2).cluster["error"]
+
+    def test_a_damaged_workload_is_not_passed_over(self, paged):
+        result = paged(lambda request, real: dataclasses.replace(
+            real, body=re.sub(rb'"image":"[^"]*"', b'"image":7', real.body).replace(
+                b"autoscaler", b"x")))
+        assert "image must be a string" in result.expect(2).cluster["error"]
+
+    def test_an_autoscaler_is_found_however_its_json_is_escaped(self, paged):
+        result = paged(lambda request, real: dataclasses.replace(
+            real, body=real.body.replace(b"autoscal", rb"aut\u006fscal")))
+        assert result.expect(1).autoscaler["verdict"] == "gaps"
