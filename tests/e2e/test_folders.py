@@ -73,6 +73,16 @@ def test_any_object_that_decides_may_have_two_versions(folder, kind, good, bad):
     assert kind in folder({"a.yaml": good, "b.yaml": bad}).cluster.said("unknown", "two-versions")
 
 
+@pytest.mark.parametrize("index", [0, 1], ids=["role", "binding"])
+@pytest.mark.parametrize("name", ["a.yaml", "z.yaml"])
+def test_a_valid_version_does_not_stand_in_for_a_rejected_one(folder, index, name):
+    items = grant("dra", [rule()], BROKEN.subject)
+    rejected = copy.deepcopy(items[index])
+    rejected["metadata"]["labels"] = {"chart": "1.0+build"}
+    result = folder({"m.yaml": [BROKEN, items], name: [rejected]}).expect(2)
+    assert "two-versions" in result.cluster.codes("unknown")
+
+
 def test_a_part_of_an_aggregated_role_may_have_two_versions(folder):
     whole = new("ClusterRole", "whole", aggregationRule={
         "clusterRoleSelectors": [{"matchLabels": {"part": "yes"}}]})
@@ -155,6 +165,7 @@ OF_OTHER_KINDS = {
         of_kind("DeploymentConfig", "apps.openshift.io/v1", SECOND.workload["spec"]),
     "CronJob": of_kind("CronJob", "batch/v1", {"jobTemplate": {"spec": SECOND.workload["spec"]}}),
     "StatefulSet": of_kind("StatefulSet", "apps.kruise.io/v1beta1", SECOND.workload["spec"]),
+    "ConfigMap": new("ConfigMap", "odd", "meadow", data={"addon.yaml": text_of(SECOND)}),
     "ManifestWork": of_kind("ManifestWork", "example.com/v1",
                             {"manifests": [workload("a", "b", "c"), SECOND.workload]}),
 }

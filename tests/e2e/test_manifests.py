@@ -118,6 +118,12 @@ def test_paths_that_cannot_be_read(drarbac, tmp_path, path, message):
     assert message in drarbac.check("-f", path, "--ignore-not-found").expect(2).cluster["error"]
 
 
+def test_a_rule_with_many_groups_and_resources_is_read(drarbac):
+    words = [f"word{number}" for number in range(20_000)]
+    wide = role("wide", [{"apiGroups": words, "resources": words, "verbs": ["get"]}])
+    drarbac.reading(cluster_autoscaler(rules=[rule()]), wide).check().expect(0)
+
+
 def test_an_empty_pipe_is_not_a_pass(drarbac):
     drarbac.check("-f", "-", stdin="").expect(2)
 

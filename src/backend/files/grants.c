@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* A rule names every pair of its groups and resources. With many of both, that is not linear. */
+enum { MOST_PAIRED = 32 };
+
 /* What is learnt in one pass over all roles. */
 struct survey {
     struct manifests *manifests;
@@ -30,6 +33,19 @@ static void add_named(struct survey *survey, struct arena *scratch, const char *
                           arena_strdup(arena, path + length + (path[length] == '/'))};
 }
 
+static void survey_rule(struct survey *survey, struct arena *scratch, const struct rule *rule)
+{
+    size_t count = rule->resources.count;
+
+    if (rule->groups.count > MOST_PAIRED && count > MOST_PAIRED) {
+        count = MOST_PAIRED;
+        survey->manifests->discovery.problem = "a rule names too many groups and resources at once";
+    }
+    VEC_EACH (const char *const, group, &rule->groups)
+        for (size_t i = 0; i < count; i++)
+            add_named(survey, scratch, *group, rule->resources.items[i]);
+}
+
 static void survey_role(struct survey *survey, const struct entry *entry)
 {
     struct arena scratch = {0};
@@ -38,9 +54,7 @@ static void survey_role(struct survey *survey, const struct entry *entry)
     const cJSON *selector;
 
     VEC_EACH (const struct rule, rule, &role.rules)
-        VEC_EACH (const char *const, group, &rule->groups)
-            VEC_EACH (const char *const, path, &rule->resources)
-                add_named(survey, &scratch, *group, *path);
+        survey_rule(survey, &scratch, rule);
     cJSON_ArrayForEach (selector, selectors) {
         const cJSON *labels = json_member(selector, "matchLabels");
         if (labels && labels->child)
@@ -151,7 +165,7 @@ static void select_binding(struct selection *selection, const struct binding *ve
     struct arena *arena = selection->arena;
     const struct entry *entry =
         take(selection, store_key_of(arena, version->kind, version->namespace, version->name));
-    if (!entry)
+    if (!entry || entry->problem)
         return;
     const struct binding *binding = entry->binding;
     rbac_add_binding(arena, &selection->rbac, *binding);

@@ -115,14 +115,17 @@ static enum wholeness wholeness_of(const cJSON *workload)
     return LACKS_IMAGE;
 }
 
-/* A copy with its namespace, and without the bulk that no check reads. */
-static cJSON *copy_to_keep(struct arena *scratch, enum kind kind, const cJSON *object,
-                           const char *namespace)
+/* The object with its namespace, and without the bulk that no check reads. */
+static const cJSON *form_to_keep(struct arena *scratch, enum kind kind, const cJSON *object,
+                                 const char *namespace)
 {
+    bool lacks_namespace = kind_info(kind)->namespaced && text_is_empty(object_namespace(object));
+    if (!lacks_namespace && kind != KIND_CONFIG_MAP)
+        return object;
     cJSON *copy = json_copy(scratch, object);
     cJSON *metadata = json_member(copy, "metadata");
 
-    if (kind_info(kind)->namespaced && text_is_empty(object_namespace(copy)))
+    if (lacks_namespace)
         json_add_string(metadata, "namespace", namespace);
     if (kind == KIND_CONFIG_MAP) {
         cJSON_DeleteItemFromObjectCaseSensitive(copy, "binaryData");
@@ -167,7 +170,7 @@ static void add_checked_kind(struct arena *scratch, const struct parsed *parsed,
     }
     entry.may_bear = entry.wholeness != WHOLE && may_bear(object);
     store_add_entry(parsed->manifests, entry,
-                    is_wanted ? copy_to_keep(scratch, kind, object, namespace) : NULL);
+                    is_wanted ? form_to_keep(scratch, kind, object, namespace) : NULL);
 }
 
 /* Whether a group that is not the kind's own is rather a slip than someone's custom resource. */
@@ -194,9 +197,11 @@ static void add_typed(struct arena *scratch, const struct parsed *parsed)
             other_kinds_add(scratch, parsed, group, true);
             return;
         }
-        if (text_is_near(parsed->kind, info->name) && is_slip_for(group, info->group))
-            meant = kind;
     }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (text_is_near(parsed->kind, kind_info(kind)->name) &&
+            is_slip_for(group, kind_info(kind)->group))
+            meant = kind;
     /* Passed over like any other kind, a slip could hide an autoscaler or a grant. */
     if (meant != KIND_COUNT) {
         const struct kind_info *info = kind_info(meant);

@@ -1,6 +1,10 @@
 /* What is kept of objects that a check lists or notices, and does not look up by name. */
 #include "objects.h"
 
+#include "drarbac/base/yaml.h"
+
+#include <string.h>
+
 static const struct {
     const char *kind;
     const char *plural;
@@ -91,6 +95,21 @@ static void find_pod_specs(struct search_within *within, const cJSON *node)
             find_pod_specs(within, child);
 }
 
+/* A ClusterResourceSet, for one, applies the manifests that a ConfigMap holds as text. */
+static void find_in_text(struct search_within *within, const char *text)
+{
+    if (!text || !strstr(text, "containers") || !strstr(text, "apiVersion"))
+        return;
+    struct yaml_reader *reader = yaml_open(within->scratch, within->name, text, strlen(text));
+    struct error ignored;
+
+    within->is_checked_kind = false;
+    for (cJSON *document; yaml_next(reader, &document, &ignored) && document;) {
+        find_pod_specs(within, document);
+        cJSON_Delete(document);
+    }
+}
+
 static void add_resource(const struct search_within *within, enum entry_type type,
                          const char *group, const char *plural, const cJSON *object)
 {
@@ -136,4 +155,9 @@ void other_kinds_add(struct arena *scratch, const struct parsed *parsed, const c
         add_resource(&within, ENTRY_NODE_GROUP, group, node_groups[i].plural, copy);
     }
     find_pod_specs(&within, object);
+
+    const cJSON *data = text_equal(parsed->kind, "ConfigMap") ? json_member(object, "data") : NULL;
+    const cJSON *value;
+    cJSON_ArrayForEach (value, data)
+        find_in_text(&within, cJSON_GetStringValue(value));
 }

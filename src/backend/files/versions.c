@@ -22,6 +22,8 @@ static const char *essence(struct arena *scratch, const struct entry *entry)
         entry->type != ENTRY_OBJECT || entry->kind == KIND_CLUSTER_ROLE || entry_is_workload(entry);
     struct strings parts = {0};
 
+    if (entry->problem)
+        return "";
     if (entry->type == ENTRY_NODE_GROUP)
         return entry->text;
     for (size_t i = 0; i < COUNT_OF(paths) - !labels_count; i++) {
@@ -100,6 +102,27 @@ static bool is_set_aside(const struct manifests *manifests, const struct entry *
     return false;
 }
 
+/*
+ * A role or binding that will not be in the cluster replaces nothing. But it is the version of its
+ * own file, for which another file's must not stand in. And a role that grants nothing gives a
+ * clearer answer than one that is not seen.
+ */
+static void add_void_grant(struct manifests *manifests, struct entry *entry)
+{
+    struct identity *identity = map_get(&manifests->index, entry->key);
+
+    if (!identity) {
+        if (entry_is_role(entry))
+            add_version(manifests, entry);
+        return;
+    }
+    VEC_EACH (struct entry *const, version, &identity->versions)
+        if ((*version)->input == entry->input || (*version)->problem ||
+            (*version)->input->argument != entry->input->argument)
+            return;
+    *VEC_PUSH(manifests->arena, &identity->versions) = entry;
+}
+
 static void keep_all_distinct(const struct identities *identities)
 {
     VEC_EACH (struct identity *const, identity, identities)
@@ -120,10 +143,9 @@ void versions_sort_out(struct manifests *manifests)
                 add_version(manifests, *entry);
         }
     }
-    /* A role that will not be there grants nothing, which is more than not being seen. */
     VEC_EACH (struct entry *const, entry, &manifests->set_aside)
-        if (entry_is_role(*entry) && !map_get(&manifests->index, (*entry)->key))
-            add_version(manifests, *entry);
+        if (!entry_is_workload(*entry))
+            add_void_grant(manifests, *entry);
     keep_all_distinct(&manifests->workloads);
     keep_all_distinct(&manifests->roles);
     keep_all_distinct(&manifests->bindings);
