@@ -50,6 +50,7 @@ static void refuses_slips_that_would_hide_an_object(void **state)
         {OBJECT("rbac.authorisation.k8s.io/v1", "Role"), "write Role"},
         {OBJECT("rbac.authorization.k8s.io/v1beta1", "Role"), "write Role"},
         {OBJECT("v1", "ServiceAccount."), "write ServiceAccount and v1"},
+        {OBJECT("v1", "\xef\xbc\xb0od"), "not ASCII"},
         {OBJECT("null", "StatefulSet"), "write StatefulSet"},
         {OBJECT("apps/v1", "Deployment"),
          "f:3: Deployment default/karpenter: spec.template.spec.containers is missing"},

@@ -179,6 +179,13 @@ static bool is_slip_for(const char *group, const char *own)
     return !strchr(group, '.') || text_is_near(group, own);
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
 static void add_typed(struct arena *scratch, const struct parsed *parsed)
 {
     const char *version = text_base_name(text_or(parsed->api_version, ""));
@@ -208,6 +215,9 @@ static void add_typed(struct arena *scratch, const struct parsed *parsed)
         error_set(&error, "no cluster takes this kind and apiVersion: write %s and %s%sv1",
                   info->name, info->group, *info->group ? "/" : "");
         add_fault(parsed, parsed->node, &error, !is_only_looked_up(meant));
+    } else if (!is_ascii(parsed->kind)) {
+        error_set(&error, "the kind has a character that is not ASCII");
+        add_fault(parsed, parsed->node, &error, true);
     } else if (text_equal(group, RBAC_GROUP)) {
         error_set(&error, RBAC_GROUP " has no kind \"%s\"", parsed->kind);
         add_fault(parsed, parsed->node, &error, true);

@@ -1,8 +1,6 @@
 /* What must be said of the input that was not used, given the components that are checked. */
+#include "checked.h"
 #include "mention.h"
-#include "store.h"
-
-#include "drarbac/workload/launch.h"
 
 #include <string.h>
 
@@ -10,138 +8,12 @@ enum { MOST_PLACES_NAMED = 3 };
 
 struct review_of_input {
     struct manifests *manifests;
-    const struct search *search;
     struct arena scratch;
-    struct map accounts;      /* NS/NAME of those that a checked workload runs as */
-    struct map names;         /* of the checked workloads, their accounts, bindings and roles */
-    struct map role_keys;     /* of the roles that those accounts are bound to */
-    bool has_subject;         /* there is an account to check */
-    bool has_aggregated_role; /* one of those roles is */
+    struct checked checked;
     int told[DIAGNOSTIC_ID_COUNT];
     size_t passed_over;
     struct strings places; /* the first of those */
 };
-
-static size_t component_count(const struct manifests *manifests, const struct search *search)
-{
-    return search->components.count ? search->components.count
-                                    : manifests->catalog->components.count;
-}
-
-static const struct component *component_at(const struct manifests *manifests,
-                                            const struct search *search, size_t index)
-{
-    return search->components.count ? search->components.items[index]
-                                    : &manifests->catalog->components.items[index];
-}
-
-const struct component *relevance_of_workload(const struct manifests *manifests,
-                                              const struct search *search, const cJSON *workload)
-{
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
-
-    for (size_t i = 0; i < component_count(manifests, search); i++) {
-        const struct component *component = component_at(manifests, search, i);
-        cJSON_ArrayForEach (container, containers)
-            if (launch_is_of(component, containers, container))
-                return component;
-    }
-    return NULL;
-}
-
-static struct account account_of(const cJSON *workload)
-{
-    const cJSON *pod = json_at(workload, "spec.template.spec");
-    return (struct account){object_namespace(workload),
-                            text_or(json_string(pod, "serviceAccountName"),
-                                    text_or(json_string(pod, "serviceAccount"), "default"))};
-}
-
-static const struct component *component_of(struct review_of_input *review, struct entry *entry)
-{
-    const cJSON *workload = entry_tree(review->manifests, entry);
-    return workload ? relevance_of_workload(review->manifests, review->search, workload) : NULL;
-}
-
-static void note_role(struct review_of_input *review, const struct binding *binding)
-{
-    struct arena *scratch = &review->scratch;
-    const char *key =
-        store_key_of(scratch, binding->role_kind, binding->namespace, binding->role_name);
-    const struct identity *role = map_get(&review->manifests->index, key);
-
-    map_put(scratch, &review->role_keys, key, review);
-    mention_add_name(scratch, &review->names, binding->role_name);
-    for (size_t i = 0; role && i < role->versions.count; i++)
-        review->has_aggregated_role |=
-            json_member(entry_tree(review->manifests, role->versions.items[i]),
-                        "aggregationRule") != NULL;
-}
-
-static void note_account(struct review_of_input *review, struct account account)
-{
-    struct arena *scratch = &review->scratch;
-    struct bindings bindings =
-        rbac_bindings_of(scratch, &review->manifests->every_binding, account);
-
-    review->has_subject = true;
-    mention_add_name(scratch, &review->names, account.name);
-    for (size_t i = 0; i < bindings.count; i++) {
-        mention_add_name(scratch, &review->names, bindings.items[i]->name);
-        note_role(review, bindings.items[i]);
-    }
-}
-
-static void note_what_is_checked(struct review_of_input *review)
-{
-    struct arena *scratch = &review->scratch;
-
-    VEC_EACH (const struct account, account, &review->manifests->named_accounts)
-        note_account(review, *account);
-    VEC_EACH (struct identity *const, identity, &review->manifests->workloads) {
-        VEC_EACH (struct entry *const, entry, &(*identity)->versions) {
-            if (!component_of(review, *entry))
-                continue;
-            struct account account = account_of((*entry)->tree);
-            map_put(scratch, &review->accounts, account_text(scratch, account), review);
-            mention_add_name(scratch, &review->names, object_name((*entry)->tree));
-            note_account(review, account);
-        }
-    }
-}
-
-static bool mentions_a_component(const struct review_of_input *review, const char *text)
-{
-    for (size_t i = 0; i < component_count(review->manifests, review->search); i++)
-        if (mentions_component(text, component_at(review->manifests, review->search, i)))
-            return true;
-    return false;
-}
-
-static bool mentions_a_subject(const struct review_of_input *review, const char *text)
-{
-    return mentions_name(text, &review->names) ||
-           (review->has_subject &&
-            (strstr(text, "system:serviceaccounts") || strstr(text, "system:authenticated")));
-}
-
-static bool fault_may_bear(const struct review_of_input *review, const struct fault *fault)
-{
-    const char *text = fault->text;
-    if (!text)
-        return false;
-    bool is_rbac = strstr(text, "verbs") || strstr(text, "roleref") || strstr(text, "subjects") ||
-                   strstr(text, RBAC_GROUP);
-    bool is_workload = strstr(text, "containers");
-    /* In a template, every name may be a hole. Then only the path tells what it installs. */
-    bool is_template = (is_rbac || is_workload) && strstr(text, "{{");
-
-    return mentions_a_component(review, text) ||
-           ((is_rbac || is_workload) && mentions_a_subject(review, text)) ||
-           (is_rbac && review->has_aggregated_role && strstr(text, "labels")) ||
-           (is_template && mentions_a_component(review, fault->input->name));
-}
 
 static void pass_over(struct review_of_input *review, const struct input *input, int line)
 {
@@ -169,7 +41,7 @@ static void review_faults(struct review_of_input *review)
     VEC_EACH (const struct fault, fault, &review->manifests->faults) {
         if (fault->input->excluded)
             continue;
-        if (fault_may_bear(review, fault))
+        if (checked_is_touched_by(&review->checked, fault))
             fail(review->manifests, fault->message, fault->hint);
         /* A file that holds no object at all is one thing, however many items it has. */
         else if (fault->input->objects_seen > 0)
@@ -197,10 +69,11 @@ static void review_grant(struct review_of_input *review, const struct entry *ent
     struct arena parsing = {0};
     const cJSON *object = entry_parse(&parsing, entry);
     const cJSON *subjects = json_member(object, "subjects");
-    bool bears = entry_is_binding(entry)
-                     ? subjects && mentions_a_subject(review, json_compact(&parsing, subjects))
-                     : map_get(&review->role_keys, entry->key) ||
-                           (review->has_aggregated_role && json_at(object, "metadata.labels"));
+    bool bears =
+        entry_is_binding(entry)
+            ? subjects && checked_subject_is_in(&review->checked, json_compact(&parsing, subjects))
+            : map_get(&review->checked.role_keys, entry->key) ||
+                  (review->checked.has_aggregated_role && json_at(object, "metadata.labels"));
 
     if (bears)
         tell(review, DIAGNOSTIC_GRANT_IGNORED, entry,
@@ -216,19 +89,22 @@ static void review_patch(struct review_of_input *review, struct entry *entry)
     const cJSON *patch = entry_parse(&parsing, entry);
     const struct identity *target = map_get(&review->manifests->index, entry->key);
     /* A patch often leaves the namespace out. */
-    bool has_checked_target = !target && mentions_name(object_name(patch), &review->names);
+    bool has_checked_target = !target && mentions_name(object_name(patch), &review->checked.names);
 
     for (size_t i = 0; target && i < target->versions.count; i++)
-        has_checked_target |= component_of(review, target->versions.items[i]) != NULL;
+        has_checked_target |=
+            checked_component_of(&review->checked, target->versions.items[i]) != NULL;
     if (entry->may_bear &&
         (has_checked_target ||
-         (target && patch && relevance_of_workload(review->manifests, review->search, patch))))
+         (target && patch &&
+          search_component_of(review->manifests, review->checked.search, patch))))
         tell(review, DIAGNOSTIC_NOT_RENDERED, entry,
              arena_printf(&parsing,
                           "this is a patch for %s, and may change what it needs. Check the result: "
                           "give its kustomization to -k.",
                           entry->key));
-    else if (!target && !has_checked_target && mentions_a_component(review, entry->text))
+    else if (!target && !has_checked_target &&
+             checked_component_is_in(&review->checked, entry->text))
         fail(review->manifests,
              arena_printf(&parsing, "%s:%d: %s: %s", entry->input->name, entry->line, entry->key,
                           entry->problem),
@@ -269,14 +145,15 @@ static void review_other_workload(struct review_of_input *review, struct entry *
 {
     struct arena *scratch = &review->scratch;
     const struct accounts *named = &review->manifests->named_accounts;
-    const struct component *component = component_of(review, entry);
+    const struct component *component = checked_component_of(&review->checked, entry);
 
     if (!component || is_owned_within(review, entry->tree))
         return;
-    struct account account = account_of(entry->tree);
+    struct account account = checked_account_of(entry->tree);
     const char *id = account_text(scratch, account);
     /* Its account is then either left out, or judged as one with no workload. */
-    if (named->count > 0 && !(accounts_have(named, account) && map_get(&review->accounts, id)))
+    if (named->count > 0 &&
+        !(accounts_have(named, account) && map_get(&review->checked.accounts, id)))
         pass_over(review, entry->input, entry->line);
     else
         tell(review, DIAGNOSTIC_UNREAD_INPUT, entry,
@@ -303,7 +180,7 @@ static void sum_up(struct review_of_input *review)
     struct manifests *manifests = review->manifests;
     size_t unnamed = review->passed_over - review->places.count;
 
-    if (review->has_subject && !has_rbac(manifests))
+    if (review->checked.has_subject && !has_rbac(manifests))
         diagnostic_add(manifests->arena, &manifests->diagnostics, DIAGNOSTIC_NO_RBAC,
                        "The files hold no role and no binding, so they do not show what is "
                        "granted. Add the files that hold them, or check the cluster.");
@@ -318,9 +195,9 @@ static void sum_up(struct review_of_input *review)
 
 void relevance_review(struct manifests *manifests, const struct search *search)
 {
-    struct review_of_input review = {.manifests = manifests, .search = search};
+    struct review_of_input review = {.manifests = manifests};
 
-    note_what_is_checked(&review);
+    review.checked = checked_find(&review.scratch, manifests, search);
     review_faults(&review);
     VEC_EACH (struct entry *const, entry, &manifests->set_aside) {
         if (entry_is_workload(*entry))

@@ -1,5 +1,5 @@
 /* The two seams over the files. */
-#include "store.h"
+#include "checked.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ static struct entry *workload_in_force(struct manifests *manifests, const struct
 {
     VEC_EACH (struct entry *const, version, &identity->versions)
         if (identity->versions.count > 1 && (*version)->text &&
-            relevance_of_workload(manifests, search, entry_tree(manifests, *version)))
+            search_component_of(manifests, search, entry_tree(manifests, *version)))
             return identity_consult(manifests, identity);
     return identity_peek(identity);
 }

@@ -179,8 +179,5 @@ const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct b
 
 /* Sets `diagnostics` and `failure`, from what bears on the components that are searched for. */
 void relevance_review(struct manifests *manifests, const struct search *search);
-/* The first of those components that the workload runs or may run, or NULL. */
-const struct component *relevance_of_workload(const struct manifests *manifests,
-                                              const struct search *search, const cJSON *workload);
 
 #endif
