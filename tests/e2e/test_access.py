@@ -42,8 +42,9 @@ def without_self_subject_reviews(upstream, request):
 
 def test_a_proxy_that_changes_the_identity_gives_no_verdict(live, cluster):
     """The caller, bob and the testers all hold the reads that the autoscaler lacks."""
+    impersonate = rule(["serviceaccounts", "users", "groups"], ["impersonate"], "")
     caller = live(INSTALL, grant("testers", [rule()], group_subject("testers"))).using(
-        cluster.token_user(SEARCH, rule(["serviceaccounts", "users", "groups"], ["impersonate"], "")))
+        cluster.token_user(SEARCH, impersonate))
     assert check_through(when_impersonating(), cluster, caller)[0].autoscaler["verdict"] == "gaps"
     for proxy, said in [(when_impersonating(impersonate_user=None), "took you for alice"),
                         (when_impersonating(impersonate_user="bob"), "took you for bob"),

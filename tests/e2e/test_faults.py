@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import pytest
 
 from harness.faulty import JSON, Answer, Upstream, front
-from harness.objects import cluster_autoscaler, karpenter, new, rule, workload
+from harness.objects import DRA, cluster_autoscaler, karpenter, new, rule, workload
 from harness.programs import wait_for
 from harness.runner import Runner
 
@@ -206,6 +206,40 @@ class TestCheck:
         result = scene.check_spoiled(REVIEWS, always(200, itertools.repeat(b" " * (1 << 14))),
                                      1, protocol)
         assert "limit of 64 MiB" in result.expect(2).cluster["error"]
+
+    def test_a_stale_group_puts_no_other_in_doubt(self, scene):
+        def verdicts(stale):
+            def without_dra(real):
+                groups = [group for group in json.loads(real.body)["items"]
+                          if group["metadata"]["name"] != DRA]
+                groups.append({"metadata": {"name": stale},
+                               "versions": [{"version": "v1", "freshness": "Stale"}]})
+                return Answer(200, json.dumps({"kind": "APIGroupDiscoveryList",
+                                               "items": groups}).encode(), JSON)
+            result, _ = scene.check(spoiling(scene.upstream, ("GET", "/apis"), without_dra, 1))
+            return {found["verdict"] for found in result.autoscalers}
+        assert verdicts("metrics.k8s.io") == {"blocked"}
+        assert verdicts(DRA) == {"unknown"}
+
+    @pytest.mark.parametrize("more_groups", [1, 300])
+    def test_discovery_one_version_at_a_time(self, scene, more_groups):
+        """As from a server without aggregated discovery. The added groups are not served."""
+        def handle(request):
+            real = scene.upstream(request._replace(headers={**request.headers, "accept": "*/*"}))
+            if request.path != "/apis":
+                return real
+            groups = json.loads(real.body)["groups"] + [
+                {"name": f"g{number}.example", "versions": [{"version": "v1"}]}
+                for number in range(more_groups)]
+            return Answer(200, json.dumps({"groups": groups}).encode(), JSON)
+        result, served = scene.check(handle)
+        assert result.autoscalers == scene.truth.autoscalers
+        assert sum(".example/" in request.path for request in served.requests) <= 1
+
+    @pytest.mark.parametrize("name", ["401", "HTML 403", "redirect", "cut JSON"])
+    def test_the_release_is_not_needed(self, scene, name):
+        result = scene.check_spoiled(("GET", "/version"), FAULTS[name])
+        assert result.autoscalers == scene.truth.autoscalers
 
     def test_goaway_after_every_few_requests(self, scene):
         count = itertools.count(1)

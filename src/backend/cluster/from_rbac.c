@@ -85,10 +85,10 @@ static void answer(struct cluster *cluster, const struct rbac *rbac, struct revi
     }
 }
 
-void from_rbac_ask(void *self, struct review *const *items, size_t count)
+void from_rbac_ask(void *self, struct review *const *reviews, size_t count)
 {
     struct cluster *cluster = self;
-    struct reviews reviews = {items, count};
+    struct reviews asked = {reviews, count};
     const struct rbac *rbac = NULL;
 
     if (count == 0)
@@ -96,14 +96,15 @@ void from_rbac_ask(void *self, struct review *const *items, size_t count)
     const struct binding_store *store = bindings_keep(cluster);
     if (!store->cluster_role_bindings.problem) {
         if (store->role_bindings.forbidden)
-            list_asked_namespaces(cluster, &reviews);
-        rbac = bindings_read(cluster, names_an_account, &reviews);
+            list_asked_namespaces(cluster, &asked);
+        rbac = bindings_read(cluster, names_an_account, &asked);
     }
     const char *refusal = obstacle(cluster->arena, store);
     for (size_t i = 0; i < count; i++) {
-        items[i]->refusal =
-            items[i]->of_caller ? "--from-rbac judges service accounts, not the caller." : refusal;
-        if (!items[i]->refusal)
-            answer(cluster, rbac, items[i]);
+        reviews[i]->refusal = reviews[i]->of_caller
+                                  ? "--from-rbac judges service accounts, not the caller."
+                                  : refusal;
+        if (!reviews[i]->refusal)
+            answer(cluster, rbac, reviews[i]);
     }
 }
