@@ -1,29 +1,7 @@
-#include "drarbac/base/buf.h"
-#include "http_curl.h"
+#include "transfer.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* libcurl walks all the headers to hand out each one, so their number needs a limit too. */
-enum { MAX_HEADER_BYTES = 1 << 20, MAX_HEADER_LINES = 1000 };
-
-/* Its handle is set up once, and serves one request after another. */
-struct transfer {
-    struct transfer *next;
-    struct http *http;
-    CURL *handle;
-    void *owner; /* NULL while idle */
-    const struct http_request *request;
-    size_t *reply_bytes; /* the total that its reply counts against */
-    size_t header_bytes;
-    size_t header_lines;
-    struct arena arena; /* the headers of its request and its reply */
-    struct buf body;
-    bool too_large;
-    bool streamed; /* take_bytes() has been called */
-    bool stopped;  /* and has asked for no more */
-    char detail[CURL_ERROR_SIZE];
-};
 
 struct http {
     struct arena arena;
@@ -54,67 +32,6 @@ void http_library_stop(void)
     curl_global_cleanup();
 }
 
-static size_t keep(struct transfer *transfer, const char *bytes, size_t length)
-{
-    if (length > HTTP_MAX_REPLY_BYTES - *transfer->reply_bytes) {
-        transfer->too_large = true;
-        return 0;
-    }
-    *transfer->reply_bytes += length;
-    buf_append(&transfer->body, bytes, length);
-    return length;
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl fixes the signature. */
-static size_t count_header(char *line, size_t size, size_t count, void *pointer)
-{
-    struct transfer *transfer = pointer;
-    (void)line;
-    transfer->header_bytes += size * count;
-    transfer->too_large |=
-        ++transfer->header_lines > MAX_HEADER_LINES || transfer->header_bytes > MAX_HEADER_BYTES;
-    return transfer->too_large ? 0 : size * count;
-}
-
-static bool is_for_streaming(const struct transfer *transfer)
-{
-    long status = 0;
-    const char *type = NULL;
-    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &type);
-    return transfer->request->take_bytes && status / 100 == 2 &&
-           !(transfer->request->keeps_html && text_starts_with(type, "text/html"));
-}
-
-static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
-{
-    struct transfer *transfer = pointer;
-    const struct http_request *request = transfer->request;
-    size_t length = size * count;
-    if (!is_for_streaming(transfer))
-        return keep(transfer, bytes, length);
-    if (length && !transfer->stopped) {
-        transfer->streamed = true;
-        transfer->stopped = !request->take_bytes(request->context, bytes, length);
-    }
-    return transfer->stopped ? 0 : length;
-}
-
-static void make_idle(struct transfer *transfer)
-{
-    if (transfer->reply_bytes)
-        *transfer->reply_bytes -= transfer->body.length;
-    transfer->header_bytes = 0;
-    transfer->header_lines = 0;
-    arena_free(&transfer->arena);
-    buf_free(&transfer->body);
-    transfer->owner = NULL;
-    transfer->too_large = false;
-    transfer->streamed = false;
-    transfer->stopped = false;
-    transfer->detail[0] = '\0';
-}
-
 static struct transfer *idle_transfer(struct http *http)
 {
     for (struct transfer *known = http->transfers; known; known = known->next)
@@ -124,15 +41,7 @@ static struct transfer *idle_transfer(struct http *http)
     CURL *handle = http_new_handle(&http->arena, http->endpoint, http->credential);
     if (!handle)
         return NULL;
-    struct transfer *transfer = arena_alloc(&http->arena, sizeof *transfer);
-    transfer->http = http;
-    transfer->handle = handle;
-    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, count_header);
-    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    struct transfer *transfer = transfer_new(&http->arena, handle, http->endpoint);
     transfer->next = http->transfers;
     http->transfers = transfer;
     return transfer;
@@ -184,7 +93,7 @@ void http_close(struct http *http)
     curl_multi_cleanup(http->multi);
     for (struct transfer *transfer = http->transfers; transfer; transfer = transfer->next) {
         curl_easy_cleanup(transfer->handle);
-        make_idle(transfer);
+        transfer_make_idle(transfer);
     }
     arena_free(&http->arena);
     free(http);
@@ -207,9 +116,9 @@ static struct curl_slist *prepend_headers(struct arena *arena, const struct stri
     return rest;
 }
 
-static bool describe(struct transfer *transfer, const struct http_request *request)
+static bool describe(const struct http *http, struct transfer *transfer,
+                     const struct http_request *request)
 {
-    const struct http *http = transfer->http;
     CURL *handle = transfer->handle;
     struct buf url = {0};
 
@@ -232,7 +141,7 @@ static bool describe(struct transfer *transfer, const struct http_request *reque
 void http_start(struct http *http, const struct http_request *request, void *owner)
 {
     struct transfer *transfer = idle_transfer(http);
-    if (transfer && describe(transfer, request) &&
+    if (transfer && describe(http, transfer, request) &&
         curl_multi_add_handle(http->multi, transfer->handle) == CURLM_OK) {
         transfer->owner = owner;
         transfer->request = request;
@@ -242,7 +151,7 @@ void http_start(struct http *http, const struct http_request *request, void *own
         return;
     }
     if (transfer)
-        make_idle(transfer);
+        transfer_make_idle(transfer);
     *VEC_PUSH(&http->arena, &http->refused) = owner;
 }
 
@@ -251,7 +160,7 @@ void http_cancel(struct http *http, const void *owner)
     for (struct transfer *transfer = http->transfers; transfer; transfer = transfer->next) {
         if (transfer->owner == owner && transfer != http->taken) {
             curl_multi_remove_handle(http->multi, transfer->handle);
-            make_idle(transfer);
+            transfer_make_idle(transfer);
             http->in_flight--;
         }
     }
@@ -265,55 +174,10 @@ void http_advance(struct http *http, int wait_ms)
         curl_multi_poll(http->multi, NULL, 0, wait_ms, NULL);
 }
 
-static void copy_headers(struct transfer *transfer, struct response *response)
-{
-    struct arena *arena = &transfer->arena;
-    for (struct curl_header *header = NULL;
-         (header = curl_easy_nextheader(transfer->handle, CURLH_HEADER, -1, header));)
-        *VEC_PUSH(arena, &response->headers) =
-            (struct header){arena_strdup(arena, header->name), arena_strdup(arena, header->value)};
-}
-
-static void read_answer(struct transfer *transfer, struct response *response)
-{
-    long status = 0;
-    long version = 0;
-    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(transfer->handle, CURLINFO_HTTP_VERSION, &version);
-    if (status < 200) {
-        http_explain(transfer->handle, CURLE_GOT_NOTHING, NULL, transfer->http->endpoint, response);
-        return;
-    }
-    response->outcome = OUTCOME_ANSWERED;
-    response->status = (int)status;
-    response->multiplexed = version == CURL_HTTP_VERSION_2_0;
-    copy_headers(transfer, response);
-    response->body = (struct bytes){buf_text(&transfer->body), transfer->body.length};
-    response->streamed = is_for_streaming(transfer);
-    set_serial(transfer->http, !response->multiplexed);
-}
-
-static void read_result(struct transfer *transfer, CURLcode result, struct response *response)
-{
-    const struct endpoint *endpoint = transfer->http->endpoint;
-    response->streamed = transfer->streamed;
-    if (transfer->too_large) {
-        error_set(&response->error,
-                  "%s sent more than the limit of %d MiB, or %d MiB or %d lines of headers",
-                  endpoint->address, HTTP_MAX_REPLY_BYTES >> 20, MAX_HEADER_BYTES >> 20,
-                  MAX_HEADER_LINES);
-        error_set_hint(&response->error, "check that it is the API server, or narrow with -n");
-    } else if (result != CURLE_OK && !transfer->stopped) {
-        http_explain(transfer->handle, result, transfer->detail, endpoint, response);
-    } else {
-        read_answer(transfer, response);
-    }
-}
-
 void *http_take(struct http *http, struct response *response)
 {
     if (http->taken)
-        make_idle(http->taken);
+        transfer_make_idle(http->taken);
     http->taken = NULL;
 
     *response = (struct response){.outcome = OUTCOME_PERMANENT};
@@ -330,7 +194,9 @@ void *http_take(struct http *http, struct response *response)
     char *pointer = NULL;
     curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &pointer);
     http->taken = (void *)pointer;
-    read_result(http->taken, message->data.result, response);
+    transfer_read(http->taken, message->data.result, response);
+    if (response->outcome == OUTCOME_ANSWERED)
+        set_serial(http, !response->multiplexed);
     curl_multi_remove_handle(http->multi, http->taken->handle);
     http->in_flight--;
     return http->taken->owner;
