@@ -13,10 +13,10 @@
 
 /* Parsers recurse, and some systems give a thread as little as 128 KiB. */
 enum { THREAD_STACK_BYTES = 2 << 20 };
-/* Eight HTTP/1.1 connections at worst, and those of libcurl and a plugin. */
-enum { DESCRIPTORS_A_JOB = 14 };
+/* At most eight HTTP/1.1 connections, plus libcurl's own descriptors and a plugin's pipe. */
+enum { DESCRIPTORS_PER_CONTEXT = 14 };
 
-struct job {
+struct context_check {
     struct fleet *fleet;
     struct arena arena;
     struct settings settings;
@@ -26,10 +26,10 @@ struct job {
 
 struct fleet {
     const struct kubeconfig *config;
-    struct job *jobs;
+    struct context_check *checks;
     size_t count;
     bool shows_progress;
-    pthread_mutex_t terminal; /* held by the job whose plugin may prompt */
+    pthread_mutex_t terminal; /* held by the context whose plugin may prompt */
     pthread_mutex_t lock;     /* over stderr, and the members below */
     bool prompting;
     size_t started;
@@ -49,14 +49,14 @@ static void draw_progress(const struct fleet *fleet)
 
 static void log_line(void *context, const char *line)
 {
-    struct job *job = context;
+    struct context_check *check = context;
 
-    pthread_mutex_lock(&job->fleet->lock);
-    if (job->fleet->shows_progress)
+    pthread_mutex_lock(&check->fleet->lock);
+    if (check->fleet->shows_progress)
         (void)fputs("\033[K", stderr);
-    console_say("%s: %s", job->settings.connection.context, line);
-    draw_progress(job->fleet);
-    pthread_mutex_unlock(&job->fleet->lock);
+    console_say("%s: %s", check->settings.connection.context, line);
+    draw_progress(check->fleet);
+    pthread_mutex_unlock(&check->fleet->lock);
 }
 
 static void set_prompting(struct fleet *fleet, bool prompting)
@@ -68,52 +68,56 @@ static void set_prompting(struct fleet *fleet, bool prompting)
 
 static void take_terminal(void *context)
 {
-    struct job *job = context;
-    pthread_mutex_lock(&job->fleet->terminal);
-    set_prompting(job->fleet, true);
+    struct context_check *check = context;
+    pthread_mutex_lock(&check->fleet->terminal);
+    set_prompting(check->fleet, true);
     if (!interrupt_signal())
-        log_line(job, "waiting for its credential plugin");
+        log_line(check, "waiting for its credential plugin");
 }
 
 static void give_back_terminal(void *context)
 {
-    const struct job *job = context;
-    set_prompting(job->fleet, false);
-    pthread_mutex_unlock(&job->fleet->terminal);
+    const struct context_check *check = context;
+    set_prompting(check->fleet, false);
+    pthread_mutex_unlock(&check->fleet->terminal);
 }
 
-/* The next job, or NULL. `finished` is 1 if the worker has just ended one. */
-static struct job *next_job(struct fleet *fleet, size_t finished)
+/* The next check, or NULL. `finished` is 1 if the worker has just ended one. */
+static struct context_check *next_check(struct fleet *fleet, size_t finished)
 {
     pthread_mutex_lock(&fleet->lock);
-    struct job *job = fleet->started < fleet->count ? &fleet->jobs[fleet->started++] : NULL;
+    struct context_check *check =
+        fleet->started < fleet->count ? &fleet->checks[fleet->started++] : NULL;
     fleet->finished += finished;
     if (finished > 0)
         draw_progress(fleet);
     pthread_mutex_unlock(&fleet->lock);
-    return job;
+    return check;
 }
 
 static void *work(void *context)
 {
     struct fleet *fleet = context;
-    for (struct job *job = next_job(fleet, 0); job; job = next_job(fleet, 1)) {
+    for (struct context_check *check = next_check(fleet, 0); check; check = next_check(fleet, 1)) {
         /* A large fleet would run out of descriptors if connections stayed open. */
         struct arena connection = {0};
-        (void)inspect_context(&job->arena, &connection, &job->settings, fleet->config,
-                              (struct client_log){log_line, job}, &job->report);
+        (void)inspect_context(&check->arena, &connection, &check->settings, fleet->config,
+                              (struct client_log){log_line, check}, &check->report);
         arena_free(&connection);
     }
     return NULL;
 }
 
 /* Running out of descriptors would look like dead clusters. */
-static size_t affordable(size_t concurrency)
+static size_t fit_to_descriptor_limit(size_t concurrency)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur / DESCRIPTORS_A_JOB >= concurrency)
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+        limit.rlim_cur / DESCRIPTORS_PER_CONTEXT >= concurrency)
         return concurrency;
-    return limit.rlim_cur < DESCRIPTORS_A_JOB ? 1 : (size_t)(limit.rlim_cur / DESCRIPTORS_A_JOB);
+    return limit.rlim_cur < DESCRIPTORS_PER_CONTEXT
+               ? 1
+               : (size_t)(limit.rlim_cur / DESCRIPTORS_PER_CONTEXT);
 }
 
 static void run_workers(struct arena *arena, struct fleet *fleet, size_t concurrency)
@@ -170,24 +174,24 @@ static bool choose_contexts(struct arena *arena, const struct arguments *argumen
     return true;
 }
 
-static void free_job(void *job)
+static void free_check(void *check)
 {
-    arena_free(&((struct job *)job)->arena);
+    arena_free(&((struct context_check *)check)->arena);
 }
 
-static void prepare_job(struct arena *arena, struct job *job, const char *context)
+static void prepare_check(struct arena *arena, struct context_check *check, const char *context)
 {
     struct strings scope = {0};
 
-    VEC_EACH (const char *const, word, &job->settings.check.scope)
+    VEC_EACH (const char *const, word, &check->settings.check.scope)
         strings_add(arena, &scope, *word);
     strings_add(arena, &scope,
                 arena_printf(arena, "--context %s", text_shell_quote(arena, context)));
-    job->settings.check.scope = scope;
-    job->settings.connection.context = context;
-    job->turn = (struct terminal_turn){take_terminal, give_back_terminal, job};
-    job->settings.connection.turn = &job->turn;
-    arena_defer(arena, free_job, job);
+    check->settings.check.scope = scope;
+    check->settings.connection.context = context;
+    check->turn = (struct terminal_turn){take_terminal, give_back_terminal, check};
+    check->settings.connection.turn = &check->turn;
+    arena_defer(arena, free_check, check);
 }
 
 bool fleet_check(struct arena *arena, const struct settings *settings,
@@ -202,16 +206,18 @@ bool fleet_check(struct arena *arena, const struct settings *settings,
     if (!fleet.config ||
         !choose_contexts(arena, settings->arguments, fleet.config, &contexts, error))
         return false;
+    struct plugin_cache *plugins = plugin_cache_new(arena);
     fleet.count = contexts.count;
-    fleet.jobs = arena_alloc(arena, fleet.count * sizeof *fleet.jobs);
+    fleet.checks = arena_alloc(arena, fleet.count * sizeof *fleet.checks);
     for (size_t i = 0; i < fleet.count; i++) {
-        fleet.jobs[i] = (struct job){.fleet = &fleet, .settings = *settings};
-        prepare_job(arena, &fleet.jobs[i], contexts.items[i]);
-        *VEC_PUSH(arena, reports) = &fleet.jobs[i].report;
+        fleet.checks[i] = (struct context_check){.fleet = &fleet, .settings = *settings};
+        fleet.checks[i].settings.connection.plugins = plugins;
+        prepare_check(arena, &fleet.checks[i], contexts.items[i]);
+        *VEC_PUSH(arena, reports) = &fleet.checks[i].report;
     }
     pthread_mutex_init(&fleet.lock, NULL);
     pthread_mutex_init(&fleet.terminal, NULL);
-    run_workers(arena, &fleet, affordable(settings->concurrency));
+    run_workers(arena, &fleet, fit_to_descriptor_limit(settings->concurrency));
     pthread_mutex_destroy(&fleet.terminal);
     pthread_mutex_destroy(&fleet.lock);
     return true;

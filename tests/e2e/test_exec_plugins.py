@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from harness.faulty import Answer, Upstream, front
 from harness.logins import (EXEC_V1BETA1, PLUGIN, arrives, config, credential, each, fails, oidc,
                             plugin)
 from harness.logins import logins_fixture  # noqa: F401
@@ -136,6 +137,39 @@ def test_an_ignored_sigchld_changes_nothing(logins, drarbac):
             "--self", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert run("0").autoscaler["user"] == "alice"
     assert "status 3" in run("3").cluster["error"]
+
+
+def fleet(content, count):
+    """That kubeconfig with `count` contexts, which share its cluster and its user."""
+    return {**content, "contexts": [
+        {"name": f"c{number}", "context": {"cluster": "main", "user": "main"}}
+        for number in range(count)]}
+
+
+def test_contexts_that_share_a_user_share_one_run(logins, drarbac):
+    logins.write(drarbac.home, {"config": fleet(using(), 20)})
+    report = drarbac.using("config").check("--self", "--all-contexts").expect(1).json
+    assert [each["autoscalers"][0]["user"] for each in report["clusters"]] == ["alice"] * 20
+    assert len(runs(drarbac)) == 1
+
+
+def test_a_shared_token_that_stopped_working_is_renewed_once(logins, drarbac, server):
+    """The token is withdrawn just as the second context starts with it."""
+    upstream = Upstream(server)
+
+    def withdraw(request):
+        if gateway.connections > 1 and logins.values["alice"] in request.headers["authorization"]:
+            logins.write(drarbac.home, {"output": credential(token="$bob")})
+            return Answer(401)
+        return upstream(request)
+
+    with front(upstream, withdraw) as gateway:
+        logins.write(drarbac.home, {"output": OUTPUT, "config": fleet(config(
+            plugin(variables={"OUTPUT_FILE": "output"}), {"server": gateway.url}), 3)})
+        report = drarbac.using("config").check("--self", "--all-contexts", "--concurrency=1").json
+    assert [each["autoscalers"][0]["user"] for each in report["clusters"]] == [
+        "alice", "bob", "bob"]
+    assert len(runs(drarbac)) == 2
 
 
 def test_a_signal_ends_the_plugin_too(logins, drarbac):
