@@ -205,7 +205,9 @@ static cJSON *read_collection(struct yaml_reader *reader, int depth)
 {
     bool is_map = reader->event.type == YAML_MAPPING_START_EVENT;
     yaml_event_type_t end = is_map ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
-    bool streams = reader->stream.take && !is_map && (depth == 0 || reader->streams_next);
+    /* An alias may still need the items of a list that has an anchor. */
+    bool streams = reader->stream.take && !is_map && !anchor_of(&reader->event) &&
+                   (depth == 0 || reader->streams_next);
     cJSON *node = yaml_node_new(is_map ? cJSON_Object : cJSON_Array, NULL);
 
     reader->streams_next = false;

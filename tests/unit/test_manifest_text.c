@@ -91,6 +91,7 @@ static void shows_each_document_once_with_its_line(void **state)
          "A@f:3 B@f:5 C@f:6 "},
         {"{\"items\": [{\"kind\": \"A\"},\n{kind: B}]}\n---\nkind: C\n", "A@f:1 B@f:2 C@f:4 "},
         {"{\"kind\": \"A\"}\n---\nkind: B\n", "A@f:1 B@f:3 "},
+        {"items: &all\n- kind: A\nalso: *all\n", "A@f:2 "},
         {"kind: A\nspec:\n  items: [{kind: B}]\n", "A@f:1 "},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

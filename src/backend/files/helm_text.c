@@ -111,9 +111,12 @@ static struct lines end_of_notes(struct manifests *manifests, struct input *inpu
 
 void helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length)
 {
+    struct lines lines = {.number = 1};
     bool in_release = false;
 
-    for (struct lines lines = {text, text + length, 1}; lines.at < lines.end;) {
+    lines.at = text;
+    lines.end = text + length;
+    while (lines.at < lines.end) {
         struct lines next = next_line(lines);
         bool is_helms = true;
         if (begins_summary(lines)) {
