@@ -33,7 +33,8 @@ LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAGS)
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-EMBEDDED := $(sort $(wildcard src/catalog/catalog.yaml completions/*))
+CATALOG := $(sort $(wildcard src/catalog/data/*.yaml))
+EMBEDDED := $(BUILD)/catalog.yaml $(sort $(wildcard completions/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
@@ -57,6 +58,10 @@ $(BUILD)/$(NAME): $(OBJECTS)
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/catalog.yaml: $(CATALOG)
+	@mkdir -p $(@D)
+	awk 'FNR == 1 { print "---" } !/^ *#/' $(CATALOG) >$@
 
 $(BUILD)/embedded/%.o: % scripts/embed.sh
 	@mkdir -p $(@D)

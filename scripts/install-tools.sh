@@ -3,7 +3,7 @@
 # KUBEBUILDER_ASSETS or PATH, else from conda-forge if micromamba is there, else from its project's
 # own release, held to the checksum published beside it. Nothing is installed outside that folder.
 # DRARBAC_MIRROR=URL fetches https://HOST/PATH as URL/HOST/PATH.
-# Usage: install-tools.sh etcd|kube-apiserver|kube-controller-manager|kubectl|helm|actionlint...
+# Usage: install-tools.sh etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubectl|helm|actionlint...
 set -eu
 
 KUBERNETES=1.34.3
@@ -26,7 +26,7 @@ fail() {
 conda_package() {
     case $1 in
     etcd) echo etcd ;;
-    kube-apiserver | kube-controller-manager) echo "kubernetes-server=$KUBERNETES" ;;
+    kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$KUBERNETES" ;;
     kubectl) echo "kubernetes-client=$KUBERNETES" ;;
     helm) echo "kubernetes-helm=$HELM" ;;
     actionlint) echo "actionlint=$ACTIONLINT" ;;

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh test
-scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kubectl helm
+scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm
 python=$(scripts/find-python.sh pytest yaml h2)
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" all sanitized
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" sanitized-unit

@@ -11,18 +11,28 @@ struct discovery discovery_assume(struct arena *arena, const struct catalog *cat
         if (!api->by_default || !version_within(catalog->newest_kubernetes, api->from, api->until))
             continue;
         VEC_EACH (const struct resource, resource, &api->resources)
-            *VEC_PUSH(arena, &discovery.resources) = (struct served_resource){
-                *resource, text_base_name(api->name), *resource->subresource ? of_status : all};
+            *VEC_PUSH(arena, &discovery.resources) =
+                (struct served_resource){*resource, text_base_name(api->api_version),
+                                         *resource->subresource ? of_status : all};
     }
     return discovery;
 }
 
-static const struct api *find_api(const struct catalog *catalog, const char *name)
+/* The entry for that API version: the one that lists the resource, if any does. */
+static const struct api *find_api(const struct catalog *catalog, const char *api_version,
+                                  struct resource resource)
 {
-    VEC_EACH (const struct api, api, &catalog->apis)
-        if (text_equal(api->name, name))
-            return api;
-    return NULL;
+    const struct api *found = NULL;
+    VEC_EACH (const struct api, api, &catalog->apis) {
+        if (!text_equal(api->api_version, api_version))
+            continue;
+        VEC_EACH (const struct resource, listed, &api->resources)
+            if (resource_equal(*listed, resource))
+                return api;
+        if (text_equal(api->name, api_version))
+            found = api;
+    }
+    return found;
 }
 
 enum serving discovery_foresee(struct arena *arena, const struct discovery *discovery,
@@ -31,10 +41,12 @@ enum serving discovery_foresee(struct arena *arena, const struct discovery *disc
 {
     const char *name =
         version ? arena_printf(arena, "%s/%s", resource.group, version) : resource.group;
-    const struct api *api = find_api(catalog, name);
+    const struct api *api = find_api(catalog, name, resource);
     const char *release = version_text(arena, kubernetes);
     enum serving now = discovery_serves(discovery, resource, version);
 
+    if (api && !text_equal(api->name, name))
+        name = arena_printf(arena, "%s in %s", resource.name, name);
     if (api && kubernetes.known) {
         if (!version_within(kubernetes, api->from, api->until)) {
             *why = arena_printf(arena, "Kubernetes %s does not have %s", release, name);

@@ -1,14 +1,7 @@
 #include "drarbac/catalog/catalog.h"
 
+#include <ctype.h>
 #include <string.h>
-
-extern const unsigned char embedded_catalog_yaml[];
-
-bool catalog_load_embedded(struct arena *arena, struct catalog *catalog, struct error *error)
-{
-    const char *text = (const char *)embedded_catalog_yaml;
-    return catalog_merge(arena, catalog, "the embedded catalog", text, strlen(text), error);
-}
 
 struct strings catalog_component_names(struct arena *arena, const struct catalog *catalog)
 {
@@ -34,10 +27,10 @@ const struct component *catalog_component(const struct catalog *catalog, const c
     return NULL;
 }
 
-static void add_group(struct arena *arena, struct strings *groups, struct resource resource)
+static void add_group(struct arena *arena, struct strings *groups, const char *group)
 {
-    if (*resource.group)
-        strings_add_once(arena, groups, resource.group);
+    if (name_is_subdomain(text_or(group, "")))
+        strings_add_once(arena, groups, group);
 }
 
 static void add_groups(struct arena *arena, struct strings *groups,
@@ -45,9 +38,9 @@ static void add_groups(struct arena *arena, struct strings *groups,
 {
     VEC_EACH (const struct need, need, &component->needs)
         VEC_EACH (const struct resource, resource, &need->resources)
-            add_group(arena, groups, *resource);
+            add_group(arena, groups, resource->group);
     VEC_EACH (const struct managed_sign, sign, &component->managed_signs)
-        add_group(arena, groups, resource_parse(arena, sign->name));
+        add_group(arena, groups, resource_parse(arena, sign->name).group);
 }
 
 struct strings catalog_groups(struct arena *arena, const struct catalog *catalog)
@@ -60,16 +53,75 @@ struct strings catalog_groups(struct arena *arena, const struct catalog *catalog
     return groups;
 }
 
-const struct toggle *component_toggle(const struct component *component, const char *name)
+/* The parts of a glob that stand for themselves, in lower case. */
+static struct strings literal_parts(struct arena *arena, const char *pattern)
 {
-    VEC_EACH (const struct toggle, toggle, &component->toggles)
-        if (text_equal(toggle->name, name))
-            return toggle;
-    return NULL;
+    struct strings parts = {0};
+
+    while (*pattern) {
+        size_t length = strcspn(pattern, "*?[\\");
+        char *part = arena_strndup(arena, pattern, length);
+        for (char *at = part; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        strings_add(arena, &parts, part);
+        pattern += length;
+        /* What follows a class or an escape is not worth telling apart. */
+        if (*pattern != '*' && *pattern != '?')
+            break;
+        pattern++;
+    }
+    return parts;
 }
 
-bool permission_is_grantable(struct permission permission)
+/* Sees to it that whatever matches `pattern` holds one of `words`. False if that cannot be done. */
+static bool add_word_for(struct arena *arena, struct strings *words, const char *pattern)
 {
-    return permission_is_cluster_wide_read(permission) && resource_is_plain(permission.resource) &&
-           (*permission.resource.group || !text_equal(permission.resource.name, "secrets"));
+    struct strings parts = literal_parts(arena, pattern);
+    const char *longest = "";
+
+    VEC_EACH (const char *const, part, &parts) {
+        VEC_EACH (const char *const, word, words)
+            if (strstr(*part, *word))
+                return true;
+        if (strlen(*part) > strlen(longest))
+            longest = *part;
+    }
+    if (*longest)
+        strings_add(arena, words, longest);
+    return *longest != '\0';
+}
+
+static bool add_words_for(struct arena *arena, struct strings *words,
+                          const struct strings *patterns)
+{
+    VEC_EACH (const char *const, pattern, patterns)
+        if (!add_word_for(arena, words, *pattern))
+            return false;
+    return true;
+}
+
+static bool add_search_words(struct arena *arena, struct strings *words,
+                             const struct component *component)
+{
+    bool possible = add_words_for(arena, words, &component->search_words) &&
+                    add_word_for(arena, words, component->name) &&
+                    add_words_for(arena, words, &component->executables) &&
+                    add_words_for(arena, words, &component->marker_variables) &&
+                    add_words_for(arena, words, &component->likely_images);
+
+    VEC_EACH (const struct vendor, vendor, &component->vendors) {
+        possible = possible && add_words_for(arena, words, &vendor->images);
+        VEC_EACH (const struct known_digest, digest, &vendor->digests)
+            possible = possible && add_word_for(arena, words, digest->name);
+    }
+    return possible;
+}
+
+struct strings catalog_search_words(struct arena *arena, const struct catalog *catalog)
+{
+    struct strings words = {0};
+    VEC_EACH (const struct component, component, &catalog->components)
+        if (!add_search_words(arena, &words, component))
+            return (struct strings){0};
+    return words;
 }

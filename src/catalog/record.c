@@ -2,7 +2,7 @@
 
 #include "drarbac/base/version.h"
 #include "drarbac/base/yaml.h"
-#include "drarbac/rbac/permission.h"
+#include "drarbac/catalog/component.h"
 
 #include <string.h>
 
@@ -54,6 +54,47 @@ static bool read_resources(const struct record_reader *reader, const cJSON *node
     return true;
 }
 
+/* One end of a range, which is open if it is empty. */
+static bool read_bound(const char *text, struct version *bound)
+{
+    *bound = version_parse(text);
+    return bound->known || !*text;
+}
+
+static bool read_ranges(const struct record_reader *reader, const cJSON *node,
+                        struct release_ranges *ranges)
+{
+    struct strings texts;
+    if (!read_texts(reader, node, &texts))
+        return false;
+    *ranges = (struct release_ranges){0};
+    VEC_EACH (const char *const, text, &texts) {
+        const char *dots = strstr(*text, "..");
+        struct release_range *range = VEC_PUSH(reader->arena, ranges);
+        if (!read_bound(dots ? arena_strndup(reader->arena, *text, (size_t)(dots - *text)) : *text,
+                        &range->from) ||
+            !read_bound(dots ? dots + 2 : *text, &range->until))
+            return record_fail(reader, node, NULL,
+                               "%s takes releases, such as [1.32, 1.33.6..1.33, 1.35..]",
+                               node->string);
+    }
+    return true;
+}
+
+static bool read_choice(const struct record_reader *reader, const struct field *field,
+                        const cJSON *node, void *value)
+{
+    struct strings choices = text_split(reader->arena, field->choices, ' ');
+    for (int i = 0; i < (int)choices.count; i++) {
+        if (text_equal(yaml_scalar_text(node), choices.items[i])) {
+            memcpy(value, &i, sizeof i);
+            return true;
+        }
+    }
+    return record_fail(reader, node, NULL, "%s takes %s", field->key,
+                       strings_join(reader->arena, &choices, " or "));
+}
+
 static void *entry_named(struct arena *arena, struct any_vec *list, size_t size, const char *name)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -94,7 +135,7 @@ static bool read_field(const struct record_reader *reader, const struct field *f
                        const cJSON *node, void *value)
 {
     bool is_list = field->type == FIELD_TEXTS || field->type == FIELD_RESOURCES ||
-                   field->type == FIELD_RECORDS;
+                   field->type == FIELD_RANGES || field->type == FIELD_RECORDS;
     if (is_list && !cJSON_IsArray(node) && !cJSON_IsNull(node))
         return record_fail(reader, node, NULL, "%s takes a list, such as [a, b]", field->key);
 
@@ -111,6 +152,10 @@ static bool read_field(const struct record_reader *reader, const struct field *f
         *(struct version *)value = version_parse(yaml_scalar_text(node));
         return ((struct version *)value)->known || cJSON_IsNull(node) ||
                record_fail(reader, node, NULL, "%s takes a version, such as 1.35", field->key);
+    case FIELD_RANGES:
+        return read_ranges(reader, node, value);
+    case FIELD_CHOICE:
+        return read_choice(reader, field, node, value);
     case FIELD_RESOURCES:
         return read_resources(reader, node, value);
     case FIELD_RECORD:
@@ -154,6 +199,8 @@ bool record_read(const struct record_reader *reader, const struct record *record
 
     if (!cJSON_IsObject(node))
         return record_fail(reader, node, NULL, "expected a map of keys and values");
+    if (record->begin)
+        record->begin(reader, node, target);
     cJSON_ArrayForEach (member, node) {
         const struct field *field = record->fields;
         while (field->key && !text_equal(field->key, member->string))

@@ -10,6 +10,8 @@ enum field_type {
     FIELD_TEXTS,     /* struct strings */
     FIELD_BOOL,      /* bool */
     FIELD_VERSION,   /* struct version */
+    FIELD_RANGES,    /* struct release_ranges */
+    FIELD_CHOICE,    /* an enum, whose values count the words of `choices` */
     FIELD_RESOURCES, /* struct resources */
     FIELD_RECORD,    /* a struct in place */
     FIELD_RECORDS,   /* a VEC of structs, each known by its first field, a text */
@@ -20,6 +22,7 @@ struct field {
     size_t offset;
     enum field_type type;
     bool required;
+    const char *choices;         /* separated by spaces */
     const struct record *record; /* for the last two types */
 };
 
@@ -27,11 +30,14 @@ struct record_reader {
     struct arena *arena;
     const char *file;
     struct error *error;
+    bool is_embedded; /* else the file is a user's */
 };
 
 struct record {
     size_t size;
     const struct field *fields; /* ends with a NULL key */
+    /* Prepares the struct, which may hold an earlier file's values, for `node`. May be NULL. */
+    void (*begin)(const struct record_reader *reader, const cJSON *node, void *entry);
     /* Completes and checks a filled struct that came from `node`. May be NULL. */
     bool (*finish)(const struct record_reader *reader, const cJSON *node, void *filled);
 };

@@ -1,5 +1,7 @@
 #include "cause.h"
 
+#include "drarbac/check/patch.h"
+
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -8,65 +10,39 @@
 
 /* A sentence with a hole for the permissions that it explains. */
 struct clue {
-    const char *code;
+    enum diagnostic_id id;
+    struct location location;
     const char *before;
     const char *after;
     struct permissions permissions;
 };
 
-struct inquiry {
-    struct check *check;
+/* The search for the causes of one account's missing permissions. */
+struct cause_search {
+    const struct context *context;
     struct arena *arena;
     const struct rbac *rbac;
     struct account account;
+    struct bindings bindings;
     const struct role *main_role;
     VEC(struct clue) clues;
     struct permission permission; /* the one being explained */
     bool explained;
 };
 
-static void add_clue(struct inquiry *inquiry, const char *code, const char *before,
-                     const char *after)
+static void add_clue(struct cause_search *search, enum diagnostic_id id, struct location location,
+                     const char *before, const char *after)
 {
     struct clue *found = NULL;
-    VEC_EACH (struct clue, clue, &inquiry->clues)
+    VEC_EACH (struct clue, clue, &search->clues)
         if (text_equal(clue->before, before) && text_equal(clue->after, after))
             found = clue;
     if (!found) {
-        found = VEC_PUSH(inquiry->arena, &inquiry->clues);
-        *found = (struct clue){.code = code, .before = before, .after = after};
+        found = VEC_PUSH(search->arena, &search->clues);
+        *found = (struct clue){.id = id, .location = location, .before = before, .after = after};
     }
-    permissions_add_once(inquiry->arena, &found->permissions, inquiry->permission);
-    inquiry->explained = true;
-}
-
-static bool is_similar_name(const char *name, const char *other)
-{
-    return text_is_near(name, other) || (*name && (strstr(name, other) || strstr(other, name)));
-}
-
-/* A subject that is probably a slip for the account, or NULL. */
-static const struct subject *near_subject(const struct binding *binding, struct account account)
-{
-    VEC_EACH (const struct subject, subject, &binding->subjects) {
-        bool same_name = text_equal(subject->name, account.name);
-        if (!text_equal(subject->kind, "ServiceAccount")) {
-            if (same_name)
-                return subject;
-        } else if (same_name ? !text_equal(account.name, "default")
-                             : text_equal(subject->namespace, account.namespace) &&
-                                   (is_similar_name(subject->name, account.name) ||
-                                    text_equal(binding->name, account.name))) {
-            return subject;
-        }
-    }
-    return NULL;
-}
-
-bool cause_concerns(const struct binding *binding, struct account account)
-{
-    return binding_includes(binding, account) ||
-           (binding->kind == KIND_CLUSTER_ROLE_BINDING && near_subject(binding, account));
+    permissions_add_once(search->arena, &found->permissions, search->permission);
+    search->explained = true;
 }
 
 static bool names_only_groups(const struct binding *binding)
@@ -77,20 +53,20 @@ static bool names_only_groups(const struct binding *binding)
     return true;
 }
 
-const struct role *cause_main_role(const struct rbac *rbac, struct account account,
-                                   const char *own_name)
+const struct role *cause_main_role(struct arena *arena, const struct rbac *rbac,
+                                   struct account account)
 {
     const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
+    const struct bindings bindings = rbac_bindings_of(arena, rbac, account);
+    const char *own_name = patch_name(arena, account);
     const struct role *best = NULL;
     int best_rank = 0;
 
-    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
-         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
-         each++) {
-        const struct role *role = rbac_role_held(rbac, binding, account);
+    for (size_t i = 0; i < bindings.count; i++) {
+        const struct role *role = rbac_role_held(rbac, bindings.items[i], account);
         if (!role || text_equal(role->name, own_name))
             continue;
-        int rank = 2 * role_allows(role, list_nodes) + !names_only_groups(binding);
+        int rank = 2 * role_allows(role, list_nodes) + !names_only_groups(bindings.items[i]);
         if (rank > best_rank || (best && rank == best_rank && strcmp(role->name, best->name) < 0)) {
             best = role;
             best_rank = rank;
@@ -114,201 +90,202 @@ static bool resembles(const char *written, const char *meant)
 }
 
 /* Whether the list has `meant`, or a slip for it, which then goes to `slips`. */
-static bool has_or_resembles(struct inquiry *inquiry, const struct strings *list, const char *meant,
+static bool has_or_resembles(struct arena *arena, const struct strings *list, const char *meant,
                              struct strings *slips)
 {
     if (strings_have(list, meant) || strings_have(list, "*"))
         return true;
     VEC_EACH (const char *const, written, list) {
         if (resembles(*written, meant)) {
-            strings_add(inquiry->arena, slips,
-                        arena_printf(inquiry->arena, "\"%s\" for \"%s\"", *written, meant));
+            strings_add(arena, slips, arena_printf(arena, "\"%s\" for \"%s\"", *written, meant));
             return true;
         }
     }
     return false;
 }
 
-static void examine_rule(struct inquiry *inquiry, const struct role *role, const struct rule *rule)
+static const char *why_names_fail(struct arena *arena, const struct rule *rule,
+                                  struct permission permission)
 {
-    struct arena *arena = inquiry->arena;
-    struct resource resource = inquiry->permission.resource;
+    if (permission.name)
+        return arena_printf(arena, " by resourceNames to %s.",
+                            strings_in_prose(arena, &rule->names));
+    if (text_equal(permission.verb, "create"))
+        return " by resourceNames, which never match a create.";
+    return " by resourceNames, and it asks for all objects.";
+}
+
+static void examine_rule(struct cause_search *search, const struct role *role,
+                         const struct rule *rule)
+{
+    struct arena *arena = search->arena;
+    struct permission permission = search->permission;
+    struct resource resource = permission.resource;
+    const char *path = resource_path(arena, resource);
     struct strings slips = {0};
 
-    if (!has_or_resembles(inquiry, &rule->resources, resource.name, &slips))
+    if (!has_or_resembles(arena, &rule->resources, path, &slips))
         return;
-    if (!has_or_resembles(inquiry, &rule->groups, resource.group, &slips)) {
+    if (!has_or_resembles(arena, &rule->groups, resource.group, &slips)) {
         /* Other kinds have namesakes in other groups, as nodes has in metrics.k8s.io. */
-        if (!resource_is_dra(resource) || !strings_have(&rule->resources, resource.name))
+        if (!resource_is_dra(resource) || !strings_have(&rule->resources, path))
             return;
         strings_add(arena, &slips, "another API group for \"" DRA_GROUP "\"");
     }
-    bool has_verb = has_or_resembles(inquiry, &rule->verbs, inquiry->permission.verb, &slips);
+    bool has_verb = has_or_resembles(arena, &rule->verbs, permission.verb, &slips);
     const char *name = role_text(arena, role);
 
     if (slips.count > 0)
-        add_clue(inquiry, "near-miss",
+        add_clue(search, DIAGNOSTIC_NEAR_MISS, role->location,
                  arena_printf(arena, "A rule of %s writes %s, so it never matches ", name,
                               strings_in_prose(arena, &slips)),
                  ".");
     else if (has_verb)
-        add_clue(inquiry, "resource-names", arena_printf(arena, "%s limits ", name),
-                 " by resourceNames, and a cache asks for all objects.");
-    else
-        add_clue(inquiry, "verb-short",
-                 arena_printf(arena, "%s has a rule that is a verb short: it lacks ", name), ".");
-}
-
-static bool runs_another_autoscaler(const struct inquiry *inquiry, struct account account)
-{
-    VEC_EACH (const struct finding, finding, &inquiry->check->report->findings)
-        if (account_equal(finding->holder->review.account, account))
-            return true;
-    return false;
+        add_clue(search, DIAGNOSTIC_RESOURCE_NAMES, role->location,
+                 arena_printf(arena, "%s limits ", name), why_names_fail(arena, rule, permission));
+    else if (rule_has_name(rule, permission.name))
+        add_clue(search, DIAGNOSTIC_VERB_SHORT, role->location,
+                 arena_printf(arena, "%s has a rule for that resource, but it lacks ", name), ".");
 }
 
 /* Whether a binding of a similar account is rather that account's own than a slip. */
-static bool belongs_to_other(struct inquiry *inquiry, const struct subject *subject)
+static bool belongs_to_other(const struct cause_search *search, const struct slip *slip)
 {
-    struct account other = {subject->namespace, subject->name};
-    struct check *check = inquiry->check;
-
-    if (!text_equal(subject->kind, "ServiceAccount") || !account_is_valid(other))
-        return false;
-    if (runs_another_autoscaler(inquiry, other))
-        return true;
-    if (!inquiry->main_role)
-        return false;
-    const struct lookup *lookup =
-        lookups_find(&check->lookups, KIND_SERVICE_ACCOUNT, other.namespace, other.name);
-    if (!lookup) {
-        struct lookups one = {0};
-        lookups_add(inquiry->arena, &one, KIND_SERVICE_ACCOUNT, other.namespace, other.name);
-        check->source->fetch(check->source->self, &one, &(struct object_listings){0});
-        lookup = one.items[0];
-    }
-    return lookup->outcome == LOOKUP_FOUND;
+    const struct lookup *lookup = lookups_find(
+        search->context->objects, KIND_SERVICE_ACCOUNT,
+        text_or(slip->subject->namespace, slip->binding->namespace), slip->subject->name);
+    return search->main_role && text_equal(slip->subject->kind, "ServiceAccount") && lookup &&
+           lookup->outcome == LOOKUP_FOUND;
 }
 
-static void examine_subject(struct inquiry *inquiry, const struct binding *binding)
+static void examine_slip(struct cause_search *search, const struct slip *slip)
 {
-    struct arena *arena = inquiry->arena;
-    const struct subject *subject = near_subject(binding, inquiry->account);
+    struct arena *arena = search->arena;
+    const struct subject *subject = slip->subject;
 
-    if (!subject || belongs_to_other(inquiry, subject))
+    if (!binding_reaches(slip->binding, search->permission.namespace) ||
+        binding_includes(slip->binding, search->account) || belongs_to_other(search, slip) ||
+        !role_allows(rbac_role_of(search->rbac, slip->binding), search->permission))
         return;
-    add_clue(inquiry, "wrong-subject",
+    add_clue(search, DIAGNOSTIC_WRONG_SUBJECT, slip->binding->location,
              arena_printf(arena, "%s names %s %s%s%s, not ServiceAccount %s, so it does not give ",
-                          binding_text(arena, binding), subject->kind, subject->namespace,
+                          binding_text(arena, slip->binding), subject->kind, subject->namespace,
                           *subject->namespace ? "/" : "", subject->name,
-                          account_text(arena, inquiry->account)),
+                          account_text(arena, search->account)),
              "." MEND_BINDING);
 }
 
-static void examine_binding(struct inquiry *inquiry, const struct binding *binding)
+static void examine_binding(struct cause_search *search, const struct binding *binding)
 {
-    const struct role *role = rbac_role_of(inquiry->rbac, binding);
-    bool allows = role_allows(role, inquiry->permission);
+    struct arena *arena = search->arena;
+    const struct role *role = rbac_role_of(search->rbac, binding);
+    bool allows = role_allows(role, search->permission);
 
-    if (!binding_includes(binding, inquiry->account)) {
+    if (!binding_reaches(binding, search->permission.namespace)) {
         if (allows)
-            examine_subject(inquiry, binding);
-    } else if (binding->kind == KIND_ROLE_BINDING) {
-        if (allows)
-            add_clue(
-                inquiry, "namespaced-binding",
-                arena_printf(inquiry->arena, "%s gives ", binding_text(inquiry->arena, binding)),
-                " in one namespace only, and a cache reads cluster-wide, which takes a "
-                "ClusterRoleBinding." MEND_BINDING);
+            add_clue(search, DIAGNOSTIC_NAMESPACED_BINDING, binding->location,
+                     arena_printf(arena, "%s does not give ", binding_text(arena, binding)),
+                     search->permission.namespace
+                         ? ": it holds only in its own namespace."
+                         : " in all namespaces, which takes a ClusterRoleBinding." MEND_BINDING);
     } else if (allows) {
         /* RBAC allows it, so the cause lies with another authorizer, or a cache that lags. */
-        inquiry->explained = true;
+        search->explained = true;
     } else if (role) {
         VEC_EACH (const struct rule, rule, &role->rules)
-            examine_rule(inquiry, role, rule);
+            examine_rule(search, role, rule);
     }
 }
 
-/* Returns whether any binding of the account names a role that is not there. */
-static bool explain_missing_roles(struct inquiry *inquiry, struct finding *finding)
+/* Returns whether a binding that could have granted one of them names a role that is not there. */
+static bool explain_missing_roles(const struct cause_search *search,
+                                  const struct permissions *unexplained, struct diagnostics *said)
 {
+    bool is_absent = search->context->abilities.proves_absence;
     bool found = false;
-    for (const struct binding *binding, *const *each = (&inquiry->rbac->bindings)->items;
-         each && each < (&inquiry->rbac->bindings)->items + (&inquiry->rbac->bindings)->count &&
-         (binding = *each);
-         each++) {
-        if (binding->kind != KIND_CLUSTER_ROLE_BINDING ||
-            !binding_includes(binding, inquiry->account) || rbac_role_of(inquiry->rbac, binding))
+
+    for (size_t i = 0; i < search->bindings.count; i++) {
+        const struct binding *binding = search->bindings.items[i];
+        bool reaches = false;
+        VEC_EACH (const struct permission, permission, unexplained)
+            reaches = reaches || binding_reaches(binding, permission->namespace);
+        if (!reaches || rbac_role_of(search->rbac, binding))
             continue;
         found = true;
-        remark_add(inquiry->arena, &finding->remarks, REMARK_CAUSE, "missing-role", NULL,
-                   "%s names %s %s, which %s.%s", binding_text(inquiry->arena, binding),
-                   kind_info(binding->role_kind)->name, binding->role_name,
-                   inquiry->check->source->abilities.proves_absence ? "does not exist"
-                                                                    : "is not in the files",
-                   inquiry->check->source->abilities.proves_absence ? MEND_BINDING : "");
+        diagnostic_add(search->arena, said, DIAGNOSTIC_MISSING_ROLE, "%s names %s %s, which %s",
+                       binding_text(search->arena, binding), kind_info(binding->role_kind)->name,
+                       binding->role_name,
+                       is_absent ? "does not exist." MEND_BINDING : "is not in the files.")
+            ->location = binding->location;
     }
     return found;
 }
 
-static void explain_the_rest(struct inquiry *inquiry, struct finding *finding,
-                             const struct permissions *unexplained)
+static void explain_the_rest(const struct cause_search *search, struct permissions unexplained,
+                             struct diagnostics *said)
 {
-    struct arena *arena = inquiry->arena;
+    struct arena *arena = search->arena;
     struct strings names = {0};
+    struct diagnostic *cause = NULL;
 
-    VEC_EACH (const struct permission, permission, unexplained)
-        strings_add_once(arena, &names, permission->resource.name);
-    if (inquiry->rbac->problem)
-        remark_add(arena, &finding->remarks, REMARK_CAUSE, "unreadable", NULL, "Not known: %s.",
-                   inquiry->rbac->problem);
-    else if (inquiry->main_role)
-        remark_add(arena, &finding->remarks, REMARK_CAUSE, "no-rule", NULL,
-                   "%s has no rule for %s.", role_text(arena, inquiry->main_role),
-                   strings_in_prose(arena, &names));
-    else if (!remarks_have(&finding->remarks, REMARK_CAUSE))
-        remark_add(arena, &finding->remarks, REMARK_CAUSE, "no-binding", NULL,
-                   "No ClusterRoleBinding of the install names this account.");
+    VEC_EACH (const struct permission, permission, &unexplained)
+        strings_add_once(arena, &names, resource_path(arena, permission->resource));
+    if (search->rbac->problem) {
+        cause = diagnostic_add(arena, said, DIAGNOSTIC_CAUSE_UNREADABLE, "Not known: %s.",
+                               search->rbac->problem);
+    } else if (search->main_role) {
+        cause =
+            diagnostic_add(arena, said, DIAGNOSTIC_NO_RULE, "%s has no rule for %s.",
+                           role_text(arena, search->main_role), strings_in_prose(arena, &names));
+        cause->location = search->main_role->location;
+    } else if (said->count == 0) {
+        cause = diagnostic_add(arena, said, DIAGNOSTIC_NO_BINDING,
+                               "No binding of the install gives this account a rule for %s.",
+                               strings_in_prose(arena, &names));
+    }
+    if (cause)
+        cause->permissions = unexplained;
 }
 
-void cause_explain(struct check *check, struct finding *finding, const struct rbac *rbac,
-                   const struct permissions *missing)
+struct diagnostics cause_explain(const struct context *context, const struct install *install,
+                                 const struct rbac *rbac, const struct suspects *suspects,
+                                 const struct permissions *missing)
 {
-    struct arena *arena = check->arena;
-    const struct holder *holder = finding->holder;
-    struct inquiry inquiry = {
-        .check = check,
-        .arena = arena,
-        .rbac = rbac,
-        .account = holder->review.account,
-        .main_role = cause_main_role(rbac, holder->review.account, holder->own_role->name),
-    };
-    VEC(const struct binding *) concerning = {0};
+    struct arena *arena = context->arena;
+    struct account account = install->principal->account;
+    struct cause_search search = {.context = context,
+                                  .arena = arena,
+                                  .rbac = rbac,
+                                  .account = account,
+                                  .bindings = rbac_bindings_of(arena, rbac, account),
+                                  .main_role = cause_main_role(arena, rbac, account)};
     struct permissions unexplained = {0};
+    struct diagnostics said = {0};
 
-    if (finding->workload.object && text_equal(inquiry.account.name, "default"))
-        remark_add(arena, &finding->remarks, REMARK_CAUSE, "default-account", NULL,
-                   "The pod runs as the default account of its namespace, which other pods share. "
-                   "Setting its serviceAccountName is the real fix.");
-    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
-         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
-         each++)
-        if (cause_concerns(binding, inquiry.account))
-            *VEC_PUSH(arena, &concerning) = binding;
+    if (install->workload.object && text_equal(account.name, "default"))
+        diagnostic_add(arena, &said, DIAGNOSTIC_DEFAULT_ACCOUNT,
+                       "The pod runs as the default account of its namespace, which other pods "
+                       "share. Setting its serviceAccountName is the real fix.");
     VEC_EACH (const struct permission, permission, missing) {
-        inquiry.permission = *permission;
-        inquiry.explained = false;
-        for (size_t i = 0; i < concerning.count; i++)
-            examine_binding(&inquiry, concerning.items[i]);
-        if (!inquiry.explained)
+        search.permission = *permission;
+        search.explained = false;
+        for (size_t i = 0; i < search.bindings.count; i++)
+            examine_binding(&search, search.bindings.items[i]);
+        VEC_EACH (const struct slip, slip, suspects_of(suspects, install->principal))
+            examine_slip(&search, slip);
+        if (!search.explained)
             *VEC_PUSH(arena, &unexplained) = *permission;
     }
-    VEC_EACH (const struct clue, clue, &inquiry.clues)
-        remark_add(arena, &finding->remarks, REMARK_CAUSE, clue->code, NULL, "%s%s%s", clue->before,
-                   permissions_in_prose(arena, &clue->permissions), clue->after);
-    if (unexplained.count == 0)
-        return;
+    VEC_EACH (const struct clue, clue, &search.clues) {
+        struct diagnostic *cause =
+            diagnostic_add(arena, &said, clue->id, "%s%s%s", clue->before,
+                           permissions_in_prose(arena, &clue->permissions), clue->after);
+        cause->permissions = clue->permissions;
+        cause->location = clue->location;
+    }
     /* In files, a role that is not there may well hold the rule. */
-    if (!explain_missing_roles(&inquiry, finding) || check->source->abilities.proves_absence)
-        explain_the_rest(&inquiry, finding, &unexplained);
+    if (unexplained.count > 0 &&
+        (!explain_missing_roles(&search, &unexplained, &said) || context->abilities.proves_absence))
+        explain_the_rest(&search, unexplained, &said);
+    return said;
 }

@@ -2,15 +2,14 @@
 #ifndef DRARBAC_CHECK_CAUSE_H
 #define DRARBAC_CHECK_CAUSE_H
 
-#include "stages.h"
+#include "slips.h"
 
-/* Whether the binding bears on the account: it names it, or seems meant to. */
-bool cause_concerns(const struct binding *binding, struct account account);
 /* The ClusterRole that the install itself binds to the account, or NULL. */
-const struct role *cause_main_role(const struct rbac *rbac, struct account account,
-                                   const char *own_name);
-/* Adds the causes of `missing` to the finding's remarks. */
-void cause_explain(struct check *check, struct finding *finding, const struct rbac *rbac,
-                   const struct permissions *missing);
+const struct role *cause_main_role(struct arena *arena, const struct rbac *rbac,
+                                   struct account account);
+/* Gives the causes of `missing`. */
+struct diagnostics cause_explain(const struct context *context, const struct install *install,
+                                 const struct rbac *rbac, const struct suspects *suspects,
+                                 const struct permissions *missing);
 
 #endif

@@ -1,90 +1,172 @@
-/* What a search covered, and what it did not. */
+/* How much of what a program needs was checked, and as which release. */
 #include "stages.h"
 
-static void note_managed(struct check *check, const struct component *component)
-{
-    struct arena *arena = check->arena;
-    const struct status_map *map = &component->status_map;
-    const char *advice = "A managed autoscaler has no pod here, and its provider owns its RBAC.";
+#include "drarbac/check/suggest.h"
+#include "drarbac/needs/identity.h"
+#include "drarbac/rbac/evaluator.h"
 
-    if (map->name) {
-        struct lookups lookups = {0};
-        const struct lookup *status =
-            lookups_add(arena, &lookups, KIND_CONFIG_MAP, map->namespace, map->name);
-        check->source->fetch(check->source->self, &lookups, &(struct object_listings){0});
-        if (status->outcome == LOOKUP_FOUND)
-            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
-                       "ConfigMap %s/%s exists, so %s is probably managed. %s", map->namespace,
-                       map->name, component->name, advice);
+/* What keeps the catalog from vouching for the release, as a phrase; or NULL. */
+static const char *version_limit(const struct program *program)
+{
+    const struct component *component = program->component;
+
+    if (!component->name || component->unversioned)
+        return NULL;
+    if (!program->version.known)
+        return "version not known";
+    if (component_is_newer(component, program->version))
+        return "newer than the catalog";
+    return version_within(program->version, component->oldest, (struct version){0})
+               ? NULL
+               : "older than the catalog";
+}
+
+const char *coverage_limit(const struct context *context, const struct assessment *assessment)
+{
+    struct arena *arena = context->arena;
+    const struct check_options *options = context->options;
+    const struct component *component = assessment->install->component;
+
+    if (options->filter.dra_only || component->dra_only)
+        return "DRA only";
+    if (options->filter.reads_only)
+        return "reads only";
+    if (!assessment->install->workload.object)
+        return "no workload seen";
+    if (options->ignore_other_identity &&
+        other_identities_of(arena, &assessment->program, &assessment->switches).count > 0)
+        return "own account only";
+    if (version_limit(&assessment->program))
+        return version_limit(&assessment->program);
+    return assessment->needs.unmatched.count > 0 ? "provider not known" : NULL;
+}
+
+static void note_version(struct arena *arena, const struct assessment *assessment,
+                         struct diagnostics *said)
+{
+    const struct install *install = assessment->install;
+    const struct component *component = install->component;
+    struct version version = assessment->program.version;
+    const char *judged = version_text(arena, program_release(&assessment->program));
+
+    if (install->release.note)
+        diagnostic_add(arena, said, DIAGNOSTIC_VERSION, "%s", install->release.note);
+    if (!version_limit(&assessment->program))
+        return;
+    if (!version.known)
+        diagnostic_add(
+            arena, said, DIAGNOSTIC_VERSION,
+            "%s, so it is judged as %s, the newest known. --target-version sets another.",
+            install->workload.object ? "Its version cannot be read from the image"
+                                     : "No version was given",
+            judged);
+    else if (component_is_newer(component, version))
+        diagnostic_add(arena, said, DIAGNOSTIC_VERSION,
+                       "%s is newer than the catalog, so it is judged as %s. Upgrade this plugin, "
+                       "or add the release with --catalog.",
+                       version_text(arena, version), judged);
+    else
+        diagnostic_add(arena, said, DIAGNOSTIC_VERSION,
+                       "The catalog begins at %s. Of %s, only the most basic needs are checked.",
+                       version_text(arena, component->oldest), judged);
+}
+
+static void note_no_workload(struct arena *arena, const struct assessment *assessment,
+                             struct diagnostics *said)
+{
+    if (!assessment->install->component->name)
+        diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
+                       "No known workload runs as it, so only the three DRA reads%s are checked. "
+                       "--component says what it is.",
+                       assessment->denials.count > 0 ? " and what its log shows" : "");
+    else if (!assessment->program.flags_known)
+        diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
+                       "No workload was read, so its flags are not known, and what depends on them "
+                       "only warns. Give them after --. If DRA is on, add --enable-dra.");
+    else
+        diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
+                       "No workload was read, so it is judged by the flags after --.");
+}
+
+/* Why a pass may be wrong, unless a flag asked for less; as a sentence, or NULL. */
+static const char *doubt_about_pass(const struct context *context,
+                                    const struct assessment *assessment)
+{
+    if (!assessment->review)
+        return "It never acts as its pod's account, so nothing was checked.";
+    if (context->options->filter.dra_only || context->options->filter.reads_only)
+        return NULL;
+    if (!assessment->install->workload.object)
+        return "No workload was seen, so it may need more than was checked.";
+    if (version_limit(&assessment->program))
+        return "The catalog does not know this release, so it may need more than was checked.";
+    if (assessment->needs.unmatched.count > 0)
+        return "Its provider's own kinds were not found, so they were not checked.";
+    return NULL;
+}
+
+static void describe_pass(const struct context *context, const struct assessment *assessment,
+                          const struct finding *finding, struct diagnostics *said)
+{
+    struct arena *arena = context->arena;
+    const struct check_options *options = context->options;
+    const struct component *component = assessment->install->component;
+    const char *doubt = doubt_about_pass(context, assessment);
+
+    if (doubt) {
+        bool has_read_logs = check_reads_logs(options);
+        bool has_pods = assessment->install->workload.object && context->abilities.proves_absence;
+        struct diagnostic *warning =
+            diagnostic_add(arena, said, DIAGNOSTIC_PARTIAL_COVERAGE, "%s%s", doubt,
+                           has_read_logs || !assessment->review ? ""
+                           : has_pods ? " --logs looks in its log for requests that are refused."
+                                      : " Its log shows requests that are refused: give it with "
+                                        "--log-file, or use --logs on its cluster.");
+        if (!has_read_logs && has_pods && assessment->review)
+            warning->command = suggest_check(arena, options, (struct suggestion){.flag = "--logs"});
     }
-    VEC_EACH (const struct managed_sign, sign, &component->managed_signs) {
-        if (discovery_shows(check->discovery, resource_parse(arena, sign->name))) {
-            remark_add(arena, &check->report->remarks, REMARK_NOTE, "managed", NULL,
-                       "The cluster serves %s: %s. %s", sign->name, sign->means, advice);
-            break;
-        }
-    }
+    if (options->filter.dra_only || component->dra_only || !component->name)
+        diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE,
+                       "It has what it needs for DRA (" DRA_GROUP "). Nothing else was checked.");
+    else if (options->filter.reads_only)
+        diagnostic_add(
+            arena, said, DIAGNOSTIC_COVERAGE,
+            "It can read what it needs, cluster-wide. Its lease and its writes were not checked.");
+    else if (finding->partial || !component->purpose)
+        diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE,
+                       "It has every permission that was required.");
+    else
+        diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE, "Its permissions let it %s.",
+                       component->purpose);
 }
 
-static void describe_nothing_found(struct check *check)
+struct diagnostics coverage_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding)
 {
-    const struct check_options *options = check->options;
-    struct arena *arena = check->arena;
-    struct strings names = catalog_component_names(arena, options->catalog);
-    bool live = check->source->abilities.proves_absence;
+    struct arena *arena = context->arena;
+    const struct workload *workload = &assessment->install->workload;
+    const cJSON *replicas = json_at(workload->object, "spec.replicas");
+    struct diagnostics said = {0};
 
-    VEC_EACH (const struct component, component, &options->catalog->components)
-        if (live && check->missed.count == 0 &&
-            (!options->component || options->component == component))
-            note_managed(check, component);
-    bool signs = remarks_have(&check->report->remarks, REMARK_NOTE);
-    remark_add(
-        arena, &check->report->remarks, options->ignore_not_found ? REMARK_NOTE : REMARK_UNKNOWN,
-        "none-found", NULL,
-        "Found no %s among the Deployments, StatefulSets and DaemonSets %s%s.%s%s",
-        options->component ? options->component->name : strings_join(arena, &names, " or "),
-        options->namespace && live ? arena_printf(arena, "in namespace %s", options->namespace)
-                                   : "in all namespaces",
-        !live                     ? " of the files"
-        : check->missed.count > 0 ? " that could be listed"
-                                  : "",
-        live && !signs && check->missed.count == 0 ? " There is no sign of a managed autoscaler."
-                                                   : "",
-        options->ignore_not_found
-            ? ""
-            : " Name an account with --service-account, or pass with --ignore-not-found.");
-}
-
-static bool was_found(const struct check *check, const struct component *component)
-{
-    VEC_EACH (const struct finding, finding, &check->report->findings)
-        if (finding->component == component)
-            return true;
-    return false;
-}
-
-void stage_describe_search(struct check *check)
-{
-    struct arena *arena = check->arena;
-    struct remarks *remarks = &check->report->remarks;
-    bool named = check->options->accounts.count > 0;
-
-    if (check->report->findings.count == 0)
-        describe_nothing_found(check);
-    if (check->missed.count > 0)
-        remark_add(arena, remarks, named ? REMARK_NOTE : REMARK_UNKNOWN, "search-incomplete", NULL,
-                   "Not searched: %s.%s", strings_join(arena, &check->missed, "; "),
-                   named ? ""
-                         : " An autoscaler may be there. Ask for list on those kinds, or narrow "
-                           "the check with -n or --service-account.");
-    VEC_EACH (const struct target, target, &check->options->targets)
-        if (target->component && check->report->findings.count > 0 &&
-            !was_found(check, target->component))
-            remark_add(arena, remarks, REMARK_WARNING, "target-unused", NULL,
-                       "No %s was found, so its --target-version was not judged.",
-                       target->component->name);
-    if (!check->source->abilities.proves_absence)
-        remark_add(arena, remarks, REMARK_NOTE, "files-only", NULL,
-                   "Judged from the files alone: grants outside them were not seen%s.",
-                   check->options->kubernetes.known ? "" : ", and each API is taken to be served");
+    if (finding->verdict == VERDICT_OK)
+        describe_pass(context, assessment, finding, &said);
+    note_version(arena, assessment, &said);
+    if (!workload->object)
+        note_no_workload(arena, assessment, &said);
+    if (assessment->switches.ruled_out.count > 0 && !context->options->filter.dra_only)
+        diagnostic_add(arena, &said, DIAGNOSTIC_COVERAGE,
+                       "These cannot be read, and are taken as off because nothing here points to "
+                       "them: %s.",
+                       strings_in_prose(arena, &assessment->switches.ruled_out));
+    if (cJSON_IsNumber(replicas) && replicas->valuedouble < 1)
+        diagnostic_add(arena, &said, DIAGNOSTIC_SCALED_TO_ZERO,
+                       "It is scaled to zero, and is judged as it would start.");
+    if (finding->review && finding->review->assumed_roles.count > 0)
+        diagnostic_add(
+            arena, &said, DIAGNOSTIC_ASSUMED_ROLE,
+            "The rules of %s were assumed to be those that Kubernetes %s ships.",
+            strings_in_prose(arena, &finding->review->assumed_roles),
+            version_text(arena, evaluator_assumed_release(context->options->kubernetes)));
+    return said;
 }

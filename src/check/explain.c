@@ -1,223 +1,191 @@
-/* What stands behind the answers: causes, owners, evidence, and grants that will not last. */
+/* What stands behind the answers: causes, owners, and grants that will not last. */
 #include "cause.h"
-#include "stages.h"
+#include "lasting.h"
 
 #include "drarbac/check/owner.h"
 #include "drarbac/check/patch.h"
-
-#include <string.h>
+#include "drarbac/check/suggest.h"
+#include "drarbac/rbac/objects.h"
 
 /* What RBAC can explain. In files, that includes an answer that hangs on a role not there. */
-static struct permissions missing_of(const struct check *check, const struct finding *finding)
+static struct permissions missing_of(const struct context *context, const struct finding *finding)
 {
     struct permissions missing = {0};
-    VEC_EACH (const struct cell, cell, &finding->cells)
-        if (cell_is_gap(cell) ||
-            (!check->source->abilities.proves_absence && cell->demand && !cell->demand->condition &&
-             cell->question->decision == DECISION_UNKNOWN))
-            *VEC_PUSH(check->arena, &missing) = cell->question->permission;
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access_is_gap(access) ||
+            (!context->abilities.proves_absence && access->level == NEED_REQUIRED &&
+             !access_is_conditional(access) && access->question->decision == DECISION_UNKNOWN))
+            *VEC_PUSH(context->arena, &missing) = access->question->permission;
     return missing;
 }
 
-static bool has_own_role(const struct finding *finding)
+static const char *namespace_of_role(const struct question *question)
 {
-    return !finding->other_identity && patch_is_ours(finding->holder->own_role->object);
+    return question->granted_by_kind == KIND_ROLE ? question->permission.namespace : NULL;
+}
+
+void explain_add_lookups(const struct context *context, const struct assessment *assessment,
+                         struct lookups *lookups)
+{
+    if (assessment->install->principal->is_caller)
+        return;
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
+        const struct question *question = review_find(assessment->review, requirement->permission);
+        if (question->granted_by)
+            lookups_add(context->arena, lookups, question->granted_by_kind,
+                        namespace_of_role(question), question->granted_by);
+    }
 }
 
 static bool is_edited_by_hand(struct arena *arena, const cJSON *role, struct owner *owner)
 {
-    return owner_hand_edit(role) && owner_of(arena, role, owner);
+    return owner_hand_edit(arena, role) && owner_of(arena, role, owner);
 }
 
 /*
- * Whether a role that an answer named was edited by hand. Of two granting roles the server names
- * either, but a grant can rest on an edit only if no untouched role would be named.
+ * Reading every binding is slow in a big cluster, so a pass does it only for a reason. An answer
+ * names one of the roles that grant it. If none of those is our patch or edited by hand, then
+ * nothing rests on either.
  */
-static bool may_rest_on_edit(struct check *check)
+bool explain_needs_rbac(const struct context *context, const struct finding *finding)
 {
-    struct lookups roles = {0};
+    struct arena *arena = context->arena;
+    const struct principal *principal = finding->install->principal;
+    const struct lookup *patch = lookups_find(context->objects, KIND_CLUSTER_ROLE, NULL,
+                                              patch_name(arena, principal->account));
+    const struct lookup *last = NULL;
     struct owner owner;
 
-    VEC_EACH (const struct finding, finding, &check->report->findings)
-        VEC_EACH (const struct cell, cell, &finding->cells)
-            if (cell->demand && cell->question->granted_by)
-                lookups_add(check->arena, &roles, KIND_CLUSTER_ROLE, NULL,
-                            cell->question->granted_by);
-    check->source->fetch(check->source->self, &roles, &(struct object_listings){0});
-    for (size_t i = 0; i < roles.count; i++)
-        if (is_edited_by_hand(check->arena, roles.items[i]->object, &owner))
+    if (!finding->review || principal->is_caller)
+        return false;
+    if (missing_of(context, finding).count > 0 || patch_is_ours(patch->object))
+        return true;
+    VEC_EACH (const struct access, access, &finding->accesses) {
+        const struct question *question = access->question;
+        const struct lookup *role =
+            access->requirement && question->granted_by
+                ? lookups_find(context->objects, question->granted_by_kind,
+                               namespace_of_role(question), question->granted_by)
+                : NULL;
+        if (role && role != last &&
+            (patch_is_ours(role->object) || is_edited_by_hand(arena, role->object, &owner)))
             return true;
+        last = role;
+    }
     return false;
 }
 
-static bool needs_rbac(struct check *check)
+/* Whether a role other than `except` gives the account this permission. */
+static bool is_granted_without(const struct account_rbac *own, struct permission permission,
+                               const struct role *except)
 {
-    VEC_EACH (const struct finding, finding, &check->report->findings)
-        if (missing_of(check, finding).count > 0 || has_own_role(finding))
+    for (size_t i = 0; i < own->bindings.count; i++) {
+        const struct role *role = rbac_role_of(own->rbac, own->bindings.items[i]);
+        if (role != except && binding_reaches(own->bindings.items[i], permission.namespace) &&
+            role_allows(role, permission))
             return true;
-    return may_rest_on_edit(check);
-}
-
-static bool concerns_a_holder(void *context, const struct binding *binding)
-{
-    const struct check *check = context;
-    for (size_t i = 0; i < check->holders.count; i++)
-        if (cause_concerns(binding, check->holders.items[i]->review.account))
-            return true;
+    }
     return false;
 }
 
-/* Whether a role other than the one named `except` gives the account this permission. */
-static bool is_granted_without(const struct rbac *rbac, struct account account,
-                               struct permission permission, const char *except)
+static void warn_of_hand_edit(struct arena *arena, const struct finding *finding,
+                              const struct account_rbac *own, const struct binding *binding,
+                              struct explanation *explanation)
 {
-    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
-         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
-         each++)
-        if (!text_equal(binding->role_name, except) &&
-            role_allows(rbac_role_held(rbac, binding, account), permission))
-            return true;
-    return false;
-}
-
-static void name_owner(struct check *check, struct finding *finding, const struct role *main_role,
-                       const struct permissions *gaps)
-{
-    struct arena *arena = check->arena;
-    struct owner owner;
-
-    if ((main_role && owner_of(arena, main_role->object, &owner)) ||
-        owner_of(arena, finding->workload.object, &owner))
-        remark_add(arena, &finding->remarks, REMARK_OWNER, owner_code(owner.kind), NULL,
-                   "Managed by %s. %s", owner.text, owner_advice(arena, owner, finding, gaps));
-}
-
-static void warn_of_hand_edit(struct check *check, struct finding *finding, const struct rbac *rbac,
-                              const struct role *role)
-{
-    struct arena *arena = check->arena;
+    const struct role *role = rbac_role_of(own->rbac, binding);
     struct permissions resting = {0};
     struct permissions resting_dra = {0};
     struct owner owner;
 
     if (!role || !is_edited_by_hand(arena, role->object, &owner))
         return;
-    VEC_EACH (const struct cell, cell, &finding->cells) {
-        struct permission permission = cell->question->permission;
-        if (!cell->demand || !role_allows(role, permission) ||
-            is_granted_without(rbac, finding->holder->review.account, permission, role->name))
+    VEC_EACH (const struct access, access, &finding->accesses) {
+        struct permission permission = access->question->permission;
+        if (access->level != NEED_REQUIRED || !binding_reaches(binding, permission.namespace) ||
+            !role_allows(role, permission) || is_granted_without(own, permission, role))
             continue;
         *VEC_PUSH(arena, &resting) = permission;
         if (resource_is_dra(permission.resource))
             *VEC_PUSH(arena, &resting_dra) = permission;
     }
     if (resting.count > 0)
-        remark_add(
-            arena, &finding->remarks, REMARK_WARNING, "hand-edit", NULL,
-            "Its grants rest on %s, which is managed by %s but was edited by hand (%s). "
-            "The next update will undo that edit, or fail on it. %s",
-            role_text(arena, role), owner.text, owner_hand_edit(role->object),
-            owner_advice(arena, owner, finding, resting_dra.count > 0 ? &resting_dra : &resting));
+        diagnostic_add(arena, &explanation->diagnostics, DIAGNOSTIC_HAND_EDIT,
+                       "Its grants rest on %s, which is managed by %s but was edited by hand (%s). "
+                       "The next update will undo that edit, or fail on it. %s",
+                       role_text(arena, role), owner.text, owner_hand_edit(arena, role->object),
+                       owner_advice(arena, owner, &explanation->origin, &finding->accesses,
+                                    resting_dra.count > 0 ? &resting_dra : &resting))
+            ->location = role->location;
 }
 
-static void note_own_role(struct check *check, struct finding *finding, const struct rbac *rbac)
+/* Sets `held` to what the account's patch grants. Returns false if it has none that can be read. */
+static bool read_patch(struct arena *arena, const struct account_rbac *own,
+                       struct permissions *held)
 {
-    struct arena *arena = check->arena;
-    const struct holder *holder = finding->holder;
-    const char *name = holder->own_role->name;
-    struct permissions held;
+    const char *name = patch_name(arena, own->account);
 
-    if (!has_own_role(finding) || finding->verdict != VERDICT_OK ||
-        remarks_have(&finding->remarks, REMARK_WARNING) ||
-        patch_conflict(arena, holder, &held) != NULL)
+    for (size_t i = 0; i < own->bindings.count; i++) {
+        const struct binding *binding = own->bindings.items[i];
+        const struct role *role = rbac_role_of(own->rbac, binding);
+        if (role && text_equal(role->name, name) && patch_is_ours(role->object) &&
+            !role_permissions(arena, role, binding->namespace, held))
+            return false;
+    }
+    return held->count > 0;
+}
+
+static void explain_patch(const struct context *context, const struct finding *finding,
+                          const struct account_rbac *own, struct explanation *explanation)
+{
+    struct arena *arena = context->arena;
+    struct permissions held = {0};
+
+    if (!read_patch(arena, own, &held))
         return;
-    VEC_EACH (const struct permission, permission, &held) {
-        bool courtesy = text_equal(permission->verb, "get") &&
-                        !scenario_demand(&finding->scenario, *permission);
-        if (!courtesy && !is_granted_without(rbac, holder->review.account, *permission, name))
-            return;
-    }
-    remark_add(arena, &finding->remarks, REMARK_NOTE, "own-role-unneeded",
-               check->source->abilities.proves_absence
-                   ? patch_undo_command(arena, name, &check->options->scope)
-                   : NULL,
-               "Other roles now grant all that ClusterRole %s does, so it is no longer needed.",
-               name);
+    VEC_EACH (const struct permission, permission, &held)
+        if (!grant_is_lasting(arena, own, *permission))
+            permissions_add_once(arena, &explanation->resting_on_patch, *permission);
+    if (finding->verdict == VERDICT_OK && !own->rbac->problem &&
+        patch_is_superseded(arena, own, &held, component_gets_dra(finding->install->component)))
+        diagnostic_add(arena, &explanation->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED,
+                       "The install's own roles now grant all that patch %s does, so it is no "
+                       "longer needed.",
+                       patch_name(arena, own->account))
+            ->command = context->abilities.accepts_changes
+                            ? suggest_prune(arena, context->options, &own->account)
+                            : NULL;
+    if (diagnostics_find(&explanation->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED))
+        explanation->resting_on_patch.count = 0;
 }
 
-/* Where the finding's program writes its status; NULL if it has none, or there is no telling. */
-static const struct lookup *add_status_lookup(struct check *check, const struct finding *finding,
-                                              struct lookups *lookups)
+struct explanation explain(const struct context *context, const struct finding *finding,
+                           const struct rbac *rbac, const struct suspects *suspects)
 {
-    const struct status_map *map = &finding->component->status_map;
-    const struct launch *launch = &finding->launch;
-    struct account place = {text_or(launch_flag(launch, map->namespace_flag), map->namespace),
-                            text_or(launch_flag(launch, map->name_flag), map->name)};
+    struct arena *arena = context->arena;
+    const struct install *install = finding->install;
+    struct account account = install->principal->account;
+    struct permissions missing = missing_of(context, finding);
+    const struct role *main_role = cause_main_role(arena, rbac, account);
+    struct explanation explanation = {.origin = finding->origin};
+    struct owner owner;
+    const struct account_rbac own = {rbac, account, rbac_bindings_of(arena, rbac, account),
+                                     owner_of(arena, install->workload.object, &owner)};
 
-    if (!map->name || !account_is_valid(place) || finding_gaps(check->arena, finding).count == 0)
-        return NULL;
-    return lookups_add(check->arena, lookups, KIND_CONFIG_MAP, place.namespace, place.name);
-}
-
-static void add_evidence(struct check *check)
-{
-    struct arena *arena = check->arena;
-    struct lookups lookups = {0};
-
-    VEC_EACH (const struct finding, finding, &check->report->findings)
-        add_status_lookup(check, finding, &lookups);
-    check->source->fetch(check->source->self, &lookups, &(struct object_listings){0});
-
-    VEC_EACH (struct finding, finding, &check->report->findings) {
-        const struct status_map *map = &finding->component->status_map;
-        const struct lookup *lookup = add_status_lookup(check, finding, &lookups);
-        const char *status =
-            lookup
-                ? cJSON_GetStringValue(json_member(json_member(lookup->object, "data"), map->key))
-                : NULL;
-        if (!status || !strstr(status, map->stuck))
-            continue;
-        remark_add(arena, &finding->remarks, REMARK_EVIDENCE, "stuck", NULL,
-                   "ConfigMap %s/%s is stuck at \"%s\".", lookup->namespace, lookup->name,
-                   map->stuck);
-        if (map->recovery && finding->verdict == VERDICT_GAPS)
-            remark_add(arena, &finding->remarks, REMARK_EVIDENCE, "recovery", NULL, "%s",
-                       map->recovery);
-    }
-}
-
-static void explain_finding(struct check *check, struct finding *finding, const struct rbac *rbac)
-{
-    struct arena *arena = check->arena;
-    const struct holder *holder = finding->holder;
-    struct account account = holder->review.account;
-    struct permissions missing = missing_of(check, finding);
-    const struct role *main_role = cause_main_role(rbac, account, holder->own_role->name);
-
-    finding->origin = origin_of(arena, finding, finding->workload.object);
-    if (!finding->origin.chart && main_role)
-        finding->origin = origin_of(arena, finding, main_role->object);
-    finding->origin.lacks_cluster_role = !main_role && !rbac->problem;
+    if (!explanation.origin.chart && main_role)
+        explanation.origin = chart_origin_of(arena, install, main_role->object);
+    explanation.origin.lacks_cluster_role = !main_role && !rbac->problem;
 
     /* For a mistyped account, advice to mend a binding would break the real one. */
-    if (missing.count > 0 && !finding_lacks_account(finding)) {
-        cause_explain(check, finding, rbac, &missing);
-        name_owner(check, finding, main_role, &missing);
+    if (missing.count > 0 && !install_lacks_account(install, context->objects)) {
+        explanation.diagnostics = cause_explain(context, install, rbac, suspects, &missing);
+        if ((main_role && owner_of(arena, main_role->object, &owner)) || own.is_managed)
+            diagnostic_add(
+                arena, &explanation.diagnostics, owner_diagnostic(owner.kind), "Managed by %s. %s",
+                owner.text,
+                owner_advice(arena, owner, &explanation.origin, &finding->accesses, &missing));
     }
-    for (const struct binding *binding, *const *each = (&rbac->bindings)->items;
-         each && each < (&rbac->bindings)->items + (&rbac->bindings)->count && (binding = *each);
-         each++)
-        warn_of_hand_edit(check, finding, rbac, rbac_role_held(rbac, binding, account));
-    note_own_role(check, finding, rbac);
-}
-
-void stage_explain(struct check *check)
-{
-    if (!needs_rbac(check))
-        return;
-    const struct rbac *rbac =
-        check->source->read_rbac(check->source->self, concerns_a_holder, check);
-    VEC_EACH (struct finding, finding, &check->report->findings)
-        explain_finding(check, finding, rbac);
-    add_evidence(check);
+    for (size_t i = 0; i < own.bindings.count; i++)
+        warn_of_hand_edit(arena, finding, &own, own.bindings.items[i], &explanation);
+    explain_patch(context, finding, &own, &explanation);
+    return explanation;
 }

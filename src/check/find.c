@@ -1,112 +1,211 @@
-/* Which autoscalers and accounts a check is about. */
+/* Which installs and principals a check is about. */
 #include "stages.h"
+
+#include "drarbac/check/suggest.h"
+#include "drarbac/workload/recognise.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct finder {
-    struct check *check;
+    struct arena *arena;
+    const struct check_options *options;
+    struct inventory found;
     struct map seen;
-    struct error *error;
     bool failed;
+    struct error error;
 };
 
-static bool is_named(const struct check_options *options, struct account account)
+/* A workload as the source shows it: valid only during the visit. */
+struct sighting {
+    enum kind kind;
+    const cJSON *object;
+    struct location location;
+    struct account account;
+    bool named;
+};
+
+struct finder *finder_new(struct arena *arena, const struct check_options *options)
 {
-    VEC_EACH (const struct account, named, &options->accounts)
-        if (account_equal(*named, account))
-            return true;
-    return false;
+    struct finder *finder = arena_alloc(arena, sizeof *finder);
+    *finder = (struct finder){.arena = arena, .options = options};
+    return finder;
 }
 
-static struct holder *find_holder(const struct check *check, struct account account)
+static struct principal *principal_of(struct finder *finder, struct account account)
 {
-    for (size_t i = 0; i < check->holders.count; i++)
-        if (account_equal(check->holders.items[i]->review.account, account))
-            return check->holders.items[i];
-    return NULL;
-}
+    struct arena *arena = finder->arena;
+    const char *key = account_text(arena, account);
+    struct principal *principal = map_get(&finder->found.principal_index, key);
 
-static struct holder *holder_of(struct check *check, struct account account)
-{
-    struct holder *holder = find_holder(check, account);
-    if (!holder) {
-        holder = arena_alloc(check->arena, sizeof *holder);
-        holder->review.account = account;
-        holder->has_account = true;
-        holder->named = is_named(check->options, account);
-        *VEC_PUSH(check->arena, &check->holders) = holder;
+    if (!principal) {
+        principal = arena_alloc(arena, sizeof *principal);
+        *principal = (struct principal){.index = finder->found.principals.count,
+                                        .account = account,
+                                        .has_account = true,
+                                        .named = accounts_have(&finder->options->accounts, account),
+                                        .user = account_user(arena, account)};
+        map_put(arena, &finder->found.principal_index, key, principal);
+        *VEC_PUSH(arena, &finder->found.principals) = principal;
     }
-    return holder;
+    return principal;
 }
 
-static struct account account_of(const cJSON *workload)
+static const char *sighting_text(struct arena *arena, const struct sighting *sighting)
 {
-    const cJSON *pod = json_at(workload, "spec.template.spec");
-    return (struct account){text_or(object_namespace(workload), ""),
-                            text_or(json_string(pod, "serviceAccountName"),
-                                    text_or(json_string(pod, "serviceAccount"), "default"))};
+    return arena_printf(arena, "%s %s/%s", kind_info(sighting->kind)->name,
+                        sighting->account.namespace, object_name(sighting->object));
 }
 
-static void add_workload(struct finder *finder, const struct component *component, enum kind kind,
-                         const cJSON *object, int container_index)
+static int index_of(const cJSON *list, const cJSON *item)
 {
-    struct check *check = finder->check;
-    struct arena *arena = check->arena;
-    const char *identity = arena_printf(arena, "%s %s/%s", kind_info(kind)->name,
-                                        account_of(object).namespace, object_name(object));
-    char *key = arena_printf(arena, "%s %d", identity, container_index);
+    int index = 0;
+    for (const cJSON *each = list->child; each != item; each = each->next)
+        index++;
+    return index;
+}
 
-    if (finder->failed || map_get(&finder->seen, key))
+/* A source may show a workload twice. */
+static bool is_first_sight(struct finder *finder, const struct sighting *sighting,
+                           const struct component *component, int container_index)
+{
+    char *key = arena_printf(finder->arena, "%s %d %s", sighting_text(finder->arena, sighting),
+                             container_index, component->name);
+    if (map_get(&finder->seen, key))
+        return false;
+    map_put(finder->arena, &finder->seen, key, key);
+    return true;
+}
+
+static void add_install(struct finder *finder, const struct sighting *sighting,
+                        const struct component *component, const cJSON *container)
+{
+    struct arena *arena = finder->arena;
+    int index = index_of(object_containers(sighting->object), container);
+
+    if (finder->failed || !is_first_sight(finder, sighting, component, index))
         return;
-    map_put(arena, &finder->seen, key, key);
-
-    const cJSON *copy = json_copy(arena, object);
-    const cJSON *container = cJSON_GetArrayItem(object_containers(copy), container_index);
-    struct account account = account_of(copy);
-    if (!account_is_valid(account))
-        error_set(finder->error, "\"%s\" is no valid service account",
-                  account_text(arena, account));
-    if (!account_is_valid(account) || container_fault(container, finder->error)) {
-        error_prefix(finder->error, "%s", identity);
+    /* In files, a name may be a placeholder that something fills in later. */
+    bool valid = account_is_valid(sighting->account) || sighting->location.file;
+    if (!valid)
+        error_set(&finder->error, "\"%s\" is no valid service account",
+                  account_text(arena, sighting->account));
+    if (!valid || container_fault(container, &finder->error)) {
+        error_prefix(&finder->error, "%s", sighting_text(arena, sighting));
         finder->failed = true;
         return;
     }
-    *VEC_PUSH(arena, &check->report->findings) = (struct finding){
+
+    const cJSON *copy = json_copy(arena, sighting->object);
+    struct account account = workload_account(copy);
+    container = cJSON_GetArrayItem(object_containers(copy), index);
+    struct install install = {
         .component = component,
-        .workload = {kind, account.namespace, object_name(copy), copy, container},
-        .holder = holder_of(check, account),
-        .release = image_release(arena, component, json_string(container, "image")),
+        .workload = {sighting->kind, account.namespace, object_name(copy), copy, container,
+                     sighting->location},
+        .principal = principal_of(finder, account),
     };
+    if (container_runs(component, object_containers(copy), container))
+        install.release = image_release(arena, component, json_string(container, "image"));
+    *VEC_PUSH(arena, &finder->found.installs) = install;
+}
+
+static void take_suspect(struct finder *finder, const struct sighting *sighting,
+                         const struct component *component, const cJSON *container)
+{
+    struct arena *arena = finder->arena;
+    struct suggestion suggestion = {.component = component};
+
+    /* The user has said what it is. */
+    if (sighting->named && finder->options->component) {
+        add_install(finder, sighting, component, container);
+        return;
+    }
+    *VEC_PUSH(arena, &suggestion.accounts) = sighting->account;
+    struct diagnostic *diagnostic = diagnostic_add(
+        arena, &finder->found.diagnostics, DIAGNOSTIC_UNRECOGNISED_WORKLOAD,
+        "%s is named and labelled as %s, but its image %s is not one that the catalog knows, so it "
+        "was not checked. If it is that, say so as below. If not, list its image under notImages "
+        "with --catalog.",
+        sighting_text(arena, sighting), component->name,
+        text_or(json_string(container, "image"), "(none)"));
+    diagnostic->command = suggest_check(arena, finder->options, suggestion);
+    diagnostic->location = sighting->location;
+}
+
+static void take_unselected(struct finder *finder, const struct component *component,
+                            const cJSON *container)
+{
+    struct arena scratch = {0};
+    struct launch launch = launch_read(&scratch, component, container, (struct environment){0});
+    bool skipped = false;
+
+    VEC_EACH (const char *const, flag, &component->identity_flags)
+        skipped = skipped || (component->skip_other_identity && launch_flag(&launch, *flag));
+    if (!skipped && !finder->options->component)
+        strings_add_once(finder->arena, &finder->found.other_components, component->name);
+    arena_free(&scratch);
+}
+
+static void match_component(struct finder *finder, const struct sighting *sighting,
+                            const struct component *component)
+{
+    const struct check_options *options = finder->options;
+    const cJSON *containers = object_containers(sighting->object);
+    const cJSON *container;
+    bool selected = check_selects(options, component) || (sighting->named && !options->component);
+
+    cJSON_ArrayForEach (container, containers) {
+        if (!container_runs(component, containers, container) ||
+            (!sighting->named && workload_is_excluded(component, sighting->object)))
+            continue;
+        if (selected)
+            add_install(finder, sighting, component, container);
+        else
+            take_unselected(finder, component, container);
+    }
+    container = selected ? workload_suspect(component, sighting->object) : NULL;
+    if (container)
+        take_suspect(finder, sighting, component, container);
 }
 
 static void visit_workload(void *context, enum kind kind, const cJSON *workload,
                            struct location location)
 {
-    (void)location;
     struct finder *finder = context;
-    const struct check_options *options = finder->check->options;
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
-    int index = 0;
+    const struct check_options *options = finder->options;
+    struct sighting sighting = {kind, workload, location, workload_account(workload), false};
 
-    if (options->accounts.count > 0 && !is_named(options, account_of(workload)))
+    sighting.named = accounts_have(&options->accounts, sighting.account);
+    if (options->accounts.count > 0 && !sighting.named)
         return;
-    cJSON_ArrayForEach (container, containers) {
-        VEC_EACH (const struct component, component, &options->catalog->components)
-            if ((!options->component || options->component == component) &&
-                launch_is_of(component, containers, container))
-                add_workload(finder, component, kind, workload, index);
-        index++;
-    }
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        match_component(finder, &sighting, component);
 }
 
-static int compare_findings(const void *left_pointer, const void *right_pointer)
+struct search finder_search(struct finder *finder)
 {
-    const struct finding *left = left_pointer;
-    const struct finding *right = right_pointer;
-    int order = strcmp(left->component->name, right->component->name);
+    const struct check_options *options = finder->options;
+    struct search search = {.visit = visit_workload, .context = finder};
 
+    /* A pod can only run as an account of its own namespace. */
+    VEC_EACH (const struct account, account, &options->accounts)
+        strings_add_once(finder->arena, &search.namespaces, account->namespace);
+    if (options->namespace && search.namespaces.count == 0)
+        strings_add(finder->arena, &search.namespaces, options->namespace);
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        if (check_selects(options, component))
+            *VEC_PUSH(finder->arena, &search.components) = component;
+    return search;
+}
+
+static int compare_installs(const void *left_pointer, const void *right_pointer)
+{
+    const struct install *left = left_pointer;
+    const struct install *right = right_pointer;
+    int order = (int)left->component->type - (int)right->component->type;
+
+    order = order ? order : strcmp(left->component->name, right->component->name);
     order = order ? order : strcmp(left->workload.namespace, right->workload.namespace);
     order = order ? order : strcmp(left->workload.name, right->workload.name);
     order = order ? order : (int)left->workload.kind - (int)right->workload.kind;
@@ -115,111 +214,97 @@ static int compare_findings(const void *left_pointer, const void *right_pointer)
                           text_or(json_string(right->workload.container, "name"), ""));
 }
 
-static bool search_workloads(struct check *check, struct error *error)
+/* A principal with no workload is taken for the component that the flags name, if they name one. */
+static void add_bare(struct finder *finder, const struct principal *principal)
 {
-    const struct check_options *options = check->options;
-    struct finder finder = {.check = check, .error = error};
-    struct search search = {.visit = visit_workload, .context = &finder};
+    const struct check_options *options = finder->options;
+    const struct component *component = options->component;
 
-    /* A pod can only run as an account of its own namespace. */
-    VEC_EACH (const struct account, account, &options->accounts)
-        strings_add_once(check->arena, &search.namespaces, account->namespace);
-    if (options->namespace && search.namespaces.count == 0)
-        strings_add(check->arena, &search.namespaces, options->namespace);
-
-    VEC_EACH (const struct component, component, &options->catalog->components)
-        if (!options->component || options->component == component)
-            *VEC_PUSH(check->arena, &search.components) = component;
-    check->source->search(check->source->self, &search);
-    check->missed = search.missed;
-    VEC_EACH (const struct diagnostic, diagnostic, &search.diagnostics)
-        remark_add(
-            check->arena, &check->report->remarks, (enum remark_kind)diagnostic_kind(diagnostic),
-            diagnostic_info(diagnostic->id)->code, diagnostic->command, "%s", diagnostic->message);
-    if (check->report->findings.count > 1)
-        qsort(check->report->findings.items, check->report->findings.count, sizeof(struct finding),
-              compare_findings);
-    return !finder.failed;
+    if (!component && options->targets.count == 1)
+        component = options->targets.items[0].component;
+    *VEC_PUSH(finder->arena, &finder->found.installs) = (struct install){
+        .component = component ? component : &options->catalog->unnamed, .principal = principal};
 }
 
-/* What an account with no workload is taken for. */
-static const struct component *assumed_component(const struct check_options *options)
+static void add_caller(struct finder *finder, const char *user)
 {
-    if (options->component)
-        return options->component;
-    if (options->targets.count == 1 && options->targets.items[0].component)
-        return options->targets.items[0].component;
-    return &options->catalog->unnamed;
+    struct account account = {"", ""};
+    bool has_account = account_of_user(finder->arena, user, &account);
+    struct principal *principal = principal_of(finder, account);
+
+    *principal = (struct principal){.account = account,
+                                    .has_account = has_account,
+                                    .is_caller = true,
+                                    .named = true,
+                                    .user = user};
+    add_bare(finder, principal);
 }
 
-static void add_bare(struct check *check, struct holder *holder)
+/* Whether all the installs are of one named component, as a flag that names none takes it. */
+static bool check_one_component(struct finder *finder, const char *flag, const char *advice)
 {
-    *VEC_PUSH(check->arena, &check->report->findings) =
-        (struct finding){.component = assumed_component(check->options), .holder = holder};
-}
+    const struct inventory *found = &finder->found;
+    struct strings names = {0};
 
-static void add_caller(struct check *check)
-{
-    struct holder *holder = holder_of(check, (struct account){"", ""});
-    struct error ignored;
-
-    holder->named = holder->review.of_caller = true;
-    holder->user = check->source->caller(check->source->self);
-    holder->has_account =
-        text_starts_with(holder->user, "system:serviceaccount:") &&
-        account_parse(check->arena, holder->user, &holder->review.account, &ignored);
-    add_bare(check, holder);
-}
-
-bool target_check(struct arena *arena, const struct component *component, struct version version,
-                  struct error *error)
-{
-    if (version_within(version, component->oldest, (struct version){0}) &&
-        version.major <= component->newest.major)
-        return true;
-    error_set(error, "the catalog knows %s from %s to %s, not %s", component->name,
-              text_or(version_text(arena, component->oldest), "its start"),
-              version_text(arena, component->newest), version_text(arena, version));
-    return FAIL_HINT(error, "give the component's own version, not a chart's or a vendor's");
-}
-
-static bool apply_target(struct check *check, struct target target, struct error *error)
-{
-    struct arena *arena = check->arena;
-    const char *version = version_text(arena, target.version);
-    const struct component *in_play = target.component;
-
-    VEC_EACH (struct finding, finding, &check->report->findings) {
-        const struct component *component = finding->component;
-        if (target.component && component != target.component)
+    VEC_EACH (const struct install, install, &found->installs) {
+        if (install->component->name && install->component == found->installs.items[0].component)
             continue;
-        if (!component->name || (in_play && in_play != component)) {
-            struct strings names = catalog_component_names(arena, check->options->catalog);
-            error_set(error, "--target-version %s does not say which component it is for", version);
-            return FAIL_HINT(error, "write COMPONENT=%s or add --component, naming %s", version,
-                             strings_join(arena, &names, " or "));
-        }
-        if (!target_check(arena, component, target.version, error))
-            return false;
-        in_play = component;
-        finding->target = target.version;
+        VEC_EACH (const struct component, component, &finder->options->catalog->components)
+            if (check_selects(finder->options, component))
+                strings_add(finder->arena, &names, component->name);
+        error_set(&finder->error, "%s does not say which component it is for", flag);
+        return FAIL_HINT(&finder->error, "%sadd --component, naming %s", advice,
+                         strings_join(finder->arena, &names, " or "));
     }
     return true;
 }
 
-bool stage_find(struct check *check, struct error *error)
+static bool apply_target(struct finder *finder, struct target target)
 {
-    const struct check_options *options = check->options;
+    struct arena *arena = finder->arena;
+    const char *version = version_text(arena, target.version);
 
-    if (options->self)
-        add_caller(check);
-    else if (!search_workloads(check, error))
+    if (!target.component &&
+        !check_one_component(finder, arena_printf(arena, "--target-version %s", version),
+                             arena_printf(arena, "write COMPONENT=%s or ", version)))
         return false;
-    VEC_EACH (const struct account, account, &options->accounts)
-        if (!find_holder(check, *account))
-            add_bare(check, holder_of(check, *account));
-    VEC_EACH (const struct target, target, &options->targets)
-        if (!apply_target(check, *target, error))
+    VEC_EACH (struct install, install, &finder->found.installs) {
+        if (target.component && install->component != target.component)
+            continue;
+        if (!target_check(arena, install->component, target.version, &finder->error))
             return false;
+        install->target = target.version;
+    }
     return true;
+}
+
+bool finder_finish(struct finder *finder, const struct search *search, const char *caller,
+                   struct inventory *inventory, struct error *error)
+{
+    const struct check_options *options = finder->options;
+    struct inventory *found = &finder->found;
+    bool valid = !finder->failed;
+
+    if (found->installs.count > 1)
+        qsort(found->installs.items, found->installs.count, sizeof(struct install),
+              compare_installs);
+    if (search) {
+        found->missed = search->missed;
+        diagnostics_merge(finder->arena, &found->diagnostics, &search->diagnostics);
+    } else {
+        add_caller(finder, caller);
+    }
+    VEC_EACH (const struct account, account, &options->accounts)
+        if (!map_get(&found->principal_index, account_text(finder->arena, *account)))
+            add_bare(finder, principal_of(finder, *account));
+    VEC_EACH (const struct target, target, &options->targets)
+        valid = valid && apply_target(finder, *target);
+    if (valid && options->program_flags.count > 0)
+        valid = check_one_component(finder, "what follows --", "");
+
+    if (valid)
+        *inventory = *found;
+    else
+        *error = finder->error;
+    return valid;
 }

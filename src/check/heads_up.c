@@ -1,120 +1,141 @@
-/* What would break an autoscaler that works today. */
+/* What would break an install that works today. */
 #include "stages.h"
-#include "suggest.h"
 
+#include "drarbac/catalog/apis.h"
 #include "drarbac/check/owner.h"
+#include "drarbac/check/suggest.h"
 
-/* What the scenario would lack, beyond what is already `told`. */
-static struct permissions new_gaps(struct arena *arena, struct finding *finding,
-                                   const struct scenario *scenario, struct permissions *told)
+/* What the upgrade would lack, beyond what is already `told`. */
+static struct permissions new_gaps(struct arena *arena, const struct review *review,
+                                   const struct upgrade *upgrade, struct permissions *told)
 {
     struct permissions gaps = {0};
-    VEC_EACH (const struct demand, demand, &scenario->demands) {
-        enum decision decision =
-            review_question(arena, &finding->holder->review, demand->permission)->decision;
-        if (!demand->condition && decision == DECISION_NOT_ALLOWED &&
-            !permissions_have(told, demand->permission)) {
-            *VEC_PUSH(arena, &gaps) = demand->permission;
-            *VEC_PUSH(arena, told) = demand->permission;
+
+    VEC_EACH (const struct requirement, requirement, &upgrade->added) {
+        struct permission permission = requirement->permission;
+        if (review_decision(review, permission) == DECISION_NOT_ALLOWED &&
+            !requirement_alternative(requirement, review) && !permissions_have(told, permission)) {
+            *VEC_PUSH(arena, &gaps) = permission;
+            *VEC_PUSH(arena, told) = permission;
         }
     }
     return gaps;
 }
 
-/* `change` begins the sentence. Returns whether there was anything to say. */
-static bool warn_of_api(struct check *check, struct finding *finding,
-                        const struct scenario *scenario, const char *change)
+/* Why the cluster does not serve an API that the upgrade would read, or NULL. */
+static const char *unserved_api(const struct context *context, const struct upgrade *upgrade)
 {
-    VEC_EACH (const struct demand, demand, &scenario->demands) {
+    VEC_EACH (const struct requirement, requirement, &upgrade->added) {
         const char *why;
-        if (demand->condition || !demand->need->api_version ||
-            discovery_foresee(check->arena, check->discovery, check->options->catalog,
-                              check->options->kubernetes, demand->permission.resource,
-                              demand->need->api_version, &why) != SERVING_NO)
-            continue;
-        remark_add(check->arena, &finding->remarks, REMARK_HEADS_UP, "api-not-served", NULL,
-                   "%s would not work here, whatever is granted: %s.", change, why);
-        return true;
+        if (requirement->need->api_version &&
+            discovery_foresee(context->arena, context->discovery, context->options->catalog,
+                              context->options->kubernetes, requirement->permission.resource,
+                              requirement->need->api_version, &why) == SERVING_NO)
+            return why;
     }
-    return false;
+    return NULL;
 }
 
-static void warn_of_upgrades(struct check *check, struct finding *finding)
+static void advise_grant(const struct context *context, const struct install *install,
+                         struct diagnostic *diagnostic, struct permissions gaps, const char *flag)
 {
-    struct arena *arena = check->arena;
+    struct suggestion suggestion = suggestion_to_grant(context->arena, install, &gaps);
+    suggestion.flag = flag;
+    diagnostic->permissions = gaps;
+    diagnostic->command =
+        suggest_fix(context->arena, context->options, context->abilities, suggestion);
+}
+
+static void warn_of_releases(const struct context *context, const struct assessment *assessment,
+                             struct diagnostics *said)
+{
+    struct arena *arena = context->arena;
     struct permissions told = {0};
     struct strings told_flags = {0};
-    bool told_api = false;
 
-    VEC_EACH (const struct outlook, outlook, &finding->outlooks) {
-        if (outlook->enables_dra)
+    VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades) {
+        if (upgrade->enables_dra)
             continue;
-        const char *release = version_text(arena, outlook->scenario.release);
-        struct permissions gaps = new_gaps(arena, finding, &outlook->scenario, &told);
-        const char *flag =
-            arena_printf(arena, "--target-version %s=%s", finding->component->name, release);
+        const char *release = version_text(arena, upgrade->release);
+        const char *unserved = unserved_api(context, upgrade);
+        struct permissions gaps = new_gaps(arena, assessment->review, upgrade, &told);
 
         if (gaps.count > 0)
-            remark_add(arena, &finding->remarks, REMARK_HEADS_UP, "upgrade",
-                       suggest_fix_with(check, finding, flag),
-                       "Release %s also needs %s. Grant that before you upgrade.", release,
-                       permissions_in_prose(arena, &gaps));
-        told_api = told_api || warn_of_api(check, finding, &outlook->scenario,
-                                           arena_printf(arena, "Release %s", release));
-        VEC_EACH (const struct setting, setting, &outlook->scenario.settings) {
-            if (!setting->fatal || strings_have(&told_flags, setting->fatal))
-                continue;
-            strings_add(arena, &told_flags, setting->fatal);
-            remark_add(arena, &finding->remarks, REMARK_HEADS_UP, "fatal-flag", NULL,
-                       "Release %s exits at start-up on %s. Remove that flag when you upgrade.",
-                       release, setting->fatal);
+            advise_grant(context, assessment->install,
+                         diagnostic_add(arena, said, DIAGNOSTIC_UPGRADE,
+                                        "Release %s also needs %s. Grant that before you upgrade.",
+                                        release, permissions_in_prose(arena, &gaps)),
+                         gaps,
+                         arena_printf(arena, "--target-version %s=%s",
+                                      assessment->install->component->name, release));
+        if (unserved && !diagnostics_find(said, DIAGNOSTIC_FUTURE_API_NOT_SERVED))
+            diagnostic_add(arena, said, DIAGNOSTIC_FUTURE_API_NOT_SERVED,
+                           "Release %s would not work here, whatever is granted: %s.", release,
+                           unserved);
+        VEC_EACH (const char *const, flag, &upgrade->fatal) {
+            if (!strings_have(&told_flags, *flag))
+                diagnostic_add(
+                    arena, said, DIAGNOSTIC_FUTURE_FATAL_FLAG,
+                    "Release %s exits at start-up on %s. Remove that flag when you upgrade.",
+                    release, *flag);
+            strings_add(arena, &told_flags, *flag);
         }
     }
 }
 
-static void warn_of_switching_on(struct check *check, struct finding *finding,
-                                 const struct setting *dra)
+static void warn_of_switching_on(const struct context *context, const struct assessment *assessment,
+                                 const struct finding *finding, const struct upgrade *upgrade,
+                                 struct diagnostics *said)
 {
-    struct arena *arena = check->arena;
+    struct arena *arena = context->arena;
+    const struct chart_origin *origin = &finding->origin;
+    const char *unserved = unserved_api(context, upgrade);
+    struct permissions told = {0};
+    struct permissions gaps = new_gaps(arena, assessment->review, upgrade, &told);
+    bool has_advice =
+        origin->known && origin->known->dra_advice && origin->version.known &&
+        version_within(origin->version, origin->known->dra_advice_from, (struct version){0});
 
-    VEC_EACH (const struct outlook, outlook, &finding->outlooks) {
-        struct permissions told = {0};
-        struct permissions gaps = new_gaps(arena, finding, &outlook->scenario, &told);
-        if (!outlook->enables_dra)
-            continue;
-        warn_of_api(check, finding, &outlook->scenario, "Switching DRA on");
-        if (gaps.count > 0)
-            remark_add(arena, &finding->remarks, REMARK_HEADS_UP, "enable-dra",
-                       suggest_fix_with(check, finding, "--enable-dra"),
-                       "With DRA on (%s) it also needs %s. Grant that before you switch it on.",
-                       toggle_text(arena, dra->toggle), permissions_in_prose(arena, &gaps));
-    }
+    if (unserved)
+        diagnostic_add(arena, said, DIAGNOSTIC_FUTURE_API_NOT_SERVED,
+                       "Switching DRA on would not work here, whatever is granted: %s.", unserved);
+    if (gaps.count == 0)
+        return;
+    struct diagnostic *diagnostic =
+        diagnostic_add(arena, said, DIAGNOSTIC_ENABLE_DRA,
+                       "With DRA on (%s) it also needs %s. Grant that before you switch it on.%s%s",
+                       switch_text(arena, finding->dra->which), permissions_in_prose(arena, &gaps),
+                       has_advice ? " " : "", has_advice ? origin->known->dra_advice : "");
+    advise_grant(context, assessment->install, diagnostic, gaps, "--enable-dra");
 }
 
-static void warn_of_chart_trap(struct check *check, struct finding *finding,
-                               const struct setting *dra)
+static void warn_of_chart_trap(struct arena *arena, const struct finding *finding,
+                               struct diagnostics *said)
 {
-    const cJSON *object = finding->workload.object;
-    struct origin origin = origin_of(check->arena, finding, object);
+    const struct chart_origin *origin = &finding->origin;
+    const struct chart *chart = origin->known;
     struct owner owner;
 
     /* kops ships its own copy of the chart's output, which never had the variable. */
-    if (dra->given || !origin.known || !origin.known->trap || !origin.version.known ||
-        !version_within(origin.version, origin.known->trap_from, (struct version){0}) ||
-        (owner_of(check->arena, object, &owner) && owner.kind == OWNER_KOPS))
-        return;
-    remark_add(check->arena, &finding->remarks, REMARK_HEADS_UP, "chart-trap", NULL, "%s",
-               origin.known->trap);
+    if (finding->dra && !finding->dra->given && chart && chart->trap && origin->version.known &&
+        version_within(origin->version, chart->trap_from, chart->trap_until) &&
+        !(owner_of(arena, finding->install->workload.object, &owner) && owner.kind == OWNER_KOPS))
+        diagnostic_add(arena, said, DIAGNOSTIC_CHART_TRAP, "%s", chart->trap);
 }
 
-void stage_heads_up(struct check *check, struct finding *finding)
+struct diagnostics heads_up_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding)
 {
-    const struct setting *dra = scenario_setting(&finding->scenario, DRA_SWITCH);
+    struct diagnostics said = {0};
 
-    if (finding->verdict == VERDICT_OK)
-        warn_of_upgrades(check, finding);
-    if (dra && finding->verdict == VERDICT_OK)
-        warn_of_switching_on(check, finding, dra);
-    if (dra)
-        warn_of_chart_trap(check, finding, dra);
+    if (finding->verdict == VERDICT_OK && assessment->review) {
+        warn_of_releases(context, assessment, &said);
+        VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
+            if (upgrade->enables_dra)
+                warn_of_switching_on(context, assessment, finding, upgrade, &said);
+    }
+    if (finding->install->workload.object)
+        warn_of_chart_trap(context->arena, finding, &said);
+    return said;
 }

@@ -1,254 +1,357 @@
-/* From answers to a verdict. Each verdict but `gaps` is the kind of its worst remark. */
+/*
+ * From answers to a verdict. It is `unknown` if any diagnostic is of that kind; else `blocked` if
+ * any is a blocker; else `gaps` if a required permission is missing; else `ok`.
+ */
 #include "stages.h"
-#include "suggest.h"
 
-static void judge_account(struct check *check, struct finding *finding)
+#include "drarbac/base/product.h"
+#include "drarbac/catalog/apis.h"
+#include "drarbac/check/suggest.h"
+#include "drarbac/needs/identity.h"
+
+#include <ctype.h>
+
+struct judgement {
+    const struct context *context;
+    struct arena *arena;
+    const struct assessment *assessment;
+    const struct install *install;
+    struct finding finding;
+};
+
+#define SAY(judgement, ...) \
+    diagnostic_add((judgement)->arena, &(judgement)->finding.diagnostics, __VA_ARGS__)
+
+static void judge_account(struct judgement *judgement)
 {
-    struct arena *arena = check->arena;
-    const struct lookup *lookup = finding->holder->service_account;
-    struct account account = finding->holder->review.account;
+    struct account account = judgement->install->principal->account;
+    const struct lookups *objects = judgement->context->objects;
+    const struct lookup *lookup =
+        lookups_find(objects, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
+    const char *name = account_text(judgement->arena, account);
 
-    if (finding_lacks_account(finding))
-        remark_add(arena, &finding->remarks, REMARK_BLOCKER, "no-account", NULL,
-                   "ServiceAccount %s does not exist, so no pod can run as it. Correct the name, "
-                   "or create it.",
-                   account_text(arena, account));
+    if (install_lacks_account(judgement->install, objects))
+        SAY(judgement, DIAGNOSTIC_NO_ACCOUNT,
+            "ServiceAccount %s does not exist, so no pod can run as it. Correct the name, or "
+            "create it.",
+            name);
     else if (lookup && (lookup->outcome == LOOKUP_FAILED ||
                         (lookup->outcome == LOOKUP_UNSEEN && !text_equal(account.name, "default"))))
-        remark_add(arena, &finding->remarks,
-                   lookup->outcome == LOOKUP_FAILED ? REMARK_UNKNOWN : REMARK_NOTE,
-                   lookup->outcome == LOOKUP_FAILED ? "no-answer" : "account-unseen", NULL,
-                   "Whether ServiceAccount %s exists was not checked: %s.",
-                   account_text(arena, account), lookup->problem);
+        SAY(judgement,
+            lookup->outcome == LOOKUP_FAILED ? DIAGNOSTIC_NO_ANSWER : DIAGNOSTIC_ACCOUNT_UNSEEN,
+            "Whether ServiceAccount %s exists was not checked: %s.", name, lookup->problem);
 }
 
-/* A release that was only supposed cannot prove an autoscaler blocked. */
-static void add_blocker(struct check *check, struct finding *finding, const char *code,
-                        const char *message)
+/* A release that was only supposed cannot prove a program blocked. */
+static void add_blocker(struct judgement *judgement, enum diagnostic_id id, const char *message)
 {
-    if (finding->workload.object && !finding->release.version.known && !finding->target.known)
-        remark_add(check->arena, &finding->remarks, REMARK_UNKNOWN, "version-unknown", NULL,
-                   "Its version cannot be read: give it with --target-version. If it is %s: %s",
-                   version_text(check->arena, finding->scenario.release), message);
+    const struct install *install = judgement->install;
+
+    if (install->workload.object && !judgement->assessment->program.version.known &&
+        !install->component->unversioned)
+        SAY(judgement, DIAGNOSTIC_VERSION_UNKNOWN,
+            "Its version cannot be read: give it with --target-version. If it is %s: %s",
+            version_text(judgement->arena, judgement->finding.judged_release), message);
     else
-        remark_add(check->arena, &finding->remarks, REMARK_BLOCKER, code, NULL, "%s", message);
+        SAY(judgement, id, "%s", message);
 }
 
-static const char *way_around_api(struct arena *arena, const struct finding *finding,
-                                  const struct need *need)
+static struct diagnostic *add_effect(struct judgement *judgement, enum diagnostic_id id,
+                                     const char *effect)
 {
-    const char *other = "Run a release of the autoscaler that suits the cluster, or have the "
-                        "cluster serve that API";
+    if (!judgement->finding.is_what_if || !isupper((unsigned char)effect[0]) ||
+        isupper((unsigned char)effect[1]))
+        return SAY(judgement, id, "%s", effect);
+    return SAY(judgement, id, "If you make that change, %c%s", tolower((unsigned char)*effect),
+               effect + 1);
+}
+
+static const char *way_around_api(const struct judgement *judgement, const struct need *need)
+{
+    const char *other = "Run a release that suits the cluster, or have the cluster serve that API";
+
     VEC_EACH (const char *const, name, &need->when) {
-        const struct setting *setting = scenario_setting(&finding->scenario, *name);
-        const struct toggle *toggle = setting->toggle;
-        if (setting->state == STATE_ON && !toggle_is_locked(toggle, finding->scenario.release))
-            return arena_printf(arena, "%s, or do without %s", other, toggle_text(arena, toggle));
+        const struct switch_state *state =
+            switch_states_find(&judgement->assessment->switches, *name);
+        if (state->state == STATE_ON &&
+            !switch_is_locked(state->which, judgement->finding.judged_release))
+            return arena_printf(judgement->arena, "%s, or do without %s", other,
+                                switch_text(judgement->arena, state->which));
     }
     return other;
 }
 
-static void judge_api(struct check *check, struct finding *finding, const struct demand *demand)
+static void judge_api(struct judgement *judgement, const struct requirement *requirement)
 {
-    struct arena *arena = check->arena;
-    const struct need *need = demand->need;
-    struct resource resource = demand->permission.resource;
+    const struct context *context = judgement->context;
+    const struct need *need = requirement->need;
+    struct resource resource = requirement->permission.resource;
     const char *why = NULL;
 
     /* With no version in the catalog it is a built-in kind, or a CRD of the install's own. */
-    if (!need->api_version && !resource_is_dra(resource))
+    if (!need || requirement->level != NEED_REQUIRED || *resource.subresource ||
+        !resource_is_plain(resource) ||
+        !(need->api_version || need->must_be_served || resource_is_dra(resource)))
         return;
     enum serving serving =
-        discovery_foresee(arena, check->discovery, check->options->catalog,
-                          check->options->kubernetes, resource, need->api_version, &why);
+        discovery_foresee(judgement->arena, context->discovery, context->options->catalog,
+                          context->options->kubernetes, resource, need->api_version, &why);
     if (serving == SERVING_YES)
         return;
-    if (serving == SERVING_UNKNOWN || demand->condition) {
-        remark_add(arena, &finding->remarks, REMARK_UNKNOWN, "api-unknown", NULL,
-                   "It may be unable to read an API: %s.", why);
+    if (serving == SERVING_UNKNOWN || requirement->condition) {
+        SAY(judgement, DIAGNOSTIC_API_UNKNOWN, "It may be unable to read an API: %s.", why);
         return;
     }
-    add_blocker(check, finding, "api-not-served",
-                arena_printf(arena, "No grant can help: %s. %s.", why,
-                             way_around_api(arena, finding, need)));
-    remark_add(arena, &finding->remarks, REMARK_EFFECT, "effect", NULL, "%s", need->effect);
+    add_blocker(judgement, DIAGNOSTIC_API_NOT_SERVED,
+                arena_printf(judgement->arena, "No grant can help: %s. %s.", why,
+                             way_around_api(judgement, need)));
+    add_effect(judgement, DIAGNOSTIC_MISSING, requirement->effect);
 }
 
-/* The required permissions with the same decision as `like`, and the same reason or condition. */
-static const char *alike_in_prose(struct arena *arena, const struct finding *finding,
-                                  const struct cell *like)
+static const struct access *sibling(const struct accesses *accesses, const struct access *access,
+                                    const char *verb)
 {
-    struct permissions alike = {0};
-    VEC_EACH (const struct cell, cell, &finding->cells)
-        if (cell->demand && cell->question->decision == like->question->decision &&
-            (cell->question->decision == DECISION_UNKNOWN ||
-             cell->demand->condition == like->demand->condition))
-            *VEC_PUSH(arena, &alike) = cell->question->permission;
-    return permissions_in_prose(arena, &alike);
+    struct permission wanted = permission_with_verb(access->question->permission, verb);
+    VEC_EACH (const struct access, other, accesses)
+        if (other->requirement && permission_equal(other->question->permission, wanted))
+            return other;
+    return NULL;
 }
 
-static void add_effect(struct check *check, struct finding *finding, const struct cell *cell)
+/* Files each refused permission under what happens without it. A cache lists before it watches. */
+static void add_to_effect(struct judgement *judgement, const struct access *access)
 {
-    struct permission permission = cell->question->permission;
-    struct permission list = permission_of(permission.resource, "list");
-
-    if (!text_equal(permission.verb, "watch") || !scenario_demand(&finding->scenario, list))
-        remark_add(check->arena, &finding->remarks, REMARK_EFFECT, "effect", NULL, "%s",
-                   cell->demand->need->effect);
-    else if (review_question(check->arena, &finding->holder->review, list)->decision ==
-             DECISION_ALLOWED)
-        remark_add(check->arena, &finding->remarks, REMARK_EFFECT, "stale", NULL,
-                   "Where it may list but not watch, it runs on data up to a minute old and logs "
-                   "errors.");
+    struct permission permission = access->question->permission;
+    const struct access *list = text_equal(permission.verb, "watch")
+                                    ? sibling(&judgement->finding.accesses, access, "list")
+                                    : NULL;
+    struct diagnostic *effect =
+        list && list->question->decision == DECISION_ALLOWED
+            ? add_effect(judgement, DIAGNOSTIC_MISSING_WATCH,
+                         "It keeps working, but on data up to a minute old, and logs errors.")
+            : add_effect(judgement, DIAGNOSTIC_MISSING,
+                         (list ? list : access)->requirement->effect);
+    *VEC_PUSH(judgement->arena, &effect->permissions) = permission;
 }
 
-static void judge_condition(struct check *check, struct finding *finding, const struct cell *cell)
+static bool same_condition(const struct condition *left, const struct condition *right)
 {
-    struct arena *arena = check->arena;
-    const struct setting *condition = cell->demand->condition;
-    bool is_dra = text_equal(condition->toggle->name, DRA_SWITCH);
-
-    remark_add(arena, &finding->remarks, REMARK_UNKNOWN, "unreadable-switch",
-               is_dra ? suggest_fix_with(check, finding, "--enable-dra") : NULL,
-               "With %s it would lack %s. Whether that is on is not known: %s. %s",
-               toggle_text(arena, condition->toggle), alike_in_prose(arena, finding, cell),
-               condition->reason,
-               is_dra ? "Granting the reads covers both cases."
-                      : "Set it in the pod's spec, grant the reads, or use --dra-only.");
+    return left && right
+               ? text_equal(left->premise, right->premise) && text_equal(left->doubt, right->doubt)
+               : left == right;
 }
 
-static void judge_answers(struct check *check, struct finding *finding)
+/* The required permissions that have no answer, or are refused as `like` is and on its condition.
+ */
+static struct permissions alike(const struct judgement *judgement, const struct access *like)
 {
-    struct arena *arena = check->arena;
-    bool told_unknown = false;
-    bool told_denied = false;
+    enum decision decision = like->question->decision;
+    struct permissions found = {0};
 
-    VEC_EACH (const struct cell, cell, &finding->cells) {
-        const struct question *question = cell->question;
-        if (!cell->demand)
+    VEC_EACH (const struct access, access, &judgement->finding.accesses)
+        if (access->level == NEED_REQUIRED && access->question->decision == decision &&
+            (decision == DECISION_UNKNOWN ||
+             same_condition(access->requirement->condition, like->requirement->condition)))
+            *VEC_PUSH(judgement->arena, &found) = access->question->permission;
+    return found;
+}
+
+static const char *way_to_settle(const struct judgement *judgement,
+                                 const struct condition *condition)
+{
+    if (condition->about_objects)
+        return judgement->context->abilities.proves_absence
+                   ? "Check again where they exist and you may list them."
+                   : "Add them with -f, or check the cluster.";
+    if (condition->which && switch_is_dra(condition->which))
+        return "Granting them covers both cases.";
+    return "Give the program's flags after --, or grant them, or use --dra-only.";
+}
+
+static void judge_condition(struct judgement *judgement, const struct access *access)
+{
+    const struct context *context = judgement->context;
+    const struct condition *condition = access->requirement->condition;
+    struct permissions permissions = alike(judgement, access);
+    struct diagnostic *diagnostic = SAY(
+        judgement,
+        condition->about_objects ? DIAGNOSTIC_UNSEEN_OBJECTS : DIAGNOSTIC_UNREADABLE_SWITCH,
+        "%s %s. %s %s", condition->premise, permissions_in_prose(judgement->arena, &permissions),
+        condition->doubt, way_to_settle(judgement, condition));
+
+    diagnostic->permissions = permissions;
+    if (condition->which && switch_is_dra(condition->which)) {
+        struct suggestion suggestion =
+            suggestion_to_grant(judgement->arena, judgement->install, &permissions);
+        suggestion.flag = "--enable-dra";
+        diagnostic->command =
+            suggest_fix(judgement->arena, context->options, context->abilities, suggestion);
+    }
+}
+
+static void judge_unanswered(struct judgement *judgement, const struct access *access)
+{
+    struct permissions permissions = alike(judgement, access);
+    SAY(judgement, DIAGNOSTIC_NO_ANSWER, "There is no answer for %s: %s.%s",
+        permissions_in_prose(judgement->arena, &permissions),
+        text_or(access->question->reason, "no reason was given"),
+        judgement->context->abilities.proves_absence ? ""
+                                                     : " Add it with -f, or check the cluster.")
+        ->permissions = permissions;
+}
+
+static void judge_denied(struct judgement *judgement, const struct access *access)
+{
+    struct permissions permissions = alike(judgement, access);
+    SAY(judgement, DIAGNOSTIC_DENIED,
+        "An authorizer denies %s outright (%s). No RBAC grant overrides that: change that "
+        "authorizer's policy.",
+        permissions_in_prose(judgement->arena, &permissions),
+        text_or(access->question->reason, "it gave no reason"))
+        ->permissions = permissions;
+}
+
+static void judge_answers(struct judgement *judgement)
+{
+    const struct access *unanswered = NULL;
+    const struct access *denied = NULL;
+
+    VEC_EACH (const struct access, access, &judgement->finding.accesses) {
+        enum decision decision = access->question->decision;
+        if (access->level != NEED_REQUIRED || decision == DECISION_ALLOWED)
             continue;
-        if (question->decision == DECISION_UNKNOWN && !told_unknown) {
-            told_unknown = true;
-            remark_add(arena, &finding->remarks, REMARK_UNKNOWN, "no-answer", NULL,
-                       "There is no answer for %s: %s.%s", alike_in_prose(arena, finding, cell),
-                       text_or(question->reason, "no reason was given"),
-                       check->source->abilities.proves_absence
-                           ? ""
-                           : " Add it with -f, or check the cluster.");
-        } else if (decision_is_refusal(question->decision) && cell->demand->condition) {
-            judge_condition(check, finding, cell);
-        } else if (decision_is_refusal(question->decision)) {
-            add_effect(check, finding, cell);
-        }
-        if (question->decision == DECISION_DENIED && !cell->demand->condition && !told_denied) {
-            told_denied = true;
-            remark_add(arena, &finding->remarks, REMARK_BLOCKER, "denied", NULL,
-                       "An authorizer denies %s outright (%s). No RBAC grant overrides that: "
-                       "change that authorizer's policy.",
-                       alike_in_prose(arena, finding, cell),
-                       text_or(question->reason, "it gave no reason"));
+        if (decision == DECISION_UNKNOWN) {
+            unanswered = unanswered ? unanswered : access;
+        } else if (access_is_conditional(access)) {
+            judge_condition(judgement, access);
+        } else {
+            add_to_effect(judgement, access);
+            denied = !denied && decision == DECISION_DENIED ? access : denied;
         }
     }
+    if (unanswered)
+        judge_unanswered(judgement, unanswered);
+    if (denied)
+        judge_denied(judgement, denied);
 }
 
-static void note_version(struct check *check, struct finding *finding)
+static const char *command_for(const struct judgement *judgement,
+                               const struct other_identity *identity)
 {
-    struct arena *arena = check->arena;
-    const struct component *component = finding->component;
-    struct version version = finding->target.known ? finding->target : finding->release.version;
-    const char *judged = version_text(arena, finding->scenario.release);
-    struct remarks *remarks = &finding->remarks;
+    struct arena *arena = judgement->arena;
+    const struct finding *finding = &judgement->finding;
+    const char *release = version_text(arena, finding->judged_release);
 
-    if (!component->name)
-        return;
-    if (finding->release.note)
-        remark_add(arena, remarks, REMARK_NOTE, "version", NULL, "%s", finding->release.note);
-    if (!version.known)
-        remark_add(arena, remarks, REMARK_NOTE, "version", NULL,
-                   "%s, so it is judged as %s, the newest known. --target-version sets another.",
-                   finding->workload.object ? "Its version cannot be read from the image"
-                                            : "No version was given",
-                   judged);
-    else if (version_compare(version, component->newest) > 0)
-        remark_add(arena, remarks, REMARK_NOTE, "version", NULL,
-                   "%s is newer than the catalog, so it is judged as %s. Upgrade this plugin, or "
-                   "add the release with --catalog.",
-                   version_text(arena, version), judged);
-    else if (!version_within(version, component->oldest, (struct version){0}))
-        remark_add(arena, remarks, REMARK_NOTE, "version", NULL,
-                   "Before %s only its most basic reads are known, and checked.",
-                   version_text(arena, component->oldest));
+    return arena_printf(
+        arena,
+        "%s%s" PRODUCT_COMMAND
+        " check --kubeconfig ITS_KUBECONFIG --self --component %s%s%s%s%s --%s%s",
+        strings_join(arena, &identity->variables, " "), identity->variables.count > 0 ? " " : "",
+        judgement->install->component->name, release ? " --target-version " : "",
+        text_or(release, ""),
+        finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
+        identity->is_sole ? "" : " --ignore-other-identity", identity->flags.count > 0 ? " " : "",
+        strings_join(arena, &identity->flags, " "));
 }
 
-static void note_limits(struct check *check, struct finding *finding)
+/* Returns whether any of them leaves the verdict open. */
+static bool judge_other_identities(struct judgement *judgement, bool has_gaps)
 {
-    struct arena *arena = check->arena;
-    struct remarks *remarks = &finding->remarks;
-    struct permissions writes = {0};
+    const struct assessment *assessment = judgement->assessment;
+    struct other_identities identities =
+        other_identities_of(judgement->arena, &assessment->program, &assessment->switches);
+    bool ignored = judgement->context->options->ignore_other_identity;
 
-    VEC_EACH (const struct cell, cell, &finding->cells)
-        if (cell->question->decision == DECISION_ALLOWED &&
-            !verb_is_read(cell->question->permission.verb))
-            *VEC_PUSH(arena, &writes) = cell->question->permission;
-    if (writes.count > 0)
-        remark_add(arena, remarks, REMARK_NOTE, "unneeded-write", NULL,
-                   "It holds writes in " DRA_GROUP " that an autoscaler does not need.");
-    if (finding->scenario.ruled_out.count > 0 && !check->options->dra_only)
-        remark_add(arena, remarks, REMARK_NOTE, "coverage", NULL,
-                   "These cannot be read, and are taken as off because the cluster lacks their "
-                   "APIs: %s.",
-                   strings_in_prose(arena, &finding->scenario.ruled_out));
-    const cJSON *replicas = json_at(finding->workload.object, "spec.replicas");
-    if (cJSON_IsNumber(replicas) && replicas->valuedouble < 1)
-        remark_add(arena, remarks, REMARK_NOTE, "scaled-to-zero", NULL,
-                   "It is scaled to zero, and is judged as it would start.");
-    if (!finding->workload.object)
-        remark_add(arena, remarks, REMARK_NOTE, "no-workload", NULL, "%s",
-                   finding->component->name
-                       ? "No workload was read, so its switches were not seen. If DRA is on, add "
-                         "--enable-dra."
-                       : "No workload was read, so the three DRA reads are required. --component "
-                         "adds an autoscaler's other reads.");
-    if (finding->verdict == VERDICT_OK)
-        remark_add(arena, remarks, REMARK_NOTE, "coverage", NULL, "%s",
-                   check->options->dra_only || !finding->component->name
-                       ? "This pass covers " DRA_GROUP " only."
-                       : "This pass covers the reads of its caches, not leases or writes.");
+    VEC_EACH (const struct other_identity, identity, &identities) {
+        const char *command = command_for(judgement, identity);
+        SAY(judgement,
+            ignored || has_gaps ? DIAGNOSTIC_OTHER_IDENTITY_NOTE : DIAGNOSTIC_OTHER_IDENTITY,
+            "It reaches %s as the user of %s, not as its pod's account, and that user was not "
+            "checked. Check "
+            "it as below, or with --context and --service-account in place of --kubeconfig and "
+            "--self.%s",
+            text_or(identity->side, "the cluster that it serves"), identity->set_by,
+            assessment->review && !ignored
+                ? " --ignore-other-identity judges what its own account does, and no more."
+                : "")
+            ->command = command;
+    }
+    return identities.count > 0 && !ignored;
 }
 
-static void judge_grants(struct check *check, struct finding *finding)
+static void judge_grants(struct judgement *judgement)
 {
-    struct arena *arena = check->arena;
-    const struct holder *holder = finding->holder;
+    const struct assessment *assessment = judgement->assessment;
 
-    judge_account(check, finding);
-    VEC_EACH (const struct demand, demand, &finding->scenario.demands)
-        judge_api(check, finding, demand);
-    if (holder->review.refusal && finding->scenario.demands.count > 0)
-        remark_add(arena, &finding->remarks, REMARK_UNKNOWN, "cannot-ask", NULL, "%s",
-                   holder->review.refusal);
+    judge_account(judgement);
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
+        judge_api(judgement, requirement);
+    if (assessment->review->refusal && assessment->requirements.count > 0)
+        SAY(judgement, DIAGNOSTIC_CANNOT_ASK, "%s", assessment->review->refusal);
     else
-        judge_answers(check, finding);
+        judge_answers(judgement);
 }
 
-void stage_judge(struct check *check, struct finding *finding)
+static bool is_what_if(const struct context *context, const struct assessment *assessment)
 {
-    struct arena *arena = check->arena;
+    const struct install *install = assessment->install;
+    struct version present = install->release.version;
+    const struct switch_state *dra =
+        switch_states_dra(&assessment->switches, program_release(&assessment->program));
+    bool turns_dra_on = context->options->enable_dra && dra &&
+                        switch_read(context->arena, install->component, dra->which,
+                                    &assessment->launch, program_release(&assessment->program))
+                                .state != dra->state;
 
-    if (!finding->other_identity)
-        judge_grants(check, finding);
-    VEC_EACH (const struct setting, setting, &finding->scenario.settings)
-        if (setting->fatal)
+    return install->workload.object &&
+           ((install->target.known && present.known &&
+             version_compare(install->target, present) != 0) ||
+            turns_dra_on ||
+            (context->options->kubernetes.known && context->discovery->kubernetes.known &&
+             version_compare(context->options->kubernetes, context->discovery->kubernetes) != 0));
+}
+
+struct finding judge(const struct context *context, const struct assessment *assessment,
+                     struct accesses accesses)
+{
+    struct arena *arena = context->arena;
+    const struct install *install = assessment->install;
+    const struct review *review = assessment->review;
+    const struct version release = program_release(&assessment->program);
+    const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
+    struct judgement judgement = {
+        context, arena, assessment, install,
+        (struct finding){
+            .install = install,
+            .judged_release = release,
+            .is_what_if = is_what_if(context, assessment),
+            .dra = switch_states_dra(&assessment->switches, release),
+            .review = review,
+            .lists_nodes = review && review_decision(review, list_nodes) == DECISION_ALLOWED,
+            .should_list_nodes =
+                install->component->type != COMPONENT_OTHER &&
+                !identity_set_by(arena, &assessment->program, &assessment->switches, NULL),
+            .accesses = accesses,
+            .partial = coverage_limit(context, assessment)}};
+    struct finding *finding = &judgement.finding;
+    bool has_gaps = accesses_gaps(arena, &accesses).count > 0;
+
+    if (review)
+        judge_grants(&judgement);
+    VEC_EACH (const struct switch_state, state, &assessment->switches)
+        if (state->fatal)
             add_blocker(
-                check, finding, "fatal-flag",
+                &judgement, DIAGNOSTIC_FATAL_FLAG,
                 arena_printf(arena,
                              "Release %s exits at start-up on %s. Remove or correct that flag.",
-                             version_text(arena, finding->scenario.release), setting->fatal));
+                             text_or(version_text(arena, release), "this"), state->fatal));
+    bool acts_unchecked = judge_other_identities(&judgement, has_gaps);
 
-    finding->verdict = remarks_have(&finding->remarks, REMARK_UNKNOWN)   ? VERDICT_UNKNOWN
-                       : remarks_have(&finding->remarks, REMARK_BLOCKER) ? VERDICT_BLOCKED
-                       : finding_gaps(arena, finding).count > 0          ? VERDICT_GAPS
-                                                                         : VERDICT_OK;
-    note_version(check, finding);
-    note_limits(check, finding);
+    enum verdict apart_from_gaps =
+        diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_UNKNOWN)   ? VERDICT_UNKNOWN
+        : diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER) ? VERDICT_BLOCKED
+                                                                           : VERDICT_OK;
+    finding->verdict = verdict_worst(apart_from_gaps, has_gaps ? VERDICT_GAPS : VERDICT_OK);
+    finding->verdict_once_granted = acts_unchecked ? VERDICT_UNKNOWN : apart_from_gaps;
+    return *finding;
 }

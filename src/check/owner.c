@@ -36,9 +36,9 @@ static bool is_operator(const char *manager)
     return strstr(manager, "operator") != NULL;
 }
 
-const char *owner_hand_edit(const cJSON *role)
+static bool is_kubectl(const char *manager)
 {
-    return rules_manager(role, is_hand);
+    return text_starts_with(manager, "kubectl");
 }
 
 static const char *qualified(struct arena *arena, const char *what, const char *namespace,
@@ -143,25 +143,30 @@ static const char *rendered_chart(struct arena *arena, const cJSON *object)
 
 /* Marks stack, as when Flux drives Helm, so the outermost owners come first. */
 static const struct {
-    const char *code;
+    enum diagnostic_id id;
     const char *(*recognise)(struct arena *arena, const cJSON *object);
     bool may_use_chart;
     const char *place; /* where a lasting change goes */
 } owners[] = {
-    [OWNER_FLUX_HELM_RELEASE] = {"flux-helm-release", flux_helm_release, true,
+    [OWNER_FLUX_HELM_RELEASE] = {DIAGNOSTIC_OWNER_FLUX_HELM_RELEASE, flux_helm_release, true,
                                  "in git, in the HelmRelease's spec.values or chart version"},
-    [OWNER_FLUX_KUSTOMIZATION] = {"flux-kustomization", flux_kustomization, true,
+    [OWNER_FLUX_KUSTOMIZATION] = {DIAGNOSTIC_OWNER_FLUX_KUSTOMIZATION, flux_kustomization, true,
                                   "in git, as Flux reverts edits"},
-    [OWNER_ARGO_CD] = {"argo-cd", argo_cd, true, "in git, as the next sync reverts edits"},
-    [OWNER_RANCHER] = {"rancher", rancher, true, "in the chart or manifest that it deploys"},
-    [OWNER_KOPS] = {"kops", kops, false, "in kops itself, as its next update undoes edits"},
-    [OWNER_GARDENER] = {"gardener", gardener, false, "in a newer Gardener"},
-    [OWNER_OPENSHIFT] = {"openshift", openshift, false, "in a platform update"},
-    [OWNER_ADDON_MANAGER] = {"addon-manager", addon_manager, false, "in the addon's file"},
-    [OWNER_OPERATOR] = {"operator", an_operator, false, "in the operator's resource or version"},
-    [OWNER_HELM] = {"helm", helm, true,
+    [OWNER_ARGO_CD] = {DIAGNOSTIC_OWNER_ARGO_CD, argo_cd, true,
+                       "in git, as the next sync reverts edits"},
+    [OWNER_RANCHER] = {DIAGNOSTIC_OWNER_RANCHER, rancher, true,
+                       "in the chart or manifest that it deploys"},
+    [OWNER_KOPS] = {DIAGNOSTIC_OWNER_KOPS, kops, false,
+                    "in kops itself, as its next update undoes edits"},
+    [OWNER_GARDENER] = {DIAGNOSTIC_OWNER_GARDENER, gardener, false, "in a newer Gardener"},
+    [OWNER_OPENSHIFT] = {DIAGNOSTIC_OWNER_OPENSHIFT, openshift, false, "in a platform update"},
+    [OWNER_ADDON_MANAGER] = {DIAGNOSTIC_OWNER_ADDON_MANAGER, addon_manager, false,
+                             "in the addon's file"},
+    [OWNER_OPERATOR] = {DIAGNOSTIC_OWNER_OPERATOR, an_operator, false,
+                        "in the operator's resource or version"},
+    [OWNER_HELM] = {DIAGNOSTIC_OWNER_HELM, helm, true,
                     "in the chart or its values, as an edit to the role breaks the next upgrade"},
-    [OWNER_RENDERED_CHART] = {"rendered-chart", rendered_chart, true,
+    [OWNER_RENDERED_CHART] = {DIAGNOSTIC_OWNER_RENDERED_CHART, rendered_chart, true,
                               "in the chart or values that it is rendered from"},
 };
 
@@ -177,17 +182,32 @@ bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner)
     return false;
 }
 
-const char *owner_code(enum owner_kind kind)
+const char *owner_hand_edit(struct arena *arena, const cJSON *role)
 {
-    return owners[kind].code;
+    struct owner owner;
+    /* These never write through kubectl, so even `kubectl apply` went behind their back. */
+    bool writes_itself = owner_of(arena, role, &owner) &&
+                         (owner.kind == OWNER_HELM || owner.kind == OWNER_FLUX_HELM_RELEASE ||
+                          owner.kind == OWNER_FLUX_KUSTOMIZATION ||
+                          (owner.kind == OWNER_KOPS && has_manager(role, "kops")));
+    return rules_manager(
+        role, writes_itself && cJSON_GetArraySize(json_array(role, "metadata.managedFields")) > 1
+                  ? is_kubectl
+                  : is_hand);
 }
 
-struct origin origin_of(struct arena *arena, const struct finding *finding, const cJSON *object)
+enum diagnostic_id owner_diagnostic(enum owner_kind kind)
+{
+    return owners[kind].id;
+}
+
+struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
+                                    const cJSON *object)
 {
     const char *label =
         text_or(object_label(object, "helm.sh/chart"), object_label(object, "chart"));
-    const struct vendor *vendor = finding->release.vendor;
-    struct origin origin = {.chart = label};
+    const struct vendor *vendor = install->release.vendor;
+    struct chart_origin origin = {.chart = label};
 
     /* NAME-VERSION, where both may hold hyphens. */
     for (const char *at = label; at && !origin.version.known && (at = strchr(at, '-')); at++) {
@@ -195,14 +215,15 @@ struct origin origin_of(struct arena *arena, const struct finding *finding, cons
         if (origin.version.known)
             origin.chart = arena_strndup(arena, label, (size_t)(at - label));
     }
-    VEC_EACH (const struct chart, chart, &finding->component->charts)
+    VEC_EACH (const struct chart, chart, &install->component->charts)
         if (text_equal(chart->chart, origin.chart) &&
             (!chart->vendor || (vendor && text_equal(chart->vendor, vendor->name))))
             origin.known = chart;
     return origin;
 }
 
-const char *origin_rules_key(struct arena *arena, const struct origin *origin, struct error *error)
+const char *chart_rules_key(struct arena *arena, const struct chart_origin *origin,
+                            struct error *error)
 {
     const struct chart *chart = origin->known;
 
@@ -225,15 +246,17 @@ const char *origin_rules_key(struct arena *arena, const struct origin *origin, s
 }
 
 /* The first release of the chart, or else of kops, that ships all of them; or none. */
-static struct version first_shipped(const struct finding *finding,
+static struct version first_shipped(const struct accesses *accesses,
                                     const struct permissions *permissions, bool in_chart)
 {
     struct version first = {0};
-    VEC_EACH (const struct permission, permission, permissions) {
-        const struct demand *demand = scenario_demand(&finding->scenario, *permission);
-        if (!demand)
+    VEC_EACH (const struct access, access, accesses) {
+        if (!access->requirement || !permissions_have(permissions, access->question->permission))
             continue;
-        struct version from = in_chart ? demand->need->in_chart : demand->need->in_kops;
+        const struct need *need = access->requirement->need;
+        struct version from = !need      ? (struct version){0}
+                              : in_chart ? need->in_chart
+                                         : need->in_kops;
         if (!from.known)
             return from;
         if (version_compare(from, first) > 0)
@@ -242,34 +265,41 @@ static struct version first_shipped(const struct finding *finding,
     return first;
 }
 
-static const char *chart_advice(struct arena *arena, const struct finding *finding,
-                                const struct permissions *permissions)
+static const char *chart_advice(struct arena *arena, const struct chart_origin *origin,
+                                struct version first, const struct permissions *permissions)
 {
-    const struct origin *origin = &finding->origin;
-    struct version first = first_shipped(finding, permissions, true);
     struct strings ways = {0};
     struct error why;
-    const char *key = origin_rules_key(arena, origin, &why);
+    const char *key = chart_rules_key(arena, origin, &why);
+    size_t cluster_wide = 0;
 
+    VEC_EACH (const struct permission, permission, permissions)
+        cluster_wide += !permission->namespace;
     if (origin->known && first.known && version_compare(origin->version, first) < 0)
         strings_add(
             arena, &ways,
             arena_printf(arena, "upgrade to chart %s or later", version_text(arena, first)));
-    if (key)
-        strings_add(arena, &ways, arena_printf(arena, "append the rules to %s", key));
+    if (key && cluster_wide > 0)
+        strings_add(arena, &ways,
+                    arena_printf(arena, "append the %srules to %s",
+                                 cluster_wide < permissions->count ? "cluster-wide " : "", key));
     if (ways.count > 0)
         return arena_printf(arena, ": %s", strings_join(arena, &ways, ", or "));
-    return origin->known ? arena_printf(arena, "; but %s, so keep the patch", why.message) : "";
+    if (!origin->known)
+        return "";
+    return arena_printf(arena, "; but %s, so keep the patch",
+                        key ? arena_printf(arena, "%s takes no rule for one namespace", key)
+                            : why.message);
 }
 
-const char *owner_advice(struct arena *arena, struct owner owner, const struct finding *finding,
-                         const struct permissions *permissions)
+const char *owner_advice(struct arena *arena, struct owner owner, const struct chart_origin *origin,
+                         const struct accesses *accesses, const struct permissions *permissions)
 {
-    struct version in_kops = first_shipped(finding, permissions, false);
+    struct version in_kops = first_shipped(accesses, permissions, false);
     const char *how = "";
 
     if (owners[owner.kind].may_use_chart)
-        how = chart_advice(arena, finding, permissions);
+        how = chart_advice(arena, origin, first_shipped(accesses, permissions, true), permissions);
     else if (owner.kind == OWNER_KOPS && in_kops.known)
         how = arena_printf(arena, ": kops ships the rule from %s", version_text(arena, in_kops));
     return arena_printf(arena, "The lasting fix is %s%s.", owners[owner.kind].place, how);

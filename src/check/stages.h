@@ -1,41 +1,137 @@
-/* The stages of a check, in the order in which check_run() takes them. */
+/*
+ * The stages of a check, in the order in which run.c takes them. Each takes what earlier ones
+ * returned and gives a value of its own. None reads from a source or asks an authorizer: those that
+ * need something say so by adding to a batch, which run.c then sends.
+ */
 #ifndef DRARBAC_CHECK_STAGES_H
 #define DRARBAC_CHECK_STAGES_H
 
-#include "drarbac/check/check.h"
+#include "drarbac/check/run.h"
+#include "drarbac/needs/observed.h"
 
-struct check {
-    struct arena *arena;
-    const struct check_options *options;
-    const struct source *source;
-    const struct authorizer *authorizer;
-    const struct discovery *discovery;
-    struct cluster_report *report;
-    VEC(struct holder *) holders;
-    struct lookups lookups; /* what the findings' pods and accounts draw on */
-    struct strings missed;  /* what the search could not cover */
+/* What a search found. */
+struct inventory {
+    VEC(struct install) installs; /* sorted */
+    VEC(const struct principal *) principals;
+    struct map principal_index;      /* by NS/NAME */
+    struct strings other_components; /* the names of those seen, and not checked */
+    struct strings missed;           /* what the search could not cover */
+    struct diagnostics diagnostics;
 };
 
-static inline const struct question *review_question(struct arena *arena, struct review *review,
-                                                     struct permission permission)
-{
-    review_add(arena, review, permission);
-    return review_find(review, permission);
-}
+/* What holds for the whole of one check. */
+struct context {
+    struct arena *arena;
+    const struct check_options *options;
+    struct source_abilities abilities;
+    const struct discovery *discovery;
+    const struct inventory *inventory;
+    const struct lookups *objects; /* all that has been looked up so far */
+};
 
-/* find.c: makes the findings, sorted, each with its workload, holder, release and target. */
-MUST_CHECK bool stage_find(struct check *check, struct error *error);
-/* coverage.c: says what was searched, if that matters. */
-void stage_describe_search(struct check *check);
-/* question.c: works out what a finding demands, and adds the questions to its holder's review. */
-void stage_question(struct check *check, struct finding *finding);
-/* judge.c: turns the answers into a verdict and its reasons. */
-void stage_judge(struct check *check, struct finding *finding);
-/* heads_up.c: tells a finding that passes what would break it. */
-void stage_heads_up(struct check *check, struct finding *finding);
-/* explain.c: reads RBAC where needed, for causes, owners and grants that will not last. */
-void stage_explain(struct check *check);
-/* plan.c: makes the patches. */
-void stage_plan(struct check *check);
+/* The values that the stages before judging returned for one install. Only run.c sets them. */
+struct assessment {
+    const struct install *install;
+    struct launch launch;
+    struct program program;
+    struct switch_states switches;
+    struct node_groups node_groups;
+    struct needs needs;
+    struct upgrades upgrades;
+    const struct log_request *pod_logs; /* NULL if they were not read */
+    struct denials denials;
+    const struct review *review;      /* its principal's; NULL if it never acts as that */
+    struct requirements requirements; /* its needs, with what its logs add */
+    const struct claim_search *claims;
+};
+
+/* find.c: which installs the check is about. */
+struct finder *finder_new(struct arena *arena, const struct check_options *options);
+/* The request to give to a source. It calls back into the finder. */
+struct search finder_search(struct finder *finder);
+/* Takes the finished search or, with --self, NULL and the caller's name, which may be NULL too. */
+MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search,
+                              const char *caller, struct inventory *inventory, struct error *error);
+
+/* start.c: how an install is started. Each step needs the lookups of the one before. */
+void start_add_lookups(const struct context *context, const struct install *install,
+                       struct lookups *lookups);
+/* Gives the launch without its config file, and adds the lookups for that. */
+struct launch start_launch(const struct context *context, const struct install *install,
+                           struct lookups *lookups);
+struct mounted_config start_config(const struct context *context, const struct install *install,
+                                   const struct launch *launch);
+/* The program borrows `launch`. */
+struct program start_program(const struct context *context, const struct install *install,
+                             const struct launch *launch);
+/* Whether it is no install to check after all, but a control plane's own. */
+bool start_is_skipped(const struct context *context, const struct assessment *assessment);
+
+/* evidence.c: what logs and status objects show. */
+struct denials evidence_denials(const struct context *context, const struct assessment *assessment);
+void evidence_add_status(const struct context *context, const struct assessment *assessment,
+                         struct review *review, struct lookups *lookups);
+struct diagnostics evidence_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding);
+/* What concerns no one install: other users' denials, and the log files as a whole. */
+struct diagnostics evidence_describe_rest(const struct context *context,
+                                          const struct assessment *assessments, size_t count);
+
+/* questions.c: what to ask. The second round depends on the answers of the first. */
+struct permissions questions_matrix(const struct context *context,
+                                    const struct requirements *requirements);
+void questions_add_first(const struct context *context, const struct assessment *assessment,
+                         struct review *review);
+void questions_add_second(const struct context *context, const struct assessment *assessment,
+                          struct review *review);
+
+/* access.c: from requirements and answers to the table. */
+/* Adds the leases and the patch objects that bear on what was refused. */
+void accesses_add_lookups(const struct context *context, const struct assessment *assessment,
+                          struct lookups *lookups);
+/* Adds the listings of its pods, if it matters whether one has a claim; else returns NULL. */
+const struct claim_search *claim_search_start(const struct context *context,
+                                              const struct assessment *assessment,
+                                              struct object_listings *listings);
+struct accesses accesses_build(const struct context *context, const struct assessment *assessment);
+
+/* judge.c: the verdict, with the diagnostics that decide it and the effects of its gaps. */
+struct finding judge(const struct context *context, const struct assessment *assessment,
+                     struct accesses accesses);
+
+/* coverage.c: what a finding leaves out, and warnings that change no verdict. */
+const char *coverage_limit(const struct context *context, const struct assessment *assessment);
+struct diagnostics coverage_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding);
+/* advice.c: needs that only warn, releases that do not suit the cluster, and unneeded writes. */
+struct diagnostics advice_describe(const struct context *context,
+                                   const struct assessment *assessment,
+                                   const struct finding *finding);
+/* heads_up.c: what would break a finding that passes. */
+struct diagnostics heads_up_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding);
+
+/* explain.c: what the roles and bindings tell. It never changes a verdict. */
+struct explanation {
+    struct chart_origin origin;
+    struct permissions resting_on_patch;
+    struct diagnostics diagnostics;
+};
+/* Adds the roles that the answers name, in which a hand edit would show. */
+void explain_add_lookups(const struct context *context, const struct assessment *assessment,
+                         struct lookups *lookups);
+/* Whether the finding has anything for the bindings and roles to explain. */
+bool explain_needs_rbac(const struct context *context, const struct finding *finding);
+struct suspects;
+struct explanation explain(const struct context *context, const struct finding *finding,
+                           const struct rbac *rbac, const struct suspects *suspects);
+
+/* search_notes.c: what was searched, if that matters. */
+void search_notes_add_lookups(const struct context *context, struct lookups *lookups);
+struct diagnostics search_notes_describe(const struct context *context,
+                                         const struct findings *findings);
 
 #endif

@@ -1,67 +1,116 @@
-#include "suggest.h"
+#include "drarbac/check/suggest.h"
 
 #include "drarbac/base/buf.h"
 #include "drarbac/base/product.h"
 
-/* `account` and `component` narrow the command, and may be NULL. */
-static const char *fix_command(const struct check *check, const struct account *account,
-                               const struct component *component, const char *flag)
+static void add_switch(struct buf *command, bool on, const char *flag)
 {
-    const struct check_options *options = check->options;
-    struct arena *arena = check->arena;
-    struct buf command = {0};
+    if (on)
+        buf_printf(command, " %s", flag);
+}
 
-    buf_add(&command, PRODUCT_COMMAND " fix");
-    if (!check->source->abilities.proves_absence)
-        buf_add(&command, " --dry-run");
-    /* The caller's own credentials cannot grant anything: an admin runs this. */
-    if (!options->self)
-        VEC_EACH (const char *const, word, &options->scope)
-            buf_printf(&command, " %s", *word);
+static void add_selection(struct arena *arena, struct buf *command,
+                          const struct check_options *options, const struct suggestion *suggestion)
+{
+    const struct accounts *accounts =
+        suggestion->accounts.count > 0 ? &suggestion->accounts : &options->accounts;
+    const struct component *component = suggestion->component && suggestion->component->name
+                                            ? suggestion->component
+                                            : options->component;
+
     if (options->namespace && !options->self)
-        buf_printf(&command, " -n %s", text_shell_quote(arena, options->namespace));
-    if (account)
-        buf_printf(&command, " --service-account %s", account_text(arena, *account));
-    else
-        VEC_EACH (const struct account, named, &options->accounts)
-            buf_printf(&command, " --service-account %s", account_text(arena, *named));
-    if (component && component->name)
-        buf_printf(&command, " --component %s", component->name);
+        buf_printf(command, " -n %s", text_shell_quote(arena, options->namespace));
+    VEC_EACH (const struct account, account, accounts)
+        buf_printf(command, " --service-account %s",
+                   text_shell_quote(arena, account_text(arena, *account)));
+    if (component)
+        buf_printf(command, " --component %s", component->name);
+    add_switch(command, options->all_components && !component, "--all-components");
     VEC_EACH (const struct target, target, &options->targets)
         if (!component || !target->component || target->component == component)
-            buf_printf(&command, " --target-version %s%s%s",
+            buf_printf(command, " --target-version %s%s%s",
                        target->component ? target->component->name : "",
                        target->component ? "=" : "", version_text(arena, target->version));
     if (options->kubernetes.known)
-        buf_printf(&command, " --target-version kubernetes=%s",
+        buf_printf(command, " --target-version kubernetes=%s",
                    version_text(arena, options->kubernetes));
-    if (options->enable_dra)
-        buf_add(&command, " --enable-dra");
-    if (options->dra_only)
-        buf_add(&command, " --dra-only");
-    if (flag)
-        buf_printf(&command, " %s", flag);
-    return buf_take(&command, arena);
 }
 
-static const struct account *named_account(const struct holder *holder)
+static const char *finish(struct arena *arena, struct buf *command,
+                          const struct check_options *options, const struct suggestion *suggestion)
 {
-    return holder->named && holder->has_account ? &holder->review.account : NULL;
+    add_selection(arena, command, options, suggestion);
+    add_switch(command, options->enable_dra, "--enable-dra");
+    add_switch(command, options->filter.dra_only, "--dra-only");
+    add_switch(command, options->filter.reads_only, "--reads-only");
+    add_switch(command, options->ignore_other_identity, "--ignore-other-identity");
+    add_switch(command, suggestion->flag != NULL, suggestion->flag);
+    add_switch(command, options->allow_writes || suggestion->allow_writes, "--allow-writes");
+    add_switch(command, options->has_program_flags, "--");
+    VEC_EACH (const char *const, word, &options->program_flags)
+        buf_printf(command, " %s", text_shell_quote(arena, *word));
+    return buf_take(command, arena);
 }
 
-const char *suggest_fix(const struct check *check)
+static void add_scope(struct buf *command, const struct check_options *options)
 {
-    return fix_command(check, check->options->self ? named_account(check->holders.items[0]) : NULL,
-                       check->options->component, NULL);
+    VEC_EACH (const char *const, word, &options->scope)
+        buf_printf(command, " %s", *word);
 }
 
-const char *suggest_fix_of_account(const struct check *check, const struct finding *finding)
+const char *suggest_check(struct arena *arena, const struct check_options *options,
+                          struct suggestion suggestion)
 {
-    return fix_command(check, &finding->holder->review.account, check->options->component, NULL);
+    struct buf command = {0};
+
+    buf_add(&command, PRODUCT_COMMAND " check");
+    add_scope(&command, options);
+    add_switch(&command, options->self && suggestion.accounts.count == 0, "--self");
+    return finish(arena, &command, options, &suggestion);
 }
 
-const char *suggest_fix_with(const struct check *check, const struct finding *finding,
-                             const char *flag)
+const char *suggest_fix(struct arena *arena, const struct check_options *options,
+                        struct source_abilities abilities, struct suggestion suggestion)
 {
-    return fix_command(check, named_account(finding->holder), finding->component, flag);
+    struct buf command = {0};
+
+    buf_add(&command, PRODUCT_COMMAND " fix");
+    add_switch(&command, !abilities.accepts_changes, "--dry-run");
+    /* The caller's own credentials cannot grant anything: an admin runs this. */
+    if (!options->self)
+        add_scope(&command, options);
+    return finish(arena, &command, options, &suggestion);
+}
+
+struct suggestion suggestion_to_grant(struct arena *arena, const struct install *install,
+                                      const struct permissions *permissions)
+{
+    struct suggestion suggestion = {.component = install->component};
+    bool needs_name = install->principal->named || install->component->type == COMPONENT_OTHER;
+
+    VEC_EACH (const struct permission, permission, permissions) {
+        needs_name = needs_name || !permission_is_cluster_wide_read(*permission);
+        suggestion.allow_writes = suggestion.allow_writes || !verb_is_read(permission->verb);
+    }
+    if (needs_name && install->principal->has_account)
+        *VEC_PUSH(arena, &suggestion.accounts) = install->principal->account;
+    return suggestion;
+}
+
+const char *suggest_connection(struct arena *arena, const struct check_options *options)
+{
+    struct buf flags = {0};
+    VEC_EACH (const char *const, word, &options->scope)
+        if (!text_starts_with(*word, "--catalog") && !text_starts_with(*word, "--log") &&
+            !text_starts_with(*word, "--from-rbac"))
+            buf_printf(&flags, " %s", *word);
+    return buf_take(&flags, arena);
+}
+
+const char *suggest_prune(struct arena *arena, const struct check_options *options,
+                          const struct account *account)
+{
+    return arena_printf(arena, PRODUCT_COMMAND " prune%s%s%s", suggest_connection(arena, options),
+                        account ? " --service-account " : "",
+                        account ? account_text(arena, *account) : "");
 }

@@ -5,31 +5,31 @@
 #include "inspect_files.h"
 
 #include "drarbac/base/interrupt.h"
-#include "drarbac/report/report.h"
 
-static int print_reports(struct arena *arena, const struct arguments *arguments,
-                         const struct cluster_report *const *reports, size_t count, bool is_fleet)
+static int print_output(struct arena *arena, const struct arguments *arguments,
+                        const struct check_output *output)
 {
-    struct page page = console_page(arena, arguments, stdout);
+    const struct format *format = format_named(arguments->output);
+    int status = verdict_exit_status(reports_verdict(&output->reports));
 
     if (interrupt_signal())
         return EXIT_UNKNOWN;
-    if (console_wants_document(arguments))
-        console_print_document(arena, arguments, report_document(arena, reports, count));
-    else if (is_fleet)
-        report_write_fleet(&page, reports, count);
-    else
-        report_write(&page, reports[0]);
-    console_write(stdout, page_take(&page));
-    if (!is_fleet && reports[0]->error)
-        console_fail(reports[0]->error);
-    return verdict_exit_status(reports_verdict(reports, count));
+    /* A mistyped format is itself an error to report. */
+    if (!format || !format->check)
+        format = format_named(NULL);
+    console_write(stdout, format->check(arena, console_style(arguments, stdout), output));
+    if (!output->is_fleet && output->reports.items[0]->error)
+        console_fail(output->reports.items[0]->error);
+    if (status == EXIT_OK && text_equal(arguments->fail_on, "warning") &&
+        reports_have_warning(&output->reports))
+        return EXIT_MISSING;
+    return status;
 }
 
 static int print_report(struct arena *arena, const struct arguments *arguments,
                         const struct cluster_report *report)
 {
-    return print_reports(arena, arguments, &report, 1, false);
+    return print_output(arena, arguments, &(struct check_output){.reports = {&report, 1, 1}});
 }
 
 int check_refuse(struct arena *arena, const struct arguments *arguments, const struct error *error)
@@ -41,22 +41,20 @@ int check_refuse(struct arena *arena, const struct arguments *arguments, const s
 
 int check_command(struct arena *arena, const struct arguments *arguments)
 {
+    struct check_output output = {.is_fleet = true};
     struct settings settings;
-    struct cluster_reports reports = {0};
     struct error error;
 
     if (!settings_resolve(arena, arguments, &settings, &error))
         return check_refuse(arena, arguments, &error);
-    if (arguments->each) {
-        reports = inspect_files(arena, &settings);
-        return print_reports(arena, arguments, reports.items, reports.count, true);
-    }
-    if (!settings.fleet) {
+    if (!settings.fleet && !arguments->each) {
         struct inspection inspection;
         inspect(arena, &settings, &inspection);
         return print_report(arena, arguments, &inspection.report);
     }
-    if (!fleet_check(arena, &settings, &reports, &error))
+    if (arguments->each)
+        output.reports = inspect_files(arena, &settings);
+    else if (!fleet_check(arena, &settings, &output.reports, &error))
         return check_refuse(arena, arguments, &error);
-    return print_reports(arena, arguments, reports.items, reports.count, true);
+    return print_output(arena, arguments, &output);
 }

@@ -4,9 +4,8 @@
 
 #include "drarbac/backend/apply.h"
 #include "drarbac/base/interrupt.h"
-#include "drarbac/check/owner.h"
-#include "drarbac/check/patch.h"
-#include "drarbac/report/report.h"
+#include "drarbac/check/suggest.h"
+#include "drarbac/report/text.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ static bool check_mode(const struct arguments *arguments, struct error *error)
 {
     bool prints_only = text_equal(arguments->dry_run, "client");
 
-    if (arguments->files.count > 0 && !prints_only)
+    if (arguments->files.count + arguments->kustomizations.count > 0 && !prints_only)
         error_set(error, "fix -f contacts no cluster, so it can only print the patch");
     else if (arguments->self && !prints_only)
         error_set(error, "an account cannot grant itself what it lacks, so --self can only print "
@@ -32,59 +31,28 @@ static bool check_mode(const struct arguments *arguments, struct error *error)
     return FAIL_HINT(error, "use --dry-run%s", is_dry_run(arguments) ? "=client" : "");
 }
 
-static const char *values_of(struct arena *arena, const struct cluster_report *report,
-                             struct error *error)
-{
-    const struct patch *patch = &report->patches.items[0];
-    const char *key = NULL;
-
-    if (report->patches.count > 1) {
-        error_set(error, "%zu accounts have gaps, and values are for one release",
-                  report->patches.count);
-        error_set_hint(error, "pick one with --component or --service-account");
-        return NULL;
-    }
-    VEC_EACH (const struct finding, finding, &report->findings) {
-        if (finding->holder != patch->holder || finding_gaps(arena, finding).count == 0)
-            continue;
-        key = origin_rules_key(arena, &finding->origin, error);
-        if (!key) {
-            error_prefix(error, "there are no Helm values for %s", finding_text(arena, finding));
-            error_set_hint(error,
-                           "leave out -o helm-values: the plain patch survives Helm upgrades");
-            return NULL;
-        }
-    }
-    return key ? helm_values(arena, key, &patch->grants) : NULL;
-}
-
-static int print_patch(struct arena *arena, const struct arguments *arguments,
+static int print_patch(struct arena *arena, const struct settings *settings,
                        const struct inspection *inspection)
 {
     const struct cluster_report *report = &inspection->report;
     struct error error;
+    const char *text = settings->format->patch(arena, report, &error);
 
-    const char *text = text_equal(arguments->output, "helm-values")
-                           ? values_of(arena, report, &error)
-                       : text_equal(arguments->output, "json") ? patches_json(arena, report)
-                                                               : patches_yaml(arena, report);
     if (!text)
         return console_fail(&error);
     console_write(stdout, text);
-    VEC_EACH (const struct patch, patch, &report->patches)
-        if (arguments->files.count > 0 && !patch->holder->own_role->object &&
-            !text_equal(arguments->output, "helm-values"))
-            console_say("If the cluster already has ClusterRole %s, this would replace its rules. "
-                        "To keep them, give that role with -f too.",
-                        patch->name);
-    if (!text_equal(arguments->dry_run, "server"))
-        return EXIT_OK;
-
-    VEC_EACH (const struct patch, patch, &report->patches) {
+    VEC_EACH (const struct patch, patch, &report->plan.patches) {
+        VEC_EACH (const struct change, change, &patch->changes)
+            if (settings->reads_files && !settings->format->is_values && !change->before->object &&
+                json_member(change->object, "rules"))
+                console_say("If the cluster already has %s, this would replace its rules. "
+                            "To keep them, give that role with -f too.",
+                            change_text(arena, change));
+        if (!text_equal(settings->arguments->dry_run, "server"))
+            continue;
         if (!apply_rehearse(inspection->cluster, patch, &error))
             return console_fail(&error);
-        console_say("ClusterRole and ClusterRoleBinding %s can be applied (server dry run)",
-                    patch->name);
+        console_say("Patch %s can be applied (server dry run)", patch->name);
     }
     return EXIT_OK;
 }
@@ -102,17 +70,19 @@ static bool user_agrees(struct arena *arena)
     return strcasecmp(word, "y") == 0 || strcasecmp(word, "yes") == 0;
 }
 
-static void tell_progress(const struct patch *patch, struct apply_progress progress)
+static void tell_progress(struct arena *arena, const struct patch *patch,
+                          struct apply_progress progress)
 {
-    static const char *const states[] = {[WRITE_NOT_DONE] = "was not applied",
-                                         [WRITE_UNSURE] = "may or may not have been applied",
-                                         [WRITE_DONE] = "was applied"};
-    if (progress.role == WRITE_NOT_DONE) {
+    if (progress.done == 0 && !progress.next_is_unsure) {
         console_say("Nothing was changed for %s.", patch->name);
         return;
     }
-    console_say("ClusterRole %s %s; its ClusterRoleBinding %s.", patch->name, states[progress.role],
-                states[progress.binding]);
+    for (size_t i = 0; i < patch->changes.count; i++)
+        console_say("%s %s.", change_text(arena, &patch->changes.items[i]),
+                    i < progress.done ? "was applied"
+                    : i == progress.done && progress.next_is_unsure
+                        ? "may or may not have been applied"
+                        : "was not applied");
     console_say("Run the command again to finish: that is safe.");
 }
 
@@ -124,24 +94,29 @@ static bool apply_one(struct arena *arena, const struct settings *settings, stru
 
     if (!apply_patch(cluster, patch, &progress, &error)) {
         console_fail(&error);
-        tell_progress(patch, progress);
+        tell_progress(arena, patch, progress);
         return false;
     }
-    console_write(stdout, arena_printf(arena, "Applied ClusterRole and ClusterRoleBinding %s.\n",
-                                       patch->name));
+    VEC_EACH (const struct change, change, &patch->changes)
+        console_write(stdout, arena_printf(arena, "Applied %s.\n", change_text(arena, change)));
     bool confirmed = apply_confirm(cluster, patch, &error);
     if (confirmed)
         console_write(stdout, arena_printf(arena, "Confirmed: %s now has %s.\n",
-                                           account_text(arena, patch->holder->review.account),
-                                           permissions_in_prose(arena, &patch->gaps)));
+                                           account_text(arena, patch->principal->account),
+                                           permissions_in_prose(arena, &patch->mends)));
     else
         console_fail(&error);
-    console_write(
-        stdout,
-        arena_printf(
-            arena, "To undo it%s:\n  %s\n",
-            patch->holder->own_role->object ? ", and any earlier patch with it" : "",
-            text_escape(arena, patch_undo_command(arena, patch->name, &settings->check.scope))));
+    for (size_t i = 0; i < patch->changes.count; i += 2) {
+        const struct lookup *role = patch->changes.items[i].before;
+        const char *undo =
+            arena_printf(arena, "kubectl delete %s %s%s%s%s",
+                         role->namespace ? "rolebinding,role" : "clusterrolebinding,clusterrole",
+                         patch->name, role->namespace ? " -n " : "", text_or(role->namespace, ""),
+                         suggest_connection(arena, &settings->check));
+        console_write(stdout, arena_printf(arena, "To undo it%s:\n  %s\n",
+                                           role->object ? ", and any earlier patch with it" : "",
+                                           text_escape(arena, undo)));
+    }
     return confirmed;
 }
 
@@ -158,7 +133,7 @@ static int apply_all(struct arena *arena, const struct settings *settings,
                arena_printf(arena, "Patch for context %s (%s)", text_or(report->context, "(none)"),
                             report->server));
     page_newline(&page);
-    page_block(&page, "  ", patches_yaml(arena, report));
+    page_block(&page, "  ", format_named(NULL)->patch(arena, report, &error));
     page_newline(&page);
     console_write(stderr, page_take(&page));
 
@@ -171,7 +146,7 @@ static int apply_all(struct arena *arena, const struct settings *settings,
         console_say("Nothing was changed.");
         return EXIT_MISSING;
     }
-    VEC_EACH (const struct patch, patch, &report->patches)
+    VEC_EACH (const struct patch, patch, &report->plan.patches)
         if (!apply_one(arena, settings, inspection->cluster, patch))
             return EXIT_UNKNOWN;
     return EXIT_OK;
@@ -196,15 +171,15 @@ int fix_command(struct arena *arena, const struct arguments *arguments)
     report_write_brief(&page, report);
     console_write(stderr, page_take(&page));
 
-    int left = verdict_exit_status(report->verdict_after_fix);
+    int left = verdict_exit_status(report->plan.verdict_after);
     int status = EXIT_OK;
-    if (report->patches.count == 0)
+    if (report->plan.patches.count == 0)
         console_say("%s", left == EXIT_OK ? "Nothing is missing." : "There is no patch to make.");
-    else if (is_dry_run(arguments))
-        status = print_patch(arena, arguments, &inspection);
-    else
+    if (is_dry_run(arguments))
+        status = print_patch(arena, &settings, &inspection);
+    else if (report->plan.patches.count > 0)
         status = apply_all(arena, &settings, &inspection);
-    if (report->patches.count > 0 && status == EXIT_OK && left != EXIT_OK)
+    if (report->plan.patches.count > 0 && status == EXIT_OK && left != EXIT_OK)
         console_say("The patch does not settle everything above.");
     return status > left ? status : left;
 }

@@ -24,10 +24,9 @@ static void add_options(struct arena *arena, struct buf *text, unsigned commands
             spelling = "";
         }
         buf_printf(text, "%-*s%s", HELP_COLUMN, spelling, option->help);
-        if (option->choices) {
-            struct strings choices = text_split(arena, option->choices, ' ');
+        struct strings choices = option_choices(arena, option);
+        if (choices.count > 0)
             buf_printf(text, " (%s)", strings_join(arena, &choices, ", "));
-        }
         buf_add_char(text, '\n');
     }
 }
@@ -51,10 +50,12 @@ const char *help_text(struct arena *arena, const struct command *command)
     struct buf text = {0};
 
     if (command) {
-        buf_printf(&text,
-                   "%s\nUsage:\n  " PRODUCT_COMMAND " %s%s%s [flags]\n\nExamples:\n%s\nFlags:\n",
-                   command->description, command->name, command->operand ? " " : "",
-                   text_or(command->operand, ""), command->examples);
+        buf_printf(
+            &text, "%s\nUsage:\n  " PRODUCT_COMMAND " %s%s%s [flags]%s\n\nExamples:\n%s\nFlags:\n",
+            command->description, command->name, command->operand ? " " : "",
+            text_or(command->operand, ""),
+            command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS) ? " [-- PROGRAM FLAGS]" : "",
+            command->examples);
         add_options(arena, &text, command->flag);
     } else {
         add_overview(&text);

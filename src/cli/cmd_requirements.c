@@ -2,68 +2,96 @@
 #include "console.h"
 #include "settings.h"
 
-#include "drarbac/report/requirements.h"
+#include "drarbac/catalog/apis.h"
+#include "drarbac/report/format.h"
 
-static struct requirements requirements_of(struct arena *arena, const struct check_options *options,
-                                           const struct component *component)
+/* Where both autoscalers' own instructions put them. */
+#define USUAL_NAMESPACE "kube-system"
+
+static struct component_needs needs_of(struct arena *arena, const struct check_options *options,
+                                       const struct component *component, const char *vendor)
 {
-    const struct discovery discovery = discovery_assume(arena, options->catalog);
-    const struct launch defaults = {0};
-    struct premises premises = {.component = component,
-                                .launch = &defaults,
-                                .dra_reason = options->enable_dra ? "--enable-dra" : NULL,
-                                .dra = STATE_ON,
-                                .dra_only = options->dra_only,
-                                .discovery = &discovery};
+    struct discovery *discovery = arena_alloc(arena, sizeof *discovery);
+    struct launch *launch = arena_alloc(arena, sizeof *launch);
+    struct program program = {.component = component,
+                              .vendor = component_vendor(component, vendor),
+                              .launch = launch,
+                              .flags_known = true,
+                              .pod_namespace = options->accounts.count > 0
+                                                   ? options->accounts.items[0].namespace
+                                                   : text_or(options->namespace, USUAL_NAMESPACE),
+                              .dra_reason = options->enable_dra ? "--enable-dra" : NULL,
+                              .dra = STATE_ON,
+                              .discovery = discovery,
+                              .kubernetes = options->kubernetes};
 
+    *discovery = discovery_assume(arena, options->catalog);
+    launch_add_flags(arena, component, &options->program_flags, launch);
     VEC_EACH (const struct target, target, &options->targets)
         if (target->component == component)
-            premises.version = target->version;
-    return (struct requirements){component, premises.version, scenario_build(arena, &premises),
-                                 options->dra_only};
+            program.version = target->version;
+
+    struct switch_states switches = program_switches(arena, &program);
+    return (struct component_needs){program, switches,
+                                    needs_derive(arena, &program, &switches,
+                                                 &(struct node_groups){.problem = NULL},
+                                                 options->filter)};
 }
 
-/* With no component chosen: those that have a target, or else all. */
+/* With no component chosen: those that have a target, or else all that a check would take. */
 static bool is_chosen(const struct check_options *options, const struct component *component)
 {
     VEC_EACH (const struct target, target, &options->targets)
         if (target->component == component)
             return true;
-    return options->component ? options->component == component : options->targets.count == 0;
+    return (options->component || options->targets.count == 0) && check_selects(options, component);
+}
+
+static bool check_choice(struct arena *arena, const struct settings *settings,
+                         const struct requirements_output *output, struct error *error)
+{
+    const struct arguments *arguments = settings->arguments;
+    const char *narrower = settings->format->is_for_one_component
+                               ? arena_printf(arena, "-o %s", arguments->output)
+                           : arguments->vendor                  ? "--vendor"
+                           : arguments->program_flags.count > 0 ? "what follows --"
+                                                                : NULL;
+    struct strings vendors = {0};
+
+    if (output->components.count == 0 || (narrower && output->components.count > 1)) {
+        error_set(error, "%s is for one component", text_or(narrower, "a version"));
+        return FAIL_HINT(error, "name it, as in: requirements karpenter");
+    }
+    if (settings->check.accounts.count > 1)
+        return FAIL(error, "requirements takes one --service-account");
+    const struct program *program = &output->components.items->program;
+    if (!arguments->vendor || program->vendor)
+        return true;
+    VEC_EACH (const struct vendor, vendor, &program->component->vendors)
+        strings_add(arena, &vendors, vendor->name);
+    error_set(error, "%s has no vendor \"%s\"", program->component->name, arguments->vendor);
+    return FAIL_HINT(error, "the catalog has %s",
+                     text_or(strings_in_prose(arena, &vendors), "none"));
 }
 
 int requirements_command(struct arena *arena, const struct arguments *arguments)
 {
-    bool as_rules = text_equal(arguments->output, "rules");
-    VEC(struct requirements) list = {0};
     struct settings settings;
     struct error error;
 
     if (!settings_resolve(arena, arguments, &settings, &error))
         return console_fail(&error);
-    if (settings.check.kubernetes.known) {
-        error_set(&error, "what a component needs does not depend on the Kubernetes version");
-        error_set_hint(&error,
-                       "check takes kubernetes=, and tells whether its API is served there");
-        return console_fail(&error);
-    }
-    VEC_EACH (const struct component, component, &settings.check.catalog->components)
-        if (is_chosen(&settings.check, component))
-            *VEC_PUSH(arena, &list) = requirements_of(arena, &settings.check, component);
-    if (list.count == 0 || (as_rules && list.count > 1)) {
-        error_set(&error, "%s is for one component", as_rules ? "-o rules" : "a version");
-        error_set_hint(&error, "name it, as in: requirements karpenter");
-        return console_fail(&error);
-    }
 
-    struct page page = console_page(arena, arguments, stdout);
-    if (as_rules)
-        console_write(stdout, requirements_rules(arena, list.items));
-    else if (console_wants_document(arguments))
-        console_print_document(arena, arguments,
-                               requirements_document(arena, list.items, list.count));
-    else
-        requirements_write(&page, list.items, list.count);
-    console_write(stdout, page_take(&page));
+    const struct check_options *options = &settings.check;
+    struct requirements_output output = {.filter = options->filter,
+                                         .account = options->accounts.items};
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        if (is_chosen(options, component))
+            *VEC_PUSH(arena, &output.components) =
+                needs_of(arena, options, component, arguments->vendor);
+    if (!check_choice(arena, &settings, &output, &error))
+        return console_fail(&error);
+    console_write(stdout,
+                  settings.format->requirements(arena, console_style(arguments, stdout), &output));
     return EXIT_OK;
 }

@@ -18,6 +18,8 @@ int version_command(struct arena *arena, const struct arguments *arguments)
     for (size_t i = 0; i <= catalog->components.count; i++) {
         const struct component *component =
             i < catalog->components.count ? &catalog->components.items[i] : NULL;
+        if (component && component->unversioned)
+            continue;
         table_add(&page, &table, TONE_PLAIN, component ? component->name : "kubernetes");
         table_add(&page, &table, TONE_PLAIN,
                   version_text(arena, component ? component->newest : catalog->newest_kubernetes));

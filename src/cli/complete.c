@@ -62,7 +62,7 @@ static void offer_commands(struct completer *completer)
 
 /* Returns the directive. */
 static int offer_values(struct completer *completer, enum completion completion,
-                        const char *choices)
+                        struct strings choices)
 {
     switch (completion) {
     case COMPLETE_FILES:
@@ -88,8 +88,8 @@ static int offer_values(struct completer *completer, enum completion completion,
         offer(completer, "options", "The connection flags");
         break;
     case COMPLETE_CHOICES:
-        if (choices)
-            offer_all(completer, text_split(completer->arena, choices, ' '), "");
+    case COMPLETE_FORMATS:
+        offer_all(completer, choices, "");
         break;
     }
     return NO_FILES;
@@ -105,7 +105,7 @@ static int offer_option_values(struct completer *completer, const struct option 
         completer->typed = comma + 1;
     }
     option = option_find(option->name, 0, completer->command);
-    return offer_values(completer, option->completion, option->choices);
+    return offer_values(completer, option->completion, option_choices(completer->arena, option));
 }
 
 static void offer_flags(struct completer *completer)
@@ -173,7 +173,9 @@ const char *complete_words(struct arena *arena, const struct strings *words)
     } else if (!command) {
         offer_commands(&completer);
     } else if (command->operand && completer.operand_count == 0) {
-        directive = offer_values(&completer, command->completion, command->choices);
+        directive = offer_values(&completer, command->completion,
+                                 command->choices ? text_split(arena, command->choices, ' ')
+                                                  : (struct strings){0});
     }
     buf_printf(&completer.lines, ":%d\n", directive);
     return buf_take(&completer.lines, arena);

@@ -1,7 +1,6 @@
 #include "console.h"
 
 #include "commands.h"
-#include "drarbac/base/yaml.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,20 +9,22 @@
 
 enum { TERMINAL_WIDTH = 100 };
 
-struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream)
+struct style console_style(const struct arguments *arguments, FILE *stream)
 {
     bool terminal = isatty(fileno(stream));
     bool capable =
         terminal && text_is_empty(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb");
     const char *when = text_or(arguments->color, "auto");
 
-    return (struct page){
-        .arena = arena,
-        .style = {.color = text_equal(when, "always") || (text_equal(when, "auto") && capable),
-                  /* Logs and pipes keep each message on one line, for grep. */
-                  .width = terminal ? TERMINAL_WIDTH : 0,
-                  .wide = text_equal(arguments->output, "wide")},
-    };
+    return (struct style){.color =
+                              text_equal(when, "always") || (text_equal(when, "auto") && capable),
+                          /* Logs and pipes keep each message on one line, for grep. */
+                          .width = terminal ? TERMINAL_WIDTH : 0};
+}
+
+struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream)
+{
+    return (struct page){.arena = arena, .style = console_style(arguments, stream)};
 }
 
 void console_write(FILE *stream, const char *text)
@@ -54,18 +55,6 @@ int console_fail(const struct error *error)
     if (error->hint[0])
         console_say("  %s", error->hint);
     return EXIT_UNKNOWN;
-}
-
-bool console_wants_document(const struct arguments *arguments)
-{
-    return text_equal(arguments->output, "json") || text_equal(arguments->output, "yaml");
-}
-
-void console_print_document(struct arena *arena, const struct arguments *arguments,
-                            const cJSON *document)
-{
-    console_write(stdout, text_equal(arguments->output, "json") ? json_pretty(arena, document)
-                                                                : yaml_print(arena, document));
 }
 
 int console_finish(int status)

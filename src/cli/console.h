@@ -2,13 +2,13 @@
 #ifndef DRARBAC_CLI_CONSOLE_H
 #define DRARBAC_CLI_CONSOLE_H
 
-#include "drarbac/base/json.h"
 #include "drarbac/cli/options.h"
 #include "drarbac/report/page.h"
 
 #include <stdio.h>
 
-/* An empty page in the style that suits `stream`. */
+/* The style that suits `stream`, and an empty page in it. */
+struct style console_style(const struct arguments *arguments, FILE *stream);
 struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream);
 /* Writes and flushes. A failure on stdout is reported by console_finish(). */
 void console_write(FILE *stream, const char *text);
@@ -16,10 +16,6 @@ void console_write(FILE *stream, const char *text);
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints the error on stderr, and returns the exit status for it. */
 int console_fail(const struct error *error);
-/* Prints a document as -o json or -o yaml asks. */
-void console_print_document(struct arena *arena, const struct arguments *arguments,
-                            const cJSON *document);
-bool console_wants_document(const struct arguments *arguments);
 /* The exit status to end with: `status`, unless output was lost. */
 int console_finish(int status);
 

@@ -4,13 +4,15 @@
 #include "console.h"
 #include "inspect_files.h"
 
+#include "drarbac/check/run.h"
+
 struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
                                      const struct source *source,
                                      const struct authorizer *authorizer)
 {
-    struct cluster_report report = {0};
-    check_run(arena, &settings->check, source, authorizer, &report);
-    return report;
+    struct check_result result = check_run(arena, &settings->check, source, authorizer);
+    return report_make(arena, &result,
+                       plan_fix(arena, &settings->check, source->abilities, &result));
 }
 
 static void stop_library(void *unused)
@@ -44,7 +46,10 @@ struct cluster *inspect_context(struct arena *arena, struct arena *connection,
     struct cluster *cluster = cluster_new(arena, client, settings->check.catalog);
     struct source source = cluster_source(cluster);
     struct authorizer authorizer = cluster_authorizer(cluster, settings->arguments->from_rbac);
-    check_run(arena, &settings->check, &source, &authorizer, report);
+    struct cluster_report checked = inspect_source(arena, settings, &source, &authorizer);
+    checked.context = report->context;
+    checked.server = report->server;
+    *report = checked;
     return cluster;
 }
 

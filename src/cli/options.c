@@ -1,6 +1,7 @@
 #include "drarbac/cli/options.h"
 
 #include "drarbac/base/product.h"
+#include "drarbac/report/format.h"
 
 #include <string.h>
 
@@ -29,6 +30,21 @@ const struct command *command_named(const char *name)
 bool option_suits(const struct option *option, const struct command *command)
 {
     return !command || (option->commands & (command->flag | FOR_CONNECTION)) != 0;
+}
+
+struct strings option_choices(struct arena *arena, const struct option *option)
+{
+    struct strings choices = {0};
+
+    if (option->choices)
+        return text_split(arena, option->choices, ' ');
+    for (const struct format *format = format_table;
+         option->completion == COMPLETE_FORMATS && format->name; format++)
+        if (*format->name && ((option->commands == FOR_CHECK && format->check) ||
+                              (option->commands == FOR_FIX && format->patch) ||
+                              (option->commands == FOR_REQUIREMENTS && format->requirements)))
+            strings_add(arena, &choices, format->name);
+    return choices;
 }
 
 const struct option *option_find(const char *name, char letter, const struct command *command)
@@ -164,6 +180,19 @@ static bool take_word(struct parser *parser, const char *word)
     return FAIL_HINT(parser->error, "the commands are %s", strings_in_prose(parser->arena, &names));
 }
 
+/* After "--", a command and its operand may still be named. Other words are the program's. */
+static bool take_late_word(struct parser *parser, const char *word)
+{
+    struct arguments *arguments = parser->arguments;
+    const struct command *command = arguments->command;
+    bool takes_flags = command && command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS);
+
+    if (!takes_flags || (word[0] != '-' && arguments->program_flags.count == 0))
+        return take_word(parser, word);
+    strings_add(parser->arena, &arguments->program_flags, word);
+    return true;
+}
+
 static bool check_use(struct parser *parser, struct use use)
 {
     const struct command *command = parser->arguments->command;
@@ -176,10 +205,8 @@ static bool check_use(struct parser *parser, struct use use)
     /* An unset variable in a script must not widen a check, as it would if "" meant "not given". */
     if (!*use.value && !(option->commands & FOR_CONNECTION))
         return FAIL(parser->error, "--%s has an empty value", option->name);
-    if (!option->choices)
-        return true;
-    struct strings choices = text_split(parser->arena, option->choices, ' ');
-    return strings_have(&choices, use.value) ||
+    struct strings choices = option_choices(parser->arena, option);
+    return choices.count == 0 || strings_have(&choices, use.value) ||
            FAIL(parser->error, "%s takes --%s=%s", command->name, option->name,
                 strings_join(parser->arena, &choices, "|"));
 }
@@ -198,7 +225,9 @@ static bool check_operands(struct parser *parser)
         (text_equal(first, "server") || text_equal(first, "client") || text_equal(first, "none")))
         return FAIL_HINT(parser->error, "write --dry-run=%s", first);
     if (command->flag & (FOR_CHECK | FOR_FIX))
-        return FAIL_HINT(parser->error, "name a component with --component, and each file with -f");
+        return FAIL_HINT(
+            parser->error,
+            "name a component with --component, each file with -f, and after -- only flags");
     return FAIL_HINT(parser->error, "see " PRODUCT_COMMAND " help %s", command->name);
 }
 
@@ -213,11 +242,14 @@ bool arguments_parse(struct arena *arena, const struct strings *words, struct ar
     while (parser.next < words->count) {
         const char *word = words->items[parser.next++];
         bool parsed = true;
-        if (flags_ended || word[0] != '-' || !word[1])
+        if (flags_ended)
+            parsed = take_late_word(&parser, word);
+        else if (word[0] != '-' || !word[1])
             parsed = take_word(&parser, word);
-        else if (text_equal(word, "--"))
+        else if (text_equal(word, "--")) {
             flags_ended = true;
-        else
+            arguments->has_program_flags = arguments->command != NULL;
+        } else
             parsed =
                 word[1] == '-' ? parse_long(&parser, word + 2) : parse_letters(&parser, word + 1);
         /* The rest is still read, since it may say in which format to report the first error. */

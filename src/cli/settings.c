@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "drarbac/base/file.h"
+#include "drarbac/logs/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -163,7 +164,7 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
     const char *component =
         arguments->operands.count > 0 ? arguments->operands.items[0] : arguments->component;
 
-    if (arguments->namespace && !account_is_valid((struct account){arguments->namespace, "name"}))
+    if (arguments->namespace && !name_is_label(arguments->namespace))
         return FAIL(error, "\"%s\" is no valid namespace", arguments->namespace);
     if (component && !(options->component = catalog_component(options->catalog, component, error)))
         return false;
@@ -186,9 +187,19 @@ static void read_own_environment(struct arena *arena, struct check_options *opti
 {
     VEC_EACH (const struct component, component, &options->catalog->components) {
         copy_variable(arena, &options->own_environment, component->gates_env);
-        VEC_EACH (const struct toggle, toggle, &component->toggles)
-            copy_variable(arena, &options->own_environment, toggle->env);
+        VEC_EACH (const struct catalog_switch, which, &component->switches)
+            copy_variable(arena, &options->own_environment, which->env);
+        VEC_EACH (const struct parameter, parameter, &component->parameters)
+            copy_variable(arena, &options->own_environment, parameter->env);
     }
+}
+
+static bool read_log_files(struct arena *arena, const struct strings *paths,
+                           struct check_options *options, struct error *error)
+{
+    struct evidence *evidence = paths->count > 0 ? arena_alloc(arena, sizeof *evidence) : NULL;
+    options->log_files = evidence;
+    return !evidence || evidence_read_files(arena, paths, evidence, error);
 }
 
 bool settings_resolve(struct arena *arena, const struct arguments *arguments,
@@ -202,10 +213,17 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
                   .namespace = arguments->all_namespaces ? NULL : arguments->namespace,
                   .self = arguments->self,
                   .enable_dra = arguments->enable_dra,
-                  .dra_only = arguments->dra_only,
+                  .filter = {arguments->dra_only, arguments->reads_only},
+                  .all_components = arguments->all_components,
+                  .has_program_flags = arguments->has_program_flags,
+                  .program_flags = arguments->program_flags,
+                  .ignore_other_identity = arguments->ignore_other_identity,
+                  .allow_writes = arguments->allow_writes,
+                  .pod_logs = arguments->logs,
                   .ignore_not_found = arguments->ignore_not_found,
                   .scope = arguments->scope},
         .connection = arguments->connection,
+        .format = format_named(arguments->output),
         .reads_files = arguments->files.count + arguments->kustomizations.count > 0,
         .fleet = arguments->all_contexts || arguments->contexts.count > 0,
     };
@@ -215,5 +233,6 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
         return false;
     if (arguments->self)
         read_own_environment(arena, &settings->check);
-    return resolve_selection(arena, arguments, &settings->check, error);
+    return resolve_selection(arena, arguments, &settings->check, error) &&
+           read_log_files(arena, &arguments->log_files, &settings->check, error);
 }

@@ -2,14 +2,16 @@
 #ifndef DRARBAC_CLI_SETTINGS_H
 #define DRARBAC_CLI_SETTINGS_H
 
-#include "drarbac/check/check.h"
+#include "drarbac/check/options.h"
 #include "drarbac/cli/options.h"
+#include "drarbac/report/format.h"
 
 struct settings {
     const struct arguments *arguments;
     struct check_options check;
     struct connection_flags connection;
-    bool reads_files; /* -f or -k is given, so no cluster is contacted */
+    const struct format *format; /* it has a writer for the command, if that takes -o */
+    bool reads_files;            /* -f or -k is given, so no cluster is contacted */
     bool fleet;
     size_t concurrency;
 };

@@ -1,150 +1,216 @@
-#include "drarbac/report/requirements.h"
+/* Every need of a release, with its condition, effect and source: as text, and as a document. */
+#include "writers.h"
 
 #include "drarbac/base/product.h"
 #include "drarbac/base/yaml.h"
-#include "drarbac/check/patch.h"
-#include "drarbac/report/report.h"
 
-/* The need's resources that are to be shown; none if it does not apply. */
-static struct resources shown(struct arena *arena, const struct requirements *requirements,
-                              const struct need *need)
+/* The need's resources that are to be shown, in its scope and with its first verb. */
+static struct permissions shown(struct arena *arena, const struct component_needs *item,
+                                struct need_filter filter, const struct need *need)
 {
-    struct resources resources = {0};
-    VEC_EACH (const struct resource, resource, &need->resources)
-        if (need_applies(need, requirements->scenario.release) &&
-            (!requirements->dra_only || resource_is_dra(*resource)))
-            *VEC_PUSH(arena, &resources) = *resource;
-    return resources;
+    const struct program *program = &item->program;
+    struct permissions permissions = {0};
+
+    if (!need_applies(need, program_release(program)) ||
+        (program->vendor && !need_suits_vendor(need, program->vendor)) ||
+        (program->kubernetes.known &&
+         !version_within(program->kubernetes, need->kubernetes_from, (struct version){0})))
+        return permissions;
+    VEC_EACH (const struct resource, resource,
+              need->resources.count > 0 ? &need->resources : &need->resources_like) {
+        struct permission permission = {
+            *resource, need->verbs.items[0],
+            program_parameter(arena, program, need->namespace).text,
+            program_parameter(arena, program, need->resource_name).text};
+        permission.resource.group = program_parameter(arena, program, resource->group).text;
+        if (need_filter_keeps(filter, permission, need->level))
+            *VEC_PUSH(arena, &permissions) = permission;
+    }
+    return permissions;
+}
+
+/* The switches that the release leaves a choice about. Sets `any_locked` if it leaves none for one.
+ */
+static struct strings switch_texts(struct arena *arena, const struct program *program,
+                                   const struct strings *names, bool *any_locked)
+{
+    struct version release = program_release(program);
+    struct strings texts = {0};
+
+    VEC_EACH (const char *const, name, names) {
+        const struct catalog_switch *which = component_switch(program->component, *name);
+        if (switch_is_locked(which, release))
+            *any_locked = true;
+        else if (switch_exists(which, release) || names->count == 1)
+            strings_add(
+                arena, &texts,
+                arena_printf(arena, "%s%s", switch_text(arena, which),
+                             switch_is_on_by_default(which, release) ? " (the default)" : ""));
+    }
+    return texts;
 }
 
 /* NULL if it is always needed. */
-static const char *condition_of(struct arena *arena, const struct requirements *requirements,
+static const char *condition_of(struct arena *arena, const struct program *program,
                                 const struct need *need)
 {
-    struct strings switches = {0};
-    struct strings parts = {0};
     bool locked = false;
+    bool unused = false;
+    struct strings any = switch_texts(arena, program, &need->when, &locked);
+    struct strings parts = switch_texts(arena, program, &need->when_all, &unused);
 
-    VEC_EACH (const char *const, name, &need->when) {
-        const struct toggle *toggle = component_toggle(requirements->component, *name);
-        locked = locked || toggle_is_locked(toggle, requirements->scenario.release);
-        strings_add(arena, &switches, toggle_text(arena, toggle));
-    }
-    if (switches.count > 0 && !locked)
-        strings_add(arena, &parts, strings_join(arena, &switches, " or "));
+    if (any.count > 0 && !locked)
+        strings_add(arena, &parts, strings_join(arena, &any, " or "));
+    VEC_EACH (const char *const, name, &need->unless)
+        if (switch_exists(component_switch(program->component, *name), program_release(program)))
+            strings_add(
+                arena, &parts,
+                arena_printf(arena, "without %s",
+                             switch_text(arena, component_switch(program->component, *name))));
     if (need->vendor)
         strings_add(arena, &parts, arena_printf(arena, "the %s build", need->vendor));
-    if (need->only_if_served && !need->vendor)
+    if (need->except_vendors.count > 0)
+        strings_add(arena, &parts,
+                    arena_printf(arena, "a build other than %s",
+                                 strings_join(arena, &need->except_vendors, " or ")));
+    if (need->beside)
+        strings_add(arena, &parts, arena_printf(arena, "%s being served", need->beside));
+    if ((need->only_if_served || need->unless_unserved) && !need->vendor)
         strings_add(arena, &parts, "the resource being served");
+    if (need->kubernetes_from.known)
+        strings_add(arena, &parts,
+                    arena_printf(arena, "Kubernetes %s or later",
+                                 version_text(arena, need->kubernetes_from)));
     return text_or(strings_in_prose(arena, &parts), NULL);
 }
 
-static bool is_newer(const struct requirements *requirements)
+static const char *level_text(const struct need *need)
 {
-    return requirements->asked.known &&
-           version_compare(requirements->asked, requirements->scenario.release) > 0;
+    static const char *const texts[] = {
+        [REQUIRED_IF_NOTHING] = "only warns",
+        [REQUIRED_IF_ABSENT] = "required while the object does not exist",
+        [REQUIRED_IF_CLAIMS] = "required once one of its pods has a claim",
+        [REQUIRED_IF_LOGGED] = "only warns, unless its log shows it refused"};
+    return need->level == NEED_REQUIRED ? NULL : texts[need->required_if];
 }
 
-static void write_need(struct page *page, const struct requirements *requirements,
-                       const struct need *need)
+static void write_need(struct page *page, const struct component_needs *item,
+                       struct need_filter filter, const struct need *need)
 {
     struct arena *arena = page->arena;
-    struct resources resources = shown(arena, requirements, need);
-    const char *condition = condition_of(arena, requirements, need);
-    struct table table = {0};
+    struct permissions permissions = shown(arena, item, filter, need);
+    const char *condition = condition_of(arena, &item->program, need);
+    struct strings names = {0};
 
-    if (resources.count == 0)
+    if (permissions.count == 0)
         return;
-    table_add_headings(page, &table, "RESOURCE API VERBS");
-    VEC_EACH (const struct resource, resource, &resources) {
-        table_add(page, &table, TONE_PLAIN, resource->name);
-        table_add(page, &table, TONE_PLAIN,
-                  need->api_version && *resource->group
-                      ? arena_printf(arena, "%s/%s", resource->group, need->api_version)
-                      : text_or(resource->group, "core"));
-        table_add(page, &table, TONE_PLAIN, strings_join(arena, &need->verbs, ", "));
-        table_end_row(&table);
-    }
+    VEC_EACH (const struct permission, permission, &permissions)
+        strings_add(arena, &names, resource_text(arena, permission->resource));
     page_newline(page);
-    page_paragraph(page, TONE_STRONG, "Needed",
-                   condition ? arena_printf(arena, "with %s", condition) : "always");
+    page_paragraph(
+        page, TONE_STRONG, "Needs",
+        arena_printf(arena, "%s on %s%s%s%s%s%s%s", strings_in_prose(arena, &need->verbs),
+                     strings_in_prose(arena, &names), permissions.items->name ? " named " : "",
+                     text_or(permissions.items->name, ""),
+                     permissions.items->namespace ? " in " : "",
+                     text_or(permissions.items->namespace, ""), need->api_version ? ", at " : "",
+                     text_or(need->api_version, "")));
+    page_paragraph(page, TONE_PLAIN, "When",
+                   arena_printf(arena, "%s%s%s", text_or(condition, "always"),
+                                level_text(need) ? "; " : "", text_or(level_text(need), "")));
     page_paragraph(page, TONE_PLAIN, "Without", need->effect);
-    page_line(page, "Source", need->source);
-    page_table(page, "            ", &table);
+    page_paragraph(page, TONE_PLAIN, "Source", need->source);
 }
 
-void requirements_write(struct page *page, const struct requirements *list, size_t count)
+const char *requirements_as_text(struct arena *arena, struct style style,
+                                 const struct requirements_output *output)
 {
-    for (const struct requirements *item = list; item < list + count; item++) {
-        if (item > list)
-            page_newline(page);
-        page_write(page, TONE_STRONG,
-                   arena_printf(page->arena, "%s %s", item->component->name,
-                                version_text(page->arena, item->scenario.release)));
-        if (!item->asked.known || is_newer(item))
-            page_write(page, TONE_PLAIN, " (the newest that the catalog knows)");
-        page_newline(page);
+    struct page page = {.arena = arena, .style = style};
 
-        size_t before = page->text.length;
-        VEC_EACH (const struct need, need, &item->component->needs)
-            write_need(page, item, need);
-        if (page->text.length == before)
-            page_line(page, "Needed", item->dra_only ? "nothing in " DRA_GROUP : "nothing");
+    VEC_EACH (const struct component_needs, item, &output->components) {
+        const struct program *program = &item->program;
+        const char *release = version_text(arena, program_release(program));
+        if (item > output->components.items)
+            page_newline(&page);
+        page_write(&page, TONE_STRONG,
+                   arena_printf(arena, "%s%s%s", program->component->name, release ? " " : "",
+                                text_or(release, "")));
+        if (release &&
+            (!program->version.known || component_is_newer(program->component, program->version)))
+            page_write(&page, TONE_PLAIN, " (the newest that the catalog knows)");
+        page_newline(&page);
+
+        size_t before = page.text.length;
+        VEC_EACH (const struct need, need, &program->component->needs)
+            write_need(&page, item, output->filter, need);
+        if (page.text.length == before)
+            page_line(&page, "Needs",
+                      output->filter.dra_only ? "nothing in " DRA_GROUP : "nothing");
     }
+    return page_take(&page);
 }
 
-static void add_need(struct arena *arena, cJSON *list, const struct requirements *requirements,
-                     const struct need *need)
+static bool is_active(const struct component_needs *item, const struct need *need,
+                      struct permission permission)
 {
-    struct resources resources = shown(arena, requirements, need);
+    const struct switch_state *open;
+    VEC_EACH (const struct requirement, requirement, &item->needs.requirements)
+        if (requirement->need == need ||
+            (permission_equal(requirement->permission, permission) &&
+             switch_states_decide(&item->switches, need, &open) == STATE_ON))
+            return true;
+    /* The first release called a read active wherever another need made it so. */
+    return need->level == NEED_REQUIRED && permission_is_cluster_wide_read(permission) &&
+           requirements_find(&item->needs.requirements, permission) &&
+           requirement_is_certain(requirements_find(&item->needs.requirements, permission));
+}
 
-    VEC_EACH (const struct resource, resource, &resources) {
-        const struct permission first = permission_of(*resource, need->verbs.items[0]);
+static void add_need(struct arena *arena, cJSON *list, const struct component_needs *item,
+                     struct need_filter filter, const struct need *need)
+{
+    struct permissions permissions = shown(arena, item, filter, need);
+
+    VEC_EACH (const struct permission, permission, &permissions) {
         cJSON *entry = json_add_object(list, NULL);
-        report_add_resource(entry, *resource);
-        json_add_string(entry, "version", *resource->group ? need->api_version : NULL);
+        document_add_target(entry, *permission);
+        json_add_string(entry, "version", *permission->resource.group ? need->api_version : NULL);
         json_add_strings(entry, "verbs", &need->verbs);
-        json_add_string(entry, "condition", condition_of(arena, requirements, need));
-        json_add_bool(entry, "active", scenario_demand(&requirements->scenario, first) != NULL);
+        json_add_string(entry, "need", need->level == NEED_REQUIRED ? "required" : "recommended");
+        json_add_string(entry, "condition", condition_of(arena, &item->program, need));
+        json_add_bool(entry, "active", is_active(item, need, *permission));
         json_add_string(entry, "effect", need->effect);
         json_add_string(entry, "source", need->source);
     }
 }
 
-cJSON *requirements_document(struct arena *arena, const struct requirements *list, size_t count)
+static cJSON *document_of(struct arena *arena, const struct requirements_output *output)
 {
     cJSON *document = json_new_object(arena);
     json_add_string(document, "apiVersion", PRODUCT_API_VERSION);
     json_add_string(document, "kind", "Requirements");
     cJSON *components = json_add_array(document, "components");
 
-    for (const struct requirements *item = list; item < list + count; item++) {
+    VEC_EACH (const struct component_needs, item, &output->components) {
         cJSON *entry = json_add_object(components, NULL);
-        json_add_string(entry, "component", item->component->name);
-        json_add_string(entry, "version", version_text(arena, item->scenario.release));
+        json_add_string(entry, "component", item->program.component->name);
+        json_add_string(entry, "version", version_text(arena, program_release(&item->program)));
         cJSON *needs = json_add_array(entry, "needs");
-        VEC_EACH (const struct need, need, &item->component->needs)
-            add_need(arena, needs, item, need);
+        VEC_EACH (const struct need, need, &item->program.component->needs)
+            add_need(arena, needs, item, output->filter, need);
     }
     return document;
 }
 
-const char *requirements_rules(struct arena *arena, const struct requirements *requirements)
+const char *requirements_as_json(struct arena *arena, struct style style,
+                                 const struct requirements_output *output)
 {
-    const struct setting *dra = scenario_setting(&requirements->scenario, DRA_SWITCH);
-    struct permissions grants = {0};
-    cJSON *rules = json_add_array(json_new_object(arena), "rules");
+    (void)style;
+    return json_pretty(arena, document_of(arena, output));
+}
 
-    VEC_EACH (const struct demand, demand, &requirements->scenario.demands)
-        patch_grant(arena, &grants, demand->permission);
-    patch_add_rules(arena, rules, &grants);
-    return arena_printf(arena,
-                        "# The cache reads of %s %s%s, for a ClusterRole.\n"
-                        "# Its writes, leases, provider's kinds and other switches need more.\n%s",
-                        requirements->component->name,
-                        version_text(arena, requirements->scenario.release),
-                        !dra                      ? ""
-                        : dra->state == STATE_OFF ? " with DRA off"
-                                                  : " with DRA on",
-                        yaml_print(arena, rules));
+const char *requirements_as_yaml(struct arena *arena, struct style style,
+                                 const struct requirements_output *output)
+{
+    (void)style;
+    return yaml_print(arena, document_of(arena, output));
 }

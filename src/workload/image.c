@@ -88,6 +88,21 @@ const struct vendor *image_vendor(const struct component *component, const char 
     return NULL;
 }
 
+bool image_is_likely(const struct component *component, const char *image)
+{
+    struct reference parts;
+    split_reference(image, &parts);
+    return matches_any(&component->likely_images, parts.path) &&
+           !matches_any(&component->not_images, parts.path);
+}
+
+bool image_is_ruled_out(const struct component *component, const char *image)
+{
+    struct reference parts;
+    split_reference(image, &parts);
+    return matches_any(&component->not_images, parts.path);
+}
+
 static struct version map_tag(const struct vendor *vendor, struct version tag)
 {
     struct version release = {0};

@@ -197,8 +197,8 @@ static struct program find_program(struct arena *arena, const struct component *
 
 static bool is_boolean(const struct component *component, const char *name)
 {
-    VEC_EACH (const struct toggle, toggle, &component->toggles)
-        if (text_equal(toggle->flag, name))
+    VEC_EACH (const struct catalog_switch, which, &component->switches)
+        if (text_equal(which->flag, name) && which->values.count == 0)
             return true;
     return strings_have(&component->boolean_flags, name);
 }
@@ -214,10 +214,10 @@ static struct flag read_flag(struct arena *arena, const char *word, bool go_styl
     return (struct flag){name, equals ? equals + 1 : NULL, dashes == 1 && !go_style};
 }
 
-static void read_flags(struct arena *arena, const struct component *component,
-                       const struct strings *words, struct launch *launch)
+void launch_add_flags(struct arena *arena, const struct component *component,
+                      const struct strings *words, struct launch *launch)
 {
-    bool go_style = text_equal(component->flag_style, "go");
+    bool go_style = component->flag_style == FLAG_STYLE_GO;
 
     for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++) {
         const char *word = text_or(words->items[i], "");
@@ -259,12 +259,16 @@ struct launch launch_read(struct arena *arena, const struct component *component
         strings_add(arena, &command.words, IMAGE_ENTRY_POINT);
     VEC_EACH (const char *const, arg, &args)
         strings_add(arena, &command.words, *arg);
-    VEC_EACH (const char *, word, &command.words)
-        *word = environment_expand(arena, &environment, *word);
+    struct strings written = command.words;
+    command.words = (struct strings){0};
+    VEC_EACH (const char *const, word, &written)
+        strings_add(arena, &command.words, environment_expand(arena, &environment, *word));
 
     struct program program = find_program(arena, component, command, 0);
-    struct launch launch = {program.is_executable, program.environment, {0}};
-    read_flags(arena, component, &program.arguments, &launch);
+    struct launch launch = {.runs_executable = program.is_executable,
+                            .environment = program.environment,
+                            .command_line = written};
+    launch_add_flags(arena, component, &program.arguments, &launch);
     return launch;
 }
 
@@ -275,51 +279,4 @@ const char *launch_flag(const struct launch *launch, const char *name)
         if (name && text_equal(flag->name, name))
             value = flag->value;
     return value;
-}
-
-static bool mentions_executable(const struct component *component, const cJSON *words)
-{
-    const cJSON *word;
-    cJSON_ArrayForEach (word, words)
-        VEC_EACH (const char *const, executable, &component->executables)
-            if (cJSON_IsString(word) && strstr(word->valuestring, *executable))
-                return true;
-    return false;
-}
-
-static bool has_marker(const struct component *component, const cJSON *container)
-{
-    const cJSON *variables = json_array(container, "env");
-    const cJSON *variable;
-    cJSON_ArrayForEach (variable, variables)
-        if (strings_have(&component->marker_variables, json_string(variable, "name")))
-            return true;
-    return false;
-}
-
-static bool any_has_image(const struct component *component, const cJSON *containers)
-{
-    const cJSON *container;
-    cJSON_ArrayForEach (container, containers)
-        if (image_vendor(component, json_string(container, "image")))
-            return true;
-    return false;
-}
-
-bool launch_is_of(const struct component *component, const cJSON *containers,
-                  const cJSON *container)
-{
-    /* A sidecar may be given the same variables as the container that it serves. */
-    if (image_vendor(component, json_string(container, "image")) ||
-        (has_marker(component, container) && !any_has_image(component, containers)))
-        return true;
-    if (!mentions_executable(component, json_array(container, "command")) &&
-        !mentions_executable(component, json_array(container, "args")))
-        return false;
-
-    struct arena scratch = {0};
-    bool runs =
-        launch_read(&scratch, component, container, (struct environment){0}).runs_executable;
-    arena_free(&scratch);
-    return runs;
 }

@@ -3,17 +3,11 @@
 #define DRARBAC_BACKEND_APPLY_H
 
 #include "drarbac/backend/cluster.h"
-#include "drarbac/check/report.h"
-
-enum write_state {
-    WRITE_NOT_DONE,
-    WRITE_UNSURE, /* it was sent, and no answer came */
-    WRITE_DONE,
-};
+#include "drarbac/plan/plan.h"
 
 struct apply_progress {
-    enum write_state role;
-    enum write_state binding;
+    size_t done;         /* how many of the changes were made */
+    bool next_is_unsure; /* the one after was sent, and no answer came */
 };
 
 /*

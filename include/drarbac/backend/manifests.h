@@ -2,7 +2,7 @@
 #ifndef DRARBAC_BACKEND_MANIFESTS_H
 #define DRARBAC_BACKEND_MANIFESTS_H
 
-#include "drarbac/check/report.h"
+#include "drarbac/check/result.h"
 #include "drarbac/check/source.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef DRARBAC_CHECK_OWNER_H
 #define DRARBAC_CHECK_OWNER_H
 
-#include "drarbac/check/report.h"
+#include "drarbac/check/result.h"
 
 enum owner_kind {
     OWNER_FLUX_HELM_RELEASE,
@@ -25,18 +25,20 @@ struct owner {
 
 /* Reads the marks on an object, which may be NULL. False if it bears none. */
 MUST_CHECK bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner);
-/* The remark's code. */
-const char *owner_code(enum owner_kind kind);
+/* The diagnostic that names such an owner. */
+enum diagnostic_id owner_diagnostic(enum owner_kind kind);
 /* The kubectl manager that holds a role's rules after an edit by hand, or NULL. */
-const char *owner_hand_edit(const cJSON *role);
+const char *owner_hand_edit(struct arena *arena, const cJSON *role);
 /* The chart that the object's labels name. */
-struct origin origin_of(struct arena *arena, const struct finding *finding, const cJSON *object);
+struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
+                                    const cJSON *object);
 
-/* Sentences on how to get `permissions` into the install itself. Uses the finding's origin. */
-const char *owner_advice(struct arena *arena, struct owner owner, const struct finding *finding,
-                         const struct permissions *permissions);
-/* The values key that takes extra rules; NULL, with an error, if the finding's chart has none. */
-MUST_CHECK const char *origin_rules_key(struct arena *arena, const struct origin *origin,
-                                        struct error *error);
+/* Sentences on how to get `permissions`, which are among `accesses`, into the install itself. */
+const char *owner_advice(struct arena *arena, struct owner owner, const struct chart_origin *origin,
+                         const struct accesses *accesses, const struct permissions *permissions);
+/* The values key that takes extra cluster-wide rules; NULL, with an error, if the chart has none.
+ */
+MUST_CHECK const char *chart_rules_key(struct arena *arena, const struct chart_origin *origin,
+                                       struct error *error);
 
 #endif

@@ -33,7 +33,9 @@ struct arguments {
     const char *color;
     const char *dry_run;
     const char *fail_on;
+    const char *vendor;
 
+    bool has_program_flags; /* "--" was given to a command that takes them */
     bool help;
     bool version;
     bool all_namespaces;
@@ -71,6 +73,7 @@ enum option_type { OPTION_SWITCH, OPTION_OPTIONAL_BOOL, OPTION_TEXT, OPTION_TEXT
 
 enum completion {
     COMPLETE_CHOICES, /* the option's choices, if it has any */
+    COMPLETE_FORMATS, /* its choices are the formats that the command has */
     COMPLETE_FILES,
     COMPLETE_CONTEXTS,
     COMPLETE_CLUSTERS,
@@ -119,6 +122,8 @@ extern const struct command command_table[];
 const struct command *command_named(const char *name);
 /* Whether `command` takes the flag. With no command, any flag is taken. */
 bool option_suits(const struct option *option, const struct command *command);
+/* The values that the flag takes, or none if it takes any. */
+struct strings option_choices(struct arena *arena, const struct option *option);
 /* The row for a long name, or else a letter: the one that suits `command` if any does. */
 const struct option *option_find(const char *name, char letter, const struct command *command);
 

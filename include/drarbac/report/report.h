@@ -1,30 +1,35 @@
-/* Reports as text and as documents. Nothing is decided here. */
+/* A check and its plan, as the plain data that every format is written from. */
 #ifndef DRARBAC_REPORT_REPORT_H
 #define DRARBAC_REPORT_REPORT_H
 
-#include "drarbac/check/report.h"
-#include "drarbac/report/page.h"
+#include "drarbac/plan/plan.h"
 
-/* One cluster in full: each finding with its table and remarks, then the patch. */
-void report_write(struct page *page, const struct cluster_report *report);
-/* The same without tables, notes and patch: what `fix` has to explain. */
-void report_write_brief(struct page *page, const struct cluster_report *report);
-/* A row for each autoscaler, then in full whatever does not pass. */
-void report_write_fleet(struct page *page, const struct cluster_report *const *reports,
-                        size_t count);
+/* One cluster, or one set of files. It lives in the arena of its check. */
+struct cluster_report {
+    const char *context;       /* NULL for files, unless each argument is judged alone */
+    const char *server;        /* NULL for files */
+    const struct error *error; /* NULL unless the check failed */
+    enum verdict verdict;
+    struct version kubernetes; /* the cluster's release, or none */
+    struct findings findings;  /* with the plan's diagnostics among their own */
+    struct diagnostics diagnostics;
+    struct plan plan;
+};
 
-/* The Report document of -o json and -o yaml. `arena` owns it. */
-cJSON *report_document(struct arena *arena, const struct cluster_report *const *reports,
-                       size_t count);
-/* Adds `group`, `resource` and `subresource` to an object. */
-void report_add_resource(cJSON *object, struct resource resource);
+struct cluster_reports {
+    const struct cluster_report **items;
+    size_t count;
+    size_t capacity;
+};
 
-/* The patches' objects as YAML documents; "" if there are none. */
-const char *patches_yaml(struct arena *arena, const struct cluster_report *report);
-/* The same as a v1 List in JSON. */
-const char *patches_json(struct arena *arena, const struct cluster_report *report);
-/* Helm values that put the rules for `permissions` under the dotted `key`. */
-const char *helm_values(struct arena *arena, const char *key,
-                        const struct permissions *permissions);
+/* Leaves `context` and `server` for the caller to set. */
+struct cluster_report report_make(struct arena *arena, const struct check_result *result,
+                                  struct plan plan);
+/* Marks the report as failed, with a copy of `error`. */
+void report_fail(struct arena *arena, struct cluster_report *report, const struct error *error);
+
+enum verdict reports_verdict(const struct cluster_reports *reports);
+/* Whether any cluster or finding has a diagnostic of kind warning. */
+bool reports_have_warning(const struct cluster_reports *reports);
 
 #endif

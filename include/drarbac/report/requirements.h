@@ -1,22 +1,20 @@
-/* What releases need, straight from the catalog. */
+/* What releases need, straight from the catalog: the data that `requirements` prints. */
 #ifndef DRARBAC_REPORT_REQUIREMENTS_H
 #define DRARBAC_REPORT_REQUIREMENTS_H
 
-#include "drarbac/needs/scenario.h"
-#include "drarbac/report/page.h"
+#include "drarbac/needs/needs.h"
 
 /* One component at one release. */
-struct requirements {
-    const struct component *component;
-    struct version asked;     /* none for the newest */
-    struct scenario scenario; /* with the switches as given */
-    bool dra_only;
+struct component_needs {
+    struct program program;
+    struct switch_states switches;
+    struct needs needs; /* with the switches as given */
 };
 
-void requirements_write(struct page *page, const struct requirements *list, size_t count);
-/* The Requirements document. `arena` owns it. */
-cJSON *requirements_document(struct arena *arena, const struct requirements *list, size_t count);
-/* RBAC rules for what is needed with the switches as given. */
-const char *requirements_rules(struct arena *arena, const struct requirements *requirements);
+struct requirements_output {
+    VEC(struct component_needs) components;
+    struct need_filter filter;
+    const struct account *account; /* whom roles are bound to; NULL for no bindings */
+};
 
 #endif

@@ -12,6 +12,10 @@ struct release {
 
 /* The vendor whose image this is, on any registry; NULL if it is not the component's. */
 const struct vendor *image_vendor(const struct component *component, const char *image);
+/* Whether the image's name hints at the component, without being one that the catalog lists. */
+bool image_is_likely(const struct component *component, const char *image);
+/* Whether the catalog says that the image is never the component. */
+bool image_is_ruled_out(const struct component *component, const char *image);
 /* For an image that is known to run the component, perhaps under a name of its own. */
 struct release image_release(struct arena *arena, const struct component *component,
                              const char *image);

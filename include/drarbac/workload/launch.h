@@ -4,6 +4,7 @@
 
 #include "drarbac/catalog/catalog.h"
 #include "drarbac/workload/environment.h"
+#include "drarbac/workload/mounted_config.h"
 
 struct flag {
     const char *name;  /* NULL for a hidden word, which could be any flag */
@@ -15,7 +16,9 @@ struct flag {
 struct launch {
     bool runs_executable; /* the command line names one of the component's executables */
     struct environment environment;
+    struct strings command_line; /* the container's command and args, as written */
     VEC(struct flag) flags;
+    struct mounted_config config; /* none, until the caller sets it from mounted_config_read() */
 };
 
 /* Sees through wrappers such as `env` and `sh -c`, and parses flags in the component's style. */
@@ -24,8 +27,8 @@ struct launch launch_read(struct arena *arena, const struct component *component
 /* The last value of a flag that takes one, or NULL. Takes NULL for `name`. */
 const char *launch_flag(const struct launch *launch, const char *name);
 
-/* Whether one of a pod's containers runs the component: by image, executable or marker variable. */
-bool launch_is_of(const struct component *component, const cJSON *containers,
-                  const cJSON *container);
+/* Adds flags after those that it has, parsed in the component's style. The words are borrowed. */
+void launch_add_flags(struct arena *arena, const struct component *component,
+                      const struct strings *words, struct launch *launch);
 
 #endif

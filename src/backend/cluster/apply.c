@@ -43,27 +43,28 @@ static struct outcome send_object(struct cluster *cluster, const struct lookup *
     /* Force takes the fields from `kubectl apply`, and only ever of the version that was seen. */
     if (version)
         json_add_string(json_member(body, "metadata"), "resourceVersion", version);
-    client_submit(cluster->client,
-                  &(struct request){.method = "PATCH",
-                                    .path = arena_printf(
-                                        arena, "%s?fieldManager=" PRODUCT_NAME "%s%s",
-                                        kind_path(arena, before->kind, NULL, before->name),
-                                        version ? "&force=true" : "", dry_run ? "&dryRun=All" : ""),
-                                    .content_type = "application/apply-patch+yaml",
-                                    .body = json_compact(arena, body),
-                                    .done = take_outcome,
-                                    .context = &outcome});
+    client_submit(
+        cluster->client,
+        &(struct request){
+            .method = "PATCH",
+            .path = arena_printf(arena, "%s?fieldManager=" PRODUCT_NAME "%s%s",
+                                 kind_path(arena, before->kind, before->namespace, before->name),
+                                 version ? "&force=true" : "", dry_run ? "&dryRun=All" : ""),
+            .content_type = "application/apply-patch+yaml",
+            .body = json_compact(arena, body),
+            .done = take_outcome,
+            .context = &outcome});
     client_wait(cluster->client);
     return outcome;
 }
 
-/* The patch's grants that the caller does not hold itself. */
-static struct permissions not_held(struct cluster *cluster, const struct patch *patch)
+/* The change's grants that the caller does not hold itself. */
+static struct permissions not_held(struct cluster *cluster, const struct change *change)
 {
     struct review review = {.of_caller = true};
     struct permissions lacking = {0};
 
-    VEC_EACH (const struct permission, permission, &patch->grants)
+    VEC_EACH (const struct permission, permission, &change->grants)
         review_add(cluster->arena, &review, *permission);
     review_ask(cluster, (struct review *const[]){&review}, 1);
     for (size_t i = 0; i < review.questions.count; i++)
@@ -72,53 +73,63 @@ static struct permissions not_held(struct cluster *cluster, const struct patch *
     return lacking;
 }
 
-static bool refuse_escalation(struct cluster *cluster, enum kind kind,
+static bool is_role(const struct change *change)
+{
+    return change->before->kind == KIND_ROLE || change->before->kind == KIND_CLUSTER_ROLE;
+}
+
+static const char *roles_of(const struct change *change)
+{
+    return change->before->namespace ? "roles" : "clusterroles";
+}
+
+static bool refuse_escalation(struct cluster *cluster, const struct change *change,
                               const struct permissions *lacking, struct error *error)
 {
     error_set(error,
-              "Kubernetes lets you grant only what you hold, and you lack %s (or else %s on "
-              "clusterroles)",
-              text_or(permissions_in_prose(cluster->arena, lacking), "some of these reads"),
-              kind == KIND_CLUSTER_ROLE ? "escalate and bind" : "bind");
+              "Kubernetes lets you grant only what you hold, and you lack %s (or else %s on %s)",
+              text_or(permissions_in_prose(cluster->arena, lacking), "some of these permissions"),
+              is_role(change) ? "escalate and bind" : "bind", roles_of(change));
     return FAIL_HINT(error, HAND_OVER);
 }
 
-static bool explain(struct cluster *cluster, const struct patch *patch, enum kind kind,
+static bool explain(struct cluster *cluster, const struct change *change,
                     const struct outcome *outcome, struct error *error)
 {
     *error = outcome->error;
     if (outcome->escalates) {
-        struct permissions lacking = not_held(cluster, patch);
-        refuse_escalation(cluster, kind, &lacking, error);
+        struct permissions lacking = not_held(cluster, change);
+        refuse_escalation(cluster, change, &lacking, error);
     } else if (outcome->refusal == 403) {
         error_set_hint(error, "it takes create and patch on %s; or " HAND_OVER,
-                       kind_info(kind)->plural);
+                       kind_info(change->before->kind)->plural);
     } else if (outcome->refusal == 409) {
         error_set_hint(error, "someone else has just changed it: run the command again");
     }
-    error_prefix(error, "cannot apply %s %s", kind_info(kind)->name, patch->name);
+    error_prefix(error, "cannot apply %s", change_text(cluster->arena, change));
     return false;
 }
 
-/* The prompt may have waited for long, so both names are looked at again. */
-static bool check_unchanged(struct cluster *cluster, const struct holder *holder,
+/* The prompt may have waited for long, so every object is looked at again. */
+static bool check_unchanged(struct cluster *cluster, const struct changes *changes,
                             struct error *error)
 {
-    const struct lookup *const before[] = {holder->own_role, holder->own_binding};
     struct lookups now = {0};
 
-    for (size_t i = 0; i < COUNT_OF(before); i++)
-        lookups_add(cluster->arena, &now, before[i]->kind, NULL, before[i]->name);
+    VEC_EACH (const struct change, change, changes)
+        lookups_add(cluster->arena, &now, change->before->kind, change->before->namespace,
+                    change->before->name);
     cluster_fetch(cluster, &now, &(struct object_listings){0});
-    for (size_t i = 0; i < COUNT_OF(before); i++) {
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct lookup *before = changes->items[i].before;
         const struct lookup *after = now.items[i];
-        const char *kind = kind_info(after->kind)->name;
+        const char *name = change_text(cluster->arena, &changes->items[i]);
         if (after->outcome == LOOKUP_FAILED)
-            return FAIL(error, "cannot read %s %s: %s", kind, after->name, after->problem);
-        if (after->outcome != before[i]->outcome ||
+            return FAIL(error, "cannot read %s: %s", name, after->problem);
+        if (after->outcome != before->outcome ||
             !text_equal(json_string(after->object, "metadata.resourceVersion"),
-                        json_string(before[i]->object, "metadata.resourceVersion"))) {
-            error_set(error, "%s %s has changed since the check", kind, after->name);
+                        json_string(before->object, "metadata.resourceVersion"))) {
+            error_set(error, "%s has changed since the check", name);
             return FAIL_HINT(error, "run the command again");
         }
     }
@@ -141,87 +152,92 @@ static bool check_not_foreign(const struct lookup *before, const struct outcome 
  * A dry run judges the binding against the role as it is stored, not as it will be, and gives a
  * false 404 if there is none yet. So the rights that the real write takes are asked for.
  */
-static bool check_may_bind(struct cluster *cluster, const struct patch *patch, bool creates,
+static bool check_may_bind(struct cluster *cluster, const struct change *binding,
                            struct error *error)
 {
-    const struct question *create = review_caller(
-        cluster, permission_of((struct resource){RBAC_GROUP, "clusterrolebindings", ""}, "create"),
-        NULL, patch->name);
-    const struct question *bind = review_caller(
-        cluster, permission_of((struct resource){RBAC_GROUP, "clusterroles", ""}, "bind"), NULL,
-        patch->name);
-    struct permissions lacking = not_held(cluster, patch);
+    const struct lookup *before = binding->before;
+    const struct permission create = {{RBAC_GROUP, kind_info(before->kind)->plural, ""},
+                                      "create",
+                                      before->namespace,
+                                      before->name};
+    const struct permission bind = {
+        {RBAC_GROUP, roles_of(binding), ""}, "bind", before->namespace, before->name};
+    struct review review = {.of_caller = true};
+    struct permissions lacking = not_held(cluster, binding);
 
+    review_add(cluster->arena, &review, create);
+    review_add(cluster->arena, &review, bind);
+    review_ask(cluster, (struct review *const[]){&review}, 1);
     if (client_failure(cluster->client)) {
         *error = *client_failure(cluster->client);
-    } else if (creates && create->decision != DECISION_ALLOWED) {
-        error_set(error, "you may not create clusterrolebindings");
+    } else if (binding->action == CHANGE_CREATE &&
+               review_decision(&review, create) != DECISION_ALLOWED) {
+        error_set(error, "you may not create %s", create.resource.name);
         error_set_hint(error, HAND_OVER);
-    } else if (lacking.count > 0 && bind->decision != DECISION_ALLOWED) {
-        refuse_escalation(cluster, KIND_CLUSTER_ROLE_BINDING, &lacking, error);
+    } else if (lacking.count > 0 && review_decision(&review, bind) != DECISION_ALLOWED) {
+        refuse_escalation(cluster, binding, &lacking, error);
     } else {
         return true;
     }
-    error_prefix(error, "cannot apply ClusterRoleBinding %s", patch->name);
+    error_prefix(error, "cannot apply %s", change_text(cluster->arena, binding));
     return false;
 }
 
 bool apply_rehearse(struct cluster *cluster, const struct patch *patch, struct error *error)
 {
-    const struct holder *holder = patch->holder;
-    struct outcome role = send_object(cluster, holder->own_role, patch->role, true);
+    bool role_is_new = false;
 
-    if (!check_not_foreign(holder->own_role, &role, error))
-        return false;
-    if (!role.ok)
-        return explain(cluster, patch, KIND_CLUSTER_ROLE, &role, error);
-
-    struct outcome binding = send_object(cluster, holder->own_binding, patch->binding, true);
-    bool awaits_role = binding.refusal == 404 && role.created;
-    if (!check_not_foreign(holder->own_binding, &binding, error))
-        return false;
-    if (!binding.ok && !awaits_role)
-        return explain(cluster, patch, KIND_CLUSTER_ROLE_BINDING, &binding, error);
-    return check_may_bind(cluster, patch, holder->own_binding->outcome != LOOKUP_FOUND, error);
+    VEC_EACH (const struct change, change, &patch->changes) {
+        struct outcome outcome = send_object(cluster, change->before, change->object, true);
+        bool awaits_role = !is_role(change) && outcome.refusal == 404 && role_is_new;
+        if (!check_not_foreign(change->before, &outcome, error))
+            return false;
+        if (!outcome.ok && !awaits_role)
+            return explain(cluster, change, &outcome, error);
+        if (!is_role(change) && !check_may_bind(cluster, change, error))
+            return false;
+        role_is_new = outcome.created;
+    }
+    return true;
 }
 
-static bool write_object(struct cluster *cluster, const struct patch *patch,
-                         const struct lookup *before, const cJSON *object, enum write_state *state,
+static bool write_object(struct cluster *cluster, const struct change *change, bool *is_unsure,
                          struct error *error)
 {
-    if (before->outcome == LOOKUP_UNSEEN) {
-        struct outcome rehearsal = send_object(cluster, before, object, true);
-        if (!check_not_foreign(before, &rehearsal, error))
+    if (change->before->outcome == LOOKUP_UNSEEN) {
+        struct outcome rehearsal = send_object(cluster, change->before, change->object, true);
+        if (!check_not_foreign(change->before, &rehearsal, error))
             return false;
         if (!rehearsal.ok)
-            return explain(cluster, patch, before->kind, &rehearsal, error);
+            return explain(cluster, change, &rehearsal, error);
     }
     if (interrupt_signal())
         return FAIL(error, "interrupted");
 
-    struct outcome outcome = send_object(cluster, before, object, false);
-    *state = outcome.ok ? WRITE_DONE : outcome.refusal ? WRITE_NOT_DONE : WRITE_UNSURE;
-    return outcome.ok || explain(cluster, patch, before->kind, &outcome, error);
+    struct outcome outcome = send_object(cluster, change->before, change->object, false);
+    *is_unsure = !outcome.ok && !outcome.refusal;
+    return outcome.ok || explain(cluster, change, &outcome, error);
 }
 
 bool apply_patch(struct cluster *cluster, const struct patch *patch,
                  struct apply_progress *progress, struct error *error)
 {
-    const struct holder *holder = patch->holder;
-    *progress = (struct apply_progress){WRITE_NOT_DONE, WRITE_NOT_DONE};
-    return check_unchanged(cluster, holder, error) &&
-           write_object(cluster, patch, holder->own_role, patch->role, &progress->role, error) &&
-           write_object(cluster, patch, holder->own_binding, patch->binding, &progress->binding,
-                        error);
+    *progress = (struct apply_progress){0};
+    if (!check_unchanged(cluster, &patch->changes, error))
+        return false;
+    for (; progress->done < patch->changes.count; progress->done++)
+        if (!write_object(cluster, &patch->changes.items[progress->done], &progress->next_is_unsure,
+                          error))
+            return false;
+    return true;
 }
 
 /* One of the patch's gaps that is not yet allowed, or NULL. */
 static const struct question *still_missing(struct cluster *cluster, const struct patch *patch)
 {
-    struct review review = {.account = patch->holder->review.account,
-                            .uid = patch->holder->review.uid};
+    struct review review = {.account = patch->review->account, .uid = patch->review->uid};
 
-    VEC_EACH (const struct permission, permission, &patch->gaps)
+    VEC_EACH (const struct permission, permission, &patch->mends)
         review_add(cluster->arena, &review, *permission);
     review_ask(cluster, (struct review *const[]){&review}, 1);
     for (size_t i = 0; i < review.questions.count; i++)

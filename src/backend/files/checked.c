@@ -2,7 +2,7 @@
 
 #include "mention.h"
 
-#include "drarbac/workload/launch.h"
+#include "drarbac/workload/recognise.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ const struct component *search_component_of(const struct manifests *manifests,
     for (size_t i = 0; i < component_count(manifests, search); i++) {
         const struct component *component = component_at(manifests, search, i);
         cJSON_ArrayForEach (container, containers)
-            if (launch_is_of(component, containers, container))
+            if (container_runs(component, containers, container))
                 return component;
     }
     return NULL;

@@ -3,7 +3,7 @@
 #include "admission.h"
 
 #include "drarbac/base/yaml.h"
-#include "drarbac/workload/launch.h"
+#include "drarbac/workload/recognise.h"
 
 #include <string.h>
 
@@ -69,20 +69,14 @@ static bool runs_a_component(const struct catalog *catalog, const cJSON *contain
                              const cJSON *container)
 {
     VEC_EACH (const struct component, component, &catalog->components)
-        if (launch_is_of(component, containers, container))
+        if (container_runs(component, containers, container))
             return true;
     return false;
 }
 
 bool objects_wants_workload(const struct catalog *catalog, const cJSON *workload)
 {
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
-
-    cJSON_ArrayForEach (container, containers)
-        if (runs_a_component(catalog, containers, container))
-            return true;
-    return false;
+    return workload_is_of_interest(catalog, workload);
 }
 
 static const cJSON *first_fault(const struct parsed *parsed, enum kind kind, bool *is_wanted,

@@ -1,0 +1,35 @@
+/* The patches that a cluster holds, and whether each is still needed. */
+#ifndef DRARBAC_CHECK_INSTALLED_H
+#define DRARBAC_CHECK_INSTALLED_H
+
+#include "drarbac/api/lookup.h"
+#include "drarbac/rbac/account.h"
+
+enum patch_state {
+    PATCH_UNKNOWN, /* something that it depends on could not be read */
+    PATCH_NEEDED,
+    PATCH_EDITED,     /* it is no longer as this tool writes it */
+    PATCH_ORPHANED,   /* its account and workload are gone */
+    PATCH_SUPERSEDED, /* the install's own roles grant all that it does */
+};
+
+/* All the objects that bear our label and one name. */
+struct installed_patch {
+    const char *name;
+    struct account account; /* both members are NULL if its name and bindings tell none */
+    struct lookups objects; /* all found; bindings before roles, and then by namespace */
+    enum patch_state state;
+    const char *reason; /* a sentence for people */
+};
+
+/* Sorted by name. */
+struct installed_patches {
+    struct installed_patch *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Such as "orphaned". */
+const char *patch_state_name(enum patch_state state);
+
+#endif

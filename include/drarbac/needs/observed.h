@@ -1,0 +1,29 @@
+/* The denials in a program's logs, as a second source of requirements. */
+#ifndef DRARBAC_NEEDS_OBSERVED_H
+#define DRARBAC_NEEDS_OBSERVED_H
+
+#include "drarbac/logs/evidence.h"
+#include "drarbac/needs/needs.h"
+
+struct denials {
+    const struct denial **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds to the review every question that observed_requirements() may look at. */
+void observed_add_questions(struct arena *arena, const struct denials *denials,
+                            struct review *review);
+/* Whether the answered review allows the logged request now. */
+bool denial_is_history(const struct denial *denial, const struct review *review);
+/*
+ * Gives `known`, with what the denials that are not history add to it or make certain. A denial
+ * on one of the `harmless` resources only warns.
+ */
+struct requirements observed_requirements(struct arena *arena, const struct requirements *known,
+                                          const struct denials *denials,
+                                          const struct review *review,
+                                          const struct resources *harmless,
+                                          struct need_filter filter);
+
+#endif

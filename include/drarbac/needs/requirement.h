@@ -1,0 +1,60 @@
+/* A requirement: one permission that a program needs, how badly, and how that is known. */
+#ifndef DRARBAC_NEEDS_REQUIREMENT_H
+#define DRARBAC_NEEDS_REQUIREMENT_H
+
+#include "drarbac/catalog/component.h"
+#include "drarbac/rbac/review.h"
+
+/* Something unseen, on which it depends whether a permission is needed at all. */
+struct condition {
+    const struct catalog_switch *which; /* the switch that cannot be read, if it is one */
+    bool about_objects;                 /* objects of the cluster were not seen */
+    const char *premise;                /* how a sentence begins that goes on with permissions */
+    const char *doubt;                  /* a sentence on what is not known, and why */
+};
+
+/* Who had a say in the permission. The less that is the catalog, the less `fix` trusts it. */
+enum origin {
+    ORIGIN_CATALOG,
+    ORIGIN_INSTALL, /* a flag or an object chose its resource */
+    ORIGIN_LOG,     /* only a log knows of it */
+};
+
+struct requirement {
+    struct permission permission;
+    enum need_level level;             /* required or recommended */
+    enum required_if required_if;      /* what would make a recommended one required */
+    const struct condition *condition; /* NULL if it is certain */
+    const char *effect;                /* what happens without it, as sentences */
+    const struct need *need;           /* its entry in the catalog; NULL if it has none */
+    enum origin origin;
+    const char *object_name; /* what the request is about, also for a create; or NULL */
+    bool name_is_chosen;     /* a flag or variable chose that name */
+    /* Sets of other permissions. Holding the whole of any one does as well as holding this. */
+    VEC(struct permissions) alternatives;
+};
+
+/* No two have the same permission. A zeroed list is empty. */
+struct requirements {
+    struct requirement *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds it. If its permission is there already, the stronger of the two stays, or else the first. */
+void requirements_add(struct arena *arena, struct requirements *list,
+                      struct requirement requirement);
+/* Returns NULL if there is none. */
+const struct requirement *requirements_find(const struct requirements *list,
+                                            struct permission permission);
+
+/* Whether it is required, and that does not hang on anything unseen. */
+bool requirement_is_certain(const struct requirement *requirement);
+/*
+ * If the review refuses its permission, and nothing in one of its alternatives, returns that
+ * alternative. Otherwise returns NULL.
+ */
+const struct permissions *requirement_alternative(const struct requirement *requirement,
+                                                  const struct review *review);
+
+#endif

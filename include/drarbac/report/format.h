@@ -1,0 +1,35 @@
+/* The formats that -o names. Writers decide nothing, and return their whole output in the arena. */
+#ifndef DRARBAC_REPORT_FORMAT_H
+#define DRARBAC_REPORT_FORMAT_H
+
+#include "drarbac/report/page.h"
+#include "drarbac/report/report.h"
+#include "drarbac/report/requirements.h"
+
+/* What `check` found, and how it was asked for. */
+struct check_output {
+    struct cluster_reports reports;
+    bool is_fleet; /* several contexts, or --each, even if there is just one report */
+};
+
+/* A writer is NULL if its command does not have the format. */
+struct format {
+    const char *name; /* "" for what a command prints without -o */
+    const char *(*check)(struct arena *arena, struct style style,
+                         const struct check_output *output);
+    /* Gives "" if there is nothing to print, and NULL with an error if it cannot be said so. */
+    const char *(*patch)(struct arena *arena, const struct cluster_report *report,
+                         struct error *error);
+    const char *(*requirements)(struct arena *arena, struct style style,
+                                const struct requirements_output *output);
+    bool is_for_one_component; /* its requirements cannot hold several */
+    bool is_values;            /* its patch is no objects, but values for the install itself */
+};
+
+/* It ends with a NULL name. */
+extern const struct format format_table[];
+
+/* The row of that name, with NULL standing for "". Returns NULL if there is none. */
+const struct format *format_named(const char *name);
+
+#endif

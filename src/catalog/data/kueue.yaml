@@ -1,0 +1,60 @@
+# Kueue: its needs in resource.k8s.io only. It never reads resourceclaims.
+apiVersion: drarbac/v1
+kind: Catalog
+components:
+- name: kueue
+  type: other
+  draOnly: true
+  oldest: 0.14
+  newest: 0.19
+  imageSuffixes: [amd64, arm64, rhel9]
+  flagStyle: go
+  booleanFlags: [zap-devel]
+  configFlag: config
+  gatesFlag: feature-gates
+  gatesConfig: featureGates
+  identityFlags: [kubeconfig]
+  identityVariables: [KUBECONFIG]
+  vendors:
+  - {name: upstream, images: [kueue, "*kueue[-_]kueue"], tags: [{from: 0.1, until: 0.99}]}
+
+  switches:
+  - {name: dra, gate: KueueDRAIntegration, from: 0.18, onByDefault: true, betaIn: [0.18..]}
+  - {name: dra-0.14, gate: DynamicResourceAllocation, partOfDra: true, from: 0.14, until: 0.17,
+    alphaIn: [0.14..0.17]}
+  - {name: extended-resources-0.17, gate: DRAExtendedResources, from: 0.17, until: 0.17,
+    alphaIn: [0.17]}
+  - {name: extended-resources, gate: KueueDRAIntegrationExtendedResource, from: 0.18,
+    alphaIn: [0.18], betaIn: [0.19..], onByDefaultIn: [0.19..]}
+  - {name: partitionable-devices, gate: KueueDRAIntegrationPartitionableDevices, from: 0.18,
+    alphaIn: [0.18], betaIn: [0.19..], onByDefaultIn: [0.19..]}
+  - {name: consumable-capacity, gate: KueueDRAIntegrationConsumableCapacity, from: 0.18,
+    alphaIn: [0.18..]}
+
+  needs:
+  - name: templates
+    from: 0.14
+    when: [dra, dra-0.14]
+    unlessUnserved: true
+    resources: [resourceclaimtemplates.resource.k8s.io]
+    effect: It stalls at the first workload that has a claim template.
+    source: kubernetes-sigs/kueue v0.19.2, pkg/dra/claims.go
+  - name: classes
+    from: 0.17
+    when: [extended-resources, extended-resources-0.17]
+    unlessUnserved: true
+    resources: [deviceclasses.resource.k8s.io]
+    effect: &stalls Its caches never sync, so it admits no workload.
+    source: &main kubernetes-sigs/kueue v0.19.2, cmd/kueue/main.go
+    inChart: 0.17.0
+  - name: slices
+    from: 0.18
+    when: [partitionable-devices, consumable-capacity]
+    unlessUnserved: true
+    resources: [resourceslices.resource.k8s.io]
+    effect: *stalls
+    source: *main
+    inChart: 0.18.0
+
+  charts:
+  - {name: upstream, chart: kueue}

@@ -1,0 +1,18 @@
+/* The rules that hold between the fields of a catalog's entries, as hooks of their records. */
+#ifndef DRARBAC_CATALOG_RULES_H
+#define DRARBAC_CATALOG_RULES_H
+
+#include "record.h"
+
+/* Prepares a component that a user's file names, before its keys are read. */
+void begin_component(const struct record_reader *reader, const cJSON *node, void *entry);
+
+bool finish_api(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_compatibility(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_component(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_need(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_status_map(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_switch(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_tag_range(const struct record_reader *reader, const cJSON *node, void *filled);
+
+#endif

@@ -1,0 +1,169 @@
+/* From requirements and answers to the table of grants and gaps. */
+#include "stages.h"
+
+#include "drarbac/check/patch.h"
+#include "drarbac/needs/identity.h"
+
+/* The pods of one scheduler. */
+struct claim_search {
+    bool any_claim;
+};
+
+static bool is_refused(const struct assessment *assessment, const struct requirement *requirement)
+{
+    return decision_is_refusal(review_decision(assessment->review, requirement->permission));
+}
+
+static bool names_a_lease(const struct requirement *requirement)
+{
+    return requirement->required_if == REQUIRED_IF_ABSENT && requirement->object_name &&
+           requirement->permission.namespace;
+}
+
+void accesses_add_lookups(const struct context *context, const struct assessment *assessment,
+                          struct lookups *lookups)
+{
+    const struct principal *principal = assessment->install->principal;
+
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
+        const char *namespace = requirement->permission.namespace;
+        if (!namespace || !name_is_label(namespace) || !is_refused(assessment, requirement))
+            continue;
+        if (names_a_lease(requirement))
+            lookups_add(context->arena, lookups, KIND_LEASE, namespace, requirement->object_name);
+        if (!principal->is_caller)
+            patch_add_lookups(context->arena, lookups, principal->account, namespace);
+    }
+}
+
+static void visit_pod(void *context, const cJSON *pod)
+{
+    const cJSON *claims = json_array(pod, "spec.resourceClaims");
+    const char *phase = json_string(pod, "status.phase");
+
+    if (claims && claims->child && !text_equal(phase, "Succeeded") && !text_equal(phase, "Failed"))
+        ((struct claim_search *)context)->any_claim = true;
+}
+
+const struct claim_search *claim_search_start(const struct context *context,
+                                              const struct assessment *assessment,
+                                              struct object_listings *listings)
+{
+    struct arena *arena = context->arena;
+    const struct mounted_config *config = &assessment->launch.config;
+    bool matters = false;
+
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
+        matters |=
+            requirement->required_if == REQUIRED_IF_CLAIMS && is_refused(assessment, requirement);
+    if (!matters || config->unseen)
+        return NULL;
+
+    struct claim_search *search = arena_alloc(arena, sizeof *search);
+    struct strings names =
+        config_values(arena, config, assessment->install->component->scheduler_names_config);
+    if (names.count == 0)
+        strings_add(arena, &names, "default-scheduler");
+    VEC_EACH (const char *const, name, &names) {
+        struct object_listing *listing = *VEC_PUSH(arena, listings) =
+            arena_alloc(arena, sizeof *listing);
+        *listing = (struct object_listing){.resource = {"", "pods", ""},
+                                           .field_selector =
+                                               arena_printf(arena, "spec.schedulerName=%s", *name),
+                                           .visit = visit_pod,
+                                           .context = search};
+    }
+    return search;
+}
+
+/* Files are for a fresh install, which has no lease yet. */
+static bool lease_is_absent(const struct context *context, const struct requirement *requirement)
+{
+    const struct lookup *lease =
+        names_a_lease(requirement)
+            ? lookups_find(context->objects, KIND_LEASE, requirement->permission.namespace,
+                           requirement->object_name)
+            : NULL;
+    return !context->abilities.proves_absence || (lease && lease->outcome == LOOKUP_ABSENT);
+}
+
+static enum need_level level_of(const struct context *context, const struct assessment *assessment,
+                                const struct requirement *requirement)
+{
+    if (requirement->required_if == REQUIRED_IF_ABSENT && lease_is_absent(context, requirement))
+        return NEED_REQUIRED;
+    if (requirement->required_if == REQUIRED_IF_CLAIMS && assessment->claims &&
+        assessment->claims->any_claim)
+        return NEED_REQUIRED;
+    return requirement->level;
+}
+
+static const struct denial *observed_denial(const struct assessment *assessment,
+                                            struct permission permission)
+{
+    for (size_t i = 0; i < assessment->denials.count; i++) {
+        const struct denial *denial = assessment->denials.items[i];
+        if (permission_covers(permission, denial->permission) &&
+            !denial_is_history(denial, assessment->review))
+            return denial;
+    }
+    return NULL;
+}
+
+/* Puts the access in the place of its question, if the matrix or another requirement made one. */
+static void put(struct arena *arena, struct accesses *accesses, struct access access)
+{
+    VEC_EACH (struct access, earlier, accesses) {
+        if (earlier->question != access.question)
+            continue;
+        if (!earlier->requirement || access.level < earlier->level)
+            *earlier = access;
+        return;
+    }
+    *VEC_PUSH(arena, accesses) = access;
+}
+
+static void add_matrix(const struct context *context, const struct assessment *assessment,
+                       struct accesses *accesses)
+{
+    struct permissions matrix = questions_matrix(context, &assessment->requirements);
+
+    VEC_EACH (const struct permission, permission, &matrix) {
+        const struct question *question = review_find(assessment->review, *permission);
+        /* Upstream's roles grant `get` beside a cache's reads, though nothing calls it. */
+        bool customary =
+            text_equal(permission->verb, "get") &&
+            requirements_find(&assessment->requirements, permission_with_verb(*permission, "list"));
+        if (question)
+            *VEC_PUSH(context->arena, accesses) = (struct access){
+                .question = question, .level = customary ? NEED_RECOMMENDED : NEED_NONE};
+    }
+}
+
+struct accesses accesses_build(const struct context *context, const struct assessment *assessment)
+{
+    struct arena *arena = context->arena;
+    const struct review *review = assessment->review;
+    struct accesses accesses = {0};
+
+    if (!review)
+        return accesses;
+    if (!identity_set_by(arena, &assessment->program, &assessment->switches, NULL))
+        add_matrix(context, assessment, &accesses);
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
+        const struct permissions *alternative = requirement_alternative(requirement, review);
+        struct access access = {.question = review_find(review, requirement->permission),
+                                .level = level_of(context, assessment, requirement),
+                                .requirement = requirement};
+        if (!alternative) {
+            access.observed = observed_denial(assessment, requirement->permission);
+            put(arena, &accesses, access);
+            continue;
+        }
+        VEC_EACH (const struct permission, permission, alternative) {
+            access.question = review_find(review, *permission);
+            put(arena, &accesses, access);
+        }
+    }
+    return accesses;
+}

@@ -1,0 +1,97 @@
+/* What is wrong with an install, and does not stop it. */
+#include "stages.h"
+
+#include "drarbac/check/suggest.h"
+
+/* With no flags seen, the needs that only warn for that reason are told as one. */
+static const char *warning_effect(const struct assessment *assessment, const struct access *access)
+{
+    const struct requirement *requirement = access->requirement;
+    bool is_supposed = !assessment->program.flags_known && !assessment->program.may_be_anything &&
+                       requirement->need && requirement->need->level == NEED_REQUIRED;
+    return is_supposed ? "With its default flags it would not work." : requirement->effect;
+}
+
+static void warn_of_recommended(const struct context *context, const struct assessment *assessment,
+                                const struct finding *finding, struct diagnostics *said)
+{
+    struct arena *arena = context->arena;
+    struct strings effects = {0};
+
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access_is_warning(access))
+            strings_add_once(arena, &effects, warning_effect(assessment, access));
+    VEC_EACH (const char *const, effect, &effects) {
+        struct permissions lacking = {0};
+        VEC_EACH (const struct access, access, &finding->accesses)
+            if (access_is_warning(access) &&
+                text_equal(warning_effect(assessment, access), *effect))
+                *VEC_PUSH(arena, &lacking) = access->question->permission;
+        diagnostic_add(arena, said, DIAGNOSTIC_RECOMMENDED, "It lacks %s. %s",
+                       permissions_in_prose(arena, &lacking), *effect)
+            ->permissions = lacking;
+    }
+}
+
+static void warn_of_skew(struct arena *arena, const struct program *program,
+                         struct diagnostics *said)
+{
+    const struct component *component = program->component;
+    const char *kubernetes = version_text(arena, version_series(program->kubernetes));
+
+    if (!program->version.known || !kubernetes)
+        return;
+    if (component->follows_kubernetes &&
+        version_compare(version_series(program->version), program->kubernetes) != 0)
+        diagnostic_add(arena, said, DIAGNOSTIC_VERSION_SKEW,
+                       "Release %s is made for the Kubernetes of the same number, not for %s.",
+                       version_text(arena, version_series(program->version)), kubernetes);
+    VEC_EACH (const struct compatibility, row, &component->compatibility) {
+        bool is_last = row == &component->compatibility.items[component->compatibility.count - 1];
+        int order = version_compare(program->kubernetes, version_parse(row->name));
+        if ((order == 0 || (order > 0 && is_last)) &&
+            version_compare(program->version, row->from) < 0)
+            diagnostic_add(arena, said, DIAGNOSTIC_VERSION_SKEW,
+                           "Release %s does not support Kubernetes %s, which takes %s or later.",
+                           version_text(arena, program->version), kubernetes,
+                           version_text(arena, row->from));
+    }
+}
+
+static bool runs_only_autoscalers(const struct context *context, const struct principal *principal)
+{
+    VEC_EACH (const struct install, install, &context->inventory->installs)
+        if (install->principal == principal &&
+            (!install->component->name || install->component->type != COMPONENT_AUTOSCALER))
+            return false;
+    return true;
+}
+
+static void note_unneeded_writes(const struct context *context, const struct finding *finding,
+                                 struct diagnostics *said)
+{
+    struct permissions writes = {0};
+
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (!access->requirement && access->question->decision == DECISION_ALLOWED &&
+            !verb_is_read(access->question->permission.verb))
+            *VEC_PUSH(context->arena, &writes) = access->question->permission;
+    if (writes.count > 0 && runs_only_autoscalers(context, finding->install->principal))
+        diagnostic_add(context->arena, said, DIAGNOSTIC_UNNEEDED_WRITE,
+                       "It may write in " DRA_GROUP ", which it does not need to.")
+            ->permissions = writes;
+}
+
+struct diagnostics advice_describe(const struct context *context,
+                                   const struct assessment *assessment,
+                                   const struct finding *finding)
+{
+    struct diagnostics said = {0};
+
+    warn_of_recommended(context, assessment, finding, &said);
+    /* With another identity it serves another cluster, whose release is not known. */
+    if (finding->should_list_nodes)
+        warn_of_skew(context->arena, &assessment->program, &said);
+    note_unneeded_writes(context, finding, &said);
+    return said;
+}

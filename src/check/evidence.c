@@ -1,0 +1,222 @@
+/* What a program's logs and its status ConfigMap show. */
+#include "stages.h"
+
+#include "drarbac/check/suggest.h"
+
+#include <string.h>
+
+enum { MOST_USERS_NAMED = 5 };
+
+/* A line that names no user is its writer's. Of a log file, that is plain only for one install. */
+static void add_own(const struct context *context, const struct install *install,
+                    const struct evidence *evidence, bool takes_nameless, struct denials *denials)
+{
+    VEC_EACH (const struct denial, denial, &evidence->denials)
+        if (denial->user ? text_equal(denial->user, install->principal->user) : takes_nameless)
+            *VEC_PUSH(context->arena, denials) = denial;
+}
+
+struct denials evidence_denials(const struct context *context, const struct assessment *assessment)
+{
+    struct denials denials = {0};
+
+    if (assessment->pod_logs)
+        add_own(context, assessment->install, &assessment->pod_logs->evidence, true, &denials);
+    if (context->options->log_files)
+        add_own(context, assessment->install, context->options->log_files,
+                context->inventory->principals.count == 1, &denials);
+    return denials;
+}
+
+/* The update of the program's status ConfigMap. Its name is NULL if there is no telling. */
+static struct permission status_update(const struct assessment *assessment)
+{
+    const struct status_map *map = &assessment->install->component->status_map;
+    const struct launch *launch = &assessment->launch;
+    struct permission update = {{"", "configmaps", ""},
+                                "update",
+                                text_or(launch_flag(launch, map->namespace_flag), map->namespace),
+                                text_or(launch_flag(launch, map->name_flag), map->name)};
+
+    if (!map->name || !name_is_label(update.namespace) || !name_is_subdomain(update.name))
+        update.name = NULL;
+    return update;
+}
+
+/* Only a refused list holds a program at start-up. */
+static bool lacks_a_list(const struct assessment *assessment)
+{
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
+        if (requirement_is_certain(requirement) &&
+            text_equal(requirement->permission.verb, "list") &&
+            review_decision(assessment->review, requirement->permission) == DECISION_NOT_ALLOWED)
+            return true;
+    return false;
+}
+
+void evidence_add_status(const struct context *context, const struct assessment *assessment,
+                         struct review *review, struct lookups *lookups)
+{
+    struct permission update = status_update(assessment);
+
+    if (!update.name || assessment->install->principal->is_caller || !lacks_a_list(assessment))
+        return;
+    lookups_add(context->arena, lookups, KIND_CONFIG_MAP, update.namespace, update.name);
+    if (!review_find(assessment->review, update))
+        review_add(context->arena, review, update);
+}
+
+static void describe_status(const struct context *context, const struct assessment *assessment,
+                            const struct finding *finding, struct diagnostics *said)
+{
+    const struct status_map *map = &assessment->install->component->status_map;
+    struct permission update = status_update(assessment);
+
+    /* A program that may not update its status leaves the first one there while it works. */
+    if (!update.name || !lacks_a_list(assessment) ||
+        review_decision(assessment->review, update) != DECISION_ALLOWED)
+        return;
+    const struct lookup *lookup =
+        lookups_find(context->objects, KIND_CONFIG_MAP, update.namespace, update.name);
+    const char *status =
+        lookup ? cJSON_GetStringValue(json_member(json_member(lookup->object, "data"), map->key))
+               : NULL;
+    if (!status || !strstr(status, map->stuck))
+        return;
+    diagnostic_add(context->arena, said, DIAGNOSTIC_STUCK, "ConfigMap %s/%s is stuck at \"%s\".",
+                   update.namespace, update.name, map->stuck);
+    if (map->recovery && finding->verdict == VERDICT_GAPS)
+        diagnostic_add(context->arena, said, DIAGNOSTIC_RECOVERY, "%s", map->recovery);
+}
+
+/* Such as "3 times, last at TIME". */
+static const char *how_often(struct arena *arena, size_t count, const char *last_time)
+{
+    return arena_printf(arena, "%s%s%s",
+                        count == 1 ? "once" : arena_printf(arena, "%zu times", count),
+                        !last_time   ? ""
+                        : count == 1 ? ", at "
+                                     : ", last at ",
+                        text_or(last_time, ""));
+}
+
+static void describe_denials(struct arena *arena, const struct assessment *assessment,
+                             bool still_refused, struct diagnostics *said)
+{
+    struct permissions permissions = {0};
+    const char *last_time = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < assessment->denials.count; i++) {
+        const struct denial *denial = assessment->denials.items[i];
+        if (denial_is_history(denial, assessment->review) == still_refused)
+            continue;
+        permissions_add_once(arena, &permissions, denial->permission);
+        count += denial->count;
+        if (denial->last_time && (!last_time || strcmp(denial->last_time, last_time) > 0))
+            last_time = denial->last_time;
+    }
+    if (count > 0)
+        diagnostic_add(
+            arena, said, still_refused ? DIAGNOSTIC_OBSERVED : DIAGNOSTIC_LOG_HISTORY,
+            "The log shows refusals of %s: %s.%s", permissions_in_prose(arena, &permissions),
+            how_often(arena, count, last_time), still_refused ? "" : " That is allowed now.")
+            ->permissions = permissions;
+}
+
+static void describe_other_failures(struct arena *arena, const struct evidence *evidence,
+                                    struct diagnostics *said)
+{
+    VEC_EACH (const struct other_failure, failure, &evidence->other_failures)
+        diagnostic_add(arena, said, DIAGNOSTIC_NOT_RBAC,
+                       "The log shows a failure that is not RBAC, so no grant mends it: %s (%s).",
+                       failure->what, how_often(arena, failure->count, failure->last_time));
+}
+
+struct diagnostics evidence_describe(const struct context *context,
+                                     const struct assessment *assessment,
+                                     const struct finding *finding)
+{
+    struct arena *arena = context->arena;
+    const struct log_request *logs = assessment->pod_logs;
+    struct diagnostics said = {0};
+
+    if (!assessment->review)
+        return said;
+    describe_status(context, assessment, finding, &said);
+    describe_denials(arena, assessment, true, &said);
+    describe_denials(arena, assessment, false, &said);
+    if (context->options->pod_logs && !logs)
+        diagnostic_add(
+            arena, &said, DIAGNOSTIC_LOG_UNREAD,
+            "No log was read, as no known workload runs as it. Give its log with --log-file.");
+    if (!logs)
+        return said;
+    describe_other_failures(arena, &logs->evidence, &said);
+    if (logs->problems.count > 0)
+        diagnostic_add(arena, &said, DIAGNOSTIC_LOG_UNREAD, "Not all its logs were read: %s.",
+                       strings_join(arena, &logs->problems, "; "));
+    if (logs->logs_read > 0)
+        diagnostic_add(arena, &said, DIAGNOSTIC_LOG_READ, "%zu of its logs %s read.",
+                       logs->logs_read, logs->logs_read == 1 ? "was" : "were");
+    return said;
+}
+
+static void add_other_users(struct arena *arena, const struct evidence *evidence,
+                            const struct map *checked, struct strings *users)
+{
+    VEC_EACH (const struct denial, denial, &evidence->denials)
+        if (denial->user && !map_get(checked, denial->user))
+            strings_add_once(arena, users, denial->user);
+}
+
+static void describe_other_users(const struct context *context, struct strings users,
+                                 struct diagnostics *said)
+{
+    struct arena *arena = context->arena;
+    struct suggestion suggestion = {0};
+    struct account account;
+
+    strings_sort(&users);
+    VEC_EACH (const char *const, user, &users)
+        if (suggestion.accounts.count < MOST_USERS_NAMED && account_of_user(arena, *user, &account))
+            *VEC_PUSH(arena, &suggestion.accounts) = account;
+    if (users.count > MOST_USERS_NAMED + 1) {
+        users.items[MOST_USERS_NAMED] =
+            arena_printf(arena, "%zu more", users.count - MOST_USERS_NAMED);
+        users.count = MOST_USERS_NAMED + 1;
+    }
+
+    /* What the flags say of this component does not hold for those. */
+    struct check_options plain = {.scope = context->options->scope};
+    diagnostic_add(arena, said, DIAGNOSTIC_LOG_OTHER_USERS,
+                   "The log also shows refusals of users who were not checked: %s.",
+                   strings_in_prose(arena, &users))
+        ->command = suggestion.accounts.count > 0 ? suggest_check(arena, &plain, suggestion) : NULL;
+}
+
+struct diagnostics evidence_describe_rest(const struct context *context,
+                                          const struct assessment *assessments, size_t count)
+{
+    struct arena *arena = context->arena;
+    const struct evidence *files = context->options->log_files;
+    struct diagnostics said = {0};
+    struct strings users = {0};
+    struct map checked = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (assessments[i].review && assessments[i].install->principal->user)
+            map_put(arena, &checked, assessments[i].install->principal->user, &checked);
+    for (size_t i = 0; i < count; i++)
+        if (assessments[i].pod_logs)
+            add_other_users(arena, &assessments[i].pod_logs->evidence, &checked, &users);
+    if (files) {
+        add_other_users(arena, files, &checked, &users);
+        describe_other_failures(arena, files, &said);
+        if (files->denials.count == 0)
+            diagnostic_add(arena, &said, DIAGNOSTIC_LOG_READ, "The log shows no refused request.");
+    }
+    if (users.count > 0)
+        describe_other_users(context, users, &said);
+    return said;
+}

@@ -1,0 +1,32 @@
+/* Which of an account's grants will still be there after its owner's next update. */
+#ifndef DRARBAC_CHECK_LASTING_H
+#define DRARBAC_CHECK_LASTING_H
+
+#include "drarbac/catalog/component.h"
+#include "drarbac/rbac/role.h"
+
+/* One account's RBAC, and the workloads that run as it. */
+struct account_rbac {
+    const struct rbac *rbac;
+    struct account account;
+    struct bindings bindings;
+    bool is_managed; /* a workload that runs as it bears an owner's marks */
+};
+
+/*
+ * Whether one of the install's own roles grants the permission. Those are bound to the account by
+ * name, and are not our patch, not cluster-admin, not edited by hand, and not added by hand to an
+ * install that something manages.
+ */
+bool grant_is_lasting(struct arena *arena, const struct account_rbac *own,
+                      struct permission permission);
+/*
+ * Whether such roles grant all of `held`, a patch's permissions. The `get` that a patch adds beside
+ * a DRA list does not count, unless `get_is_needed`.
+ */
+bool patch_is_superseded(struct arena *arena, const struct account_rbac *own,
+                         const struct permissions *held, bool get_is_needed);
+/* Whether any need of the component is a `get` on a DRA resource. */
+bool component_gets_dra(const struct component *component);
+
+#endif

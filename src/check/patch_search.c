@@ -1,0 +1,288 @@
+#include "patch_search.h"
+
+#include "drarbac/base/product.h"
+#include "drarbac/check/owner.h"
+#include "drarbac/check/patch.h"
+#include "drarbac/check/suggest.h"
+#include "drarbac/rbac/objects.h"
+#include "drarbac/workload/recognise.h"
+#include "lasting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the workloads that run as one account show. */
+struct users {
+    bool is_managed;
+    bool gets_dra;
+};
+
+struct kind_listing {
+    struct patch_search *search;
+    enum kind kind;
+    struct object_listing listing;
+};
+
+struct patch_search {
+    struct arena *arena;
+    const struct check_options *options;
+    VEC(struct kind_listing *) listings;
+    struct lookups found;
+    struct installed_patches patches;
+    struct strings namespaces; /* whose workloads are listed */
+    struct map users;          /* by NS/NAME, for each account that a workload runs as */
+};
+
+const char *patch_state_name(enum patch_state state)
+{
+    static const char *const names[] = {"unknown", "needed", "edited", "orphaned", "superseded"};
+    return names[state];
+}
+
+static void add_listing(struct patch_search *search, enum kind kind, struct object_listing listing,
+                        struct object_listings *listings)
+{
+    struct kind_listing *added = arena_alloc(search->arena, sizeof *added);
+
+    listing.resource = (struct resource){kind_info(kind)->group, kind_info(kind)->plural, ""};
+    listing.context = added;
+    *added = (struct kind_listing){search, kind, listing};
+    *VEC_PUSH(search->arena, &search->listings) = added;
+    *VEC_PUSH(search->arena, listings) = &added->listing;
+}
+
+static void visit_patch_object(void *context, const cJSON *object)
+{
+    const struct kind_listing *listing = context;
+    struct arena *arena = listing->search->arena;
+    struct error ignored;
+
+    if (object_fault(listing->kind, object, &ignored) || !patch_is_ours(object))
+        return;
+    const cJSON *copy = json_copy(arena, object);
+    struct lookup *lookup = lookups_add(
+        arena, &listing->search->found, listing->kind,
+        kind_info(listing->kind)->namespaced ? object_namespace(copy) : NULL, object_name(copy));
+    lookup->outcome = LOOKUP_FOUND;
+    lookup->object = copy;
+}
+
+struct patch_search *patch_search_start(struct arena *arena, const struct check_options *options,
+                                        bool with_roles, struct object_listings *listings)
+{
+    static const enum kind kinds[] = {KIND_CLUSTER_ROLE_BINDING, KIND_ROLE_BINDING,
+                                      KIND_CLUSTER_ROLE, KIND_ROLE};
+    struct patch_search *search = arena_alloc(arena, sizeof *search);
+
+    *search = (struct patch_search){.arena = arena, .options = options};
+    for (size_t i = 0; i < (with_roles ? 4 : 2); i++)
+        add_listing(search, kinds[i],
+                    (struct object_listing){.label_selector = PATCH_LABEL "=" PRODUCT_NAME,
+                                            .visit = visit_patch_object},
+                    listings);
+    return search;
+}
+
+/* Why a listing in `namespace`, or with NULL in all, was not whole; or NULL. */
+static const char *listing_problem(const struct patch_search *search, const char *namespace)
+{
+    for (size_t i = 0; i < search->listings.count; i++) {
+        const struct object_listing *listing = &search->listings.items[i]->listing;
+        if (text_equal(listing->namespace, namespace) && listing->outcome != LOOKUP_FOUND)
+            return listing->problem;
+    }
+    return NULL;
+}
+
+const char *patch_search_problem(const struct patch_search *search)
+{
+    return listing_problem(search, NULL);
+}
+
+static bool is_binding(const struct lookup *lookup)
+{
+    return lookup->kind == KIND_ROLE_BINDING || lookup->kind == KIND_CLUSTER_ROLE_BINDING;
+}
+
+static int compare_objects(const void *left_pointer, const void *right_pointer)
+{
+    const struct lookup *left = *(const struct lookup *const *)left_pointer;
+    const struct lookup *right = *(const struct lookup *const *)right_pointer;
+    int order = strcmp(left->name, right->name);
+
+    order = order ? order : (int)is_binding(right) - (int)is_binding(left);
+    return order ? order : strcmp(text_or(left->namespace, ""), text_or(right->namespace, ""));
+}
+
+/* A long name ends in a hash, so then only a binding tells the account. */
+static struct account account_of(struct arena *arena, const struct lookup *first)
+{
+    struct strings parts = text_split(arena, first->name, ':');
+    const cJSON *subject = cJSON_GetArrayItem(json_array(first->object, "subjects"), 0);
+    struct account account = parts.count == 3
+                                 ? (struct account){parts.items[1], parts.items[2]}
+                                 : (struct account){text_or(json_string(subject, "namespace"), ""),
+                                                    text_or(json_string(subject, "name"), "")};
+
+    return account_is_valid(account) && text_equal(patch_name(arena, account), first->name)
+               ? account
+               : (struct account){0};
+}
+
+static bool is_selected(const struct check_options *options, struct account account)
+{
+    if (options->accounts.count > 0)
+        return account.name && accounts_have(&options->accounts, account);
+    return !options->namespace || text_equal(options->namespace, account.namespace);
+}
+
+void patch_search_add_accounts(struct patch_search *search, struct lookups *lookups)
+{
+    struct arena *arena = search->arena;
+    struct lookup **objects = search->found.items;
+
+    if (search->found.count > 1)
+        qsort(objects, search->found.count, VEC_ITEM_SIZE(&search->found), compare_objects);
+    for (size_t first = 0, end = 0; first < search->found.count; first = end) {
+        struct installed_patch patch = {.name = objects[first]->name,
+                                        .account = account_of(arena, objects[first])};
+        for (; end < search->found.count && text_equal(objects[end]->name, patch.name); end++)
+            *lookups_add(arena, &patch.objects, objects[end]->kind, objects[end]->namespace,
+                         patch.name) = *objects[end];
+        if (!is_selected(search->options, patch.account))
+            continue;
+        *VEC_PUSH(arena, &search->patches) = patch;
+        if (patch.account.name)
+            lookups_add(arena, lookups, KIND_SERVICE_ACCOUNT, patch.account.namespace,
+                        patch.account.name);
+    }
+}
+
+static const struct lookup *account_lookup(const struct lookups *objects, struct account account)
+{
+    return lookups_find(objects, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
+}
+
+struct diagnostics patch_search_orphans(const struct patch_search *search,
+                                        const struct lookups *objects)
+{
+    struct arena *arena = search->arena;
+    struct diagnostics said = {0};
+    struct strings gone = {0};
+
+    VEC_EACH (const struct installed_patch, patch, &search->patches)
+        if (patch->account.name &&
+            account_lookup(objects, patch->account)->outcome == LOOKUP_ABSENT)
+            strings_add(arena, &gone, account_text(arena, patch->account));
+    if (gone.count > 0)
+        diagnostic_add(
+            arena, &said, DIAGNOSTIC_ORPHANED_PATCH,
+            "These accounts are gone, but a patch is still bound to each, and would hand "
+            "its rights to whoever next creates it: %s.",
+            strings_in_prose(arena, &gone))
+            ->command = suggest_prune(arena, search->options, NULL);
+    return said;
+}
+
+static void visit_workload(void *context, const cJSON *workload)
+{
+    struct patch_search *search = ((const struct kind_listing *)context)->search;
+    struct arena *arena = search->arena;
+    const char *key = account_text(arena, workload_account(workload));
+    const cJSON *containers = object_containers(workload);
+    const cJSON *container;
+    struct users *users = map_get(&search->users, key);
+    struct owner owner;
+
+    if (!users)
+        map_put(arena, &search->users, key, users = arena_alloc(arena, sizeof *users));
+    users->is_managed |= owner_of(arena, workload, &owner);
+    cJSON_ArrayForEach (container, containers)
+        VEC_EACH (const struct component, component, &search->options->catalog->components)
+            users->gets_dra |=
+                container_runs(component, containers, container) && component_gets_dra(component);
+}
+
+void patch_search_add_workloads(struct patch_search *search, struct object_listings *listings)
+{
+    VEC_EACH (const struct installed_patch, patch, &search->patches)
+        if (patch->account.name)
+            strings_add_once(search->arena, &search->namespaces, patch->account.namespace);
+    VEC_EACH (const char *const, namespace, &search->namespaces)
+        for (int kind = 0; kind < WORKLOAD_KIND_COUNT; kind++)
+            add_listing(search, (enum kind)kind,
+                        (struct object_listing){.namespace = *namespace, .visit = visit_workload},
+                        listings);
+}
+
+bool patch_search_wants(void *search, const struct binding *binding)
+{
+    VEC_EACH (const struct installed_patch, patch, &((const struct patch_search *)search)->patches)
+        if (patch->account.name && binding_includes(binding, patch->account))
+            return true;
+    return false;
+}
+
+/* Sets `held` to what its roles grant. Returns false if an object is not as this tool writes it. */
+static bool read_objects(struct arena *arena, const struct installed_patch *patch,
+                         struct permissions *held)
+{
+    for (size_t i = 0; patch->account.name && i < patch->objects.count; i++) {
+        const struct lookup *lookup = patch->objects.items[i];
+        struct role role = role_parse(arena, lookup->kind, lookup->object);
+        if (is_binding(lookup) ? !patch_binding_is_intact(arena, lookup, patch->account)
+                               : !role_permissions(arena, &role, lookup->namespace, held))
+            return false;
+    }
+    return patch->account.name != NULL;
+}
+
+static struct installed_patch decide(struct installed_patch patch, enum patch_state state,
+                                     const char *reason)
+{
+    patch.state = state;
+    patch.reason = reason;
+    return patch;
+}
+
+static struct installed_patch judge_patch(const struct patch_search *search,
+                                          struct installed_patch patch,
+                                          const struct lookups *objects, const struct rbac *rbac)
+{
+    struct arena *arena = search->arena;
+    struct permissions held = {0};
+
+    if (!read_objects(arena, &patch, &held))
+        return decide(patch, PATCH_EDITED, "Someone has changed it, so it is theirs to remove.");
+
+    const struct lookup *account = account_lookup(objects, patch.account);
+    const struct users *users = map_get(&search->users, account_text(arena, patch.account));
+    const char *problem = account->outcome == LOOKUP_FOUND || account->outcome == LOOKUP_ABSENT
+                              ? listing_problem(search, patch.account.namespace)
+                              : account->problem;
+    if (!problem && account->outcome == LOOKUP_ABSENT && !users)
+        return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
+    problem = text_or(problem, rbac->problem);
+    if (problem)
+        return decide(patch, PATCH_UNKNOWN, arena_printf(arena, "Not known: %s.", problem));
+
+    const struct account_rbac own = {rbac, patch.account,
+                                     rbac_bindings_of(arena, rbac, patch.account),
+                                     users && users->is_managed};
+    if (patch_is_superseded(arena, &own, &held, users && users->gets_dra))
+        return decide(patch, PATCH_SUPERSEDED, "The install's own roles grant all that it does.");
+    return decide(
+        patch, PATCH_NEEDED,
+        account->outcome == LOOKUP_ABSENT
+            ? "Its account is gone, but a workload still names it."
+            : "The install's own roles do not grant all that it does, or only by a hand edit.");
+}
+
+struct installed_patches patch_search_finish(const struct patch_search *search,
+                                             const struct lookups *objects, const struct rbac *rbac)
+{
+    struct installed_patches judged = {0};
+    VEC_EACH (const struct installed_patch, patch, &search->patches)
+        *VEC_PUSH(search->arena, &judged) = judge_patch(search, *patch, objects, rbac);
+    return judged;
+}

@@ -1,0 +1,143 @@
+/* What to ask an authorizer about an install. */
+#include "stages.h"
+
+#include "drarbac/check/patch.h"
+#include "drarbac/needs/identity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The order of the matrix's columns; verbs that a server adds come last. */
+static const char *const usual_verbs[] = {"get",    "list",  "watch",  "create",
+                                          "update", "patch", "delete", "deletecollection"};
+
+static size_t verb_rank(const char *verb)
+{
+    size_t rank = 0;
+    while (rank < COUNT_OF(usual_verbs) && !text_equal(usual_verbs[rank], verb))
+        rank++;
+    return rank;
+}
+
+static int compare_permissions(const void *left_pointer, const void *right_pointer)
+{
+    const struct permission *left = left_pointer;
+    const struct permission *right = right_pointer;
+    int order = strcmp(left->resource.name, right->resource.name);
+
+    order = order ? order : strcmp(left->resource.subresource, right->resource.subresource);
+    order = order ? order : (int)verb_rank(left->verb) - (int)verb_rank(right->verb);
+    return order ? order : strcmp(left->verb, right->verb);
+}
+
+struct permissions questions_matrix(const struct context *context,
+                                    const struct requirements *requirements)
+{
+    struct arena *arena = context->arena;
+    struct permissions matrix = {0};
+
+    VEC_EACH (const struct served_resource, served, &context->discovery->resources)
+        if (resource_is_dra(served->resource))
+            VEC_EACH (const char *const, verb, &served->verbs)
+                permissions_add_once(arena, &matrix, permission_of(served->resource, *verb));
+    VEC_EACH (const struct requirement, requirement, requirements) {
+        struct permission permission = requirement->permission;
+        if (!resource_is_dra(permission.resource) || permission.namespace || permission.name)
+            continue;
+        permissions_add_once(arena, &matrix, permission);
+        if (permission_is_cluster_wide_read(permission))
+            permissions_add_once(arena, &matrix, permission_with_verb(permission, "get"));
+    }
+    if (matrix.count > 1)
+        qsort(matrix.items, matrix.count, sizeof *matrix.items, compare_permissions);
+    return matrix;
+}
+
+static void add_requirements(struct arena *arena, struct review *review,
+                             const struct requirements *requirements)
+{
+    VEC_EACH (const struct requirement, requirement, requirements)
+        review_add(arena, review, requirement->permission);
+}
+
+void questions_add_first(const struct context *context, const struct assessment *assessment,
+                         struct review *review)
+{
+    struct arena *arena = context->arena;
+
+    if (!identity_set_by(arena, &assessment->program, &assessment->switches, NULL)) {
+        struct permissions matrix = questions_matrix(context, &assessment->needs.requirements);
+        VEC_EACH (const struct permission, permission, &matrix)
+            review_add(arena, review, *permission);
+        review_add(arena, review, permission_of((struct resource){"", "nodes", ""}, "list"));
+    }
+    add_requirements(arena, review, &assessment->needs.requirements);
+    VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
+        add_requirements(arena, review, &upgrade->added);
+    observed_add_questions(arena, &assessment->denials, review);
+}
+
+static void add_unless_asked(struct arena *arena, const struct review *asked, struct review *review,
+                             struct permission permission)
+{
+    if (!review_find(asked, permission))
+        review_add(arena, review, permission);
+}
+
+static void add_alternatives(struct arena *arena, const struct requirements *requirements,
+                             const struct review *asked, struct review *review)
+{
+    VEC_EACH (const struct requirement, requirement, requirements) {
+        if (!decision_is_refusal(review_decision(asked, requirement->permission)))
+            continue;
+        VEC_EACH (const struct permissions, set, &requirement->alternatives)
+            VEC_EACH (const struct permission, permission, set)
+                add_unless_asked(arena, asked, review, *permission);
+    }
+}
+
+static void add_cluster_wide_needs(struct arena *arena, const struct component *component,
+                                   const struct review *asked, struct review *review)
+{
+    VEC_EACH (const struct need, need, &component->needs)
+        VEC_EACH (const struct resource, resource, &need->resources)
+            VEC_EACH (const char *const, verb, &need->verbs)
+                if (!need->namespace && !need->resource_name && resource_is_plain(*resource))
+                    add_unless_asked(arena, asked, review, permission_of(*resource, *verb));
+}
+
+/* Where our ClusterRole cannot be read, the answers about all that it may hold tell what it does.
+ */
+static void add_patch_questions(const struct context *context, const struct assessment *assessment,
+                                struct review *review)
+{
+    struct arena *arena = context->arena;
+    const struct catalog *catalog = context->options->catalog;
+    const struct lookup *role =
+        lookups_find(context->objects, KIND_CLUSTER_ROLE, NULL, patch_name(arena, review->account));
+
+    if (!context->abilities.proves_absence || (role && role->outcome != LOOKUP_UNSEEN))
+        return;
+    add_cluster_wide_needs(arena, &catalog->unnamed, assessment->review, review);
+    VEC_EACH (const struct component, component, &catalog->components)
+        if (component->type == COMPONENT_AUTOSCALER || component == assessment->install->component)
+            add_cluster_wide_needs(arena, component, assessment->review, review);
+}
+
+void questions_add_second(const struct context *context, const struct assessment *assessment,
+                          struct review *review)
+{
+    struct arena *arena = context->arena;
+    bool may_be_patched = false;
+
+    add_alternatives(arena, &assessment->requirements, assessment->review, review);
+    VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
+        add_alternatives(arena, &upgrade->added, assessment->review, review);
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
+        may_be_patched |=
+            (requirement->level == NEED_REQUIRED ||
+             requirement->required_if == REQUIRED_IF_CLAIMS || context->options->allow_writes) &&
+            review_decision(assessment->review, requirement->permission) == DECISION_NOT_ALLOWED;
+    if (may_be_patched)
+        add_patch_questions(context, assessment, review);
+}

@@ -1,0 +1,79 @@
+/* How an install is started: its environment, its flags and its config file. */
+#include "stages.h"
+
+#include "drarbac/check/patch.h"
+#include "drarbac/needs/identity.h"
+
+void start_add_lookups(const struct context *context, const struct install *install,
+                       struct lookups *lookups)
+{
+    struct account account = install->principal->account;
+
+    /* --self must work with no grant at all. */
+    if (install->principal->is_caller)
+        return;
+    environment_add_lookups(context->arena, install->workload.container,
+                            install->workload.namespace, lookups);
+    lookups_add(context->arena, lookups, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
+    patch_add_lookups(context->arena, lookups, account, NULL);
+}
+
+struct launch start_launch(const struct context *context, const struct install *install,
+                           struct lookups *lookups)
+{
+    struct arena *arena = context->arena;
+    const struct workload *workload = &install->workload;
+    struct launch launch = {.environment = context->options->own_environment};
+
+    if (workload->object)
+        launch = launch_read(arena, install->component, workload->container,
+                             environment_build(arena, workload->object, workload->container,
+                                               workload->namespace, context->objects));
+    launch_add_flags(arena, install->component, &context->options->program_flags, &launch);
+    mounted_config_add_lookups(arena, workload,
+                               launch_flag(&launch, install->component->config_flag), lookups);
+    return launch;
+}
+
+struct mounted_config start_config(const struct context *context, const struct install *install,
+                                   const struct launch *launch)
+{
+    return mounted_config_read(context->arena, &install->workload,
+                               launch_flag(launch, install->component->config_flag),
+                               context->objects);
+}
+
+struct program start_program(const struct context *context, const struct install *install,
+                             const struct launch *launch)
+{
+    const struct check_options *options = context->options;
+    const struct principal *principal = install->principal;
+    struct program program = {
+        .component = install->component,
+        .vendor = install->release.vendor,
+        .version = install->target.known ? install->target : install->release.version,
+        .launch = launch,
+        .flags_known = install->workload.object || options->has_program_flags,
+        .may_be_anything = !install->component->name && options->log_files,
+        .pod_namespace = principal->has_account ? principal->account.namespace : NULL,
+        .discovery = context->discovery,
+        .kubernetes =
+            options->kubernetes.known ? options->kubernetes : context->discovery->kubernetes,
+    };
+
+    if (options->enable_dra) {
+        program.dra = STATE_ON;
+        program.dra_reason = "supposed, by --enable-dra";
+    } else if (!program.flags_known && context->inventory->missed.count > 0) {
+        program.dra = STATE_UNKNOWN;
+        program.dra_reason = "the workload that sets it may be among those not searched";
+    }
+    return program;
+}
+
+bool start_is_skipped(const struct context *context, const struct assessment *assessment)
+{
+    return assessment->install->component->skip_other_identity &&
+           !assessment->install->principal->named &&
+           !identity_is_used(context->arena, &assessment->program, &assessment->switches);
+}

@@ -1,0 +1,193 @@
+/* Which of the catalog's needs a program has, and how certain each is. */
+#include "expand.h"
+
+#include "drarbac/needs/identity.h"
+
+struct derivation {
+    struct arena *arena;
+    const struct program *program;
+    const struct switch_states *states;
+};
+
+bool need_filter_keeps(struct need_filter filter, struct permission permission,
+                       enum need_level level)
+{
+    bool is_cache_read = permission_is_cluster_wide_read(permission) &&
+                         (level == NEED_REQUIRED || !text_equal(permission.verb, "get"));
+    return (!filter.dra_only || resource_is_dra(permission.resource)) &&
+           (!filter.reads_only || is_cache_read);
+}
+
+static const struct condition *new_condition(struct arena *arena,
+                                             const struct catalog_switch *which,
+                                             const char *premise, const char *doubt)
+{
+    struct condition *condition = arena_alloc(arena, sizeof *condition);
+    *condition = (struct condition){.which = which, .premise = premise, .doubt = doubt};
+    return condition;
+}
+
+static const struct condition *switch_condition(struct arena *arena, const struct need *need,
+                                                const struct switch_state *open)
+{
+    return new_condition(
+        arena, open->which,
+        arena_printf(arena, "%s %s it would lack",
+                     strings_have(&need->unless, open->which->name) ? "Without" : "With",
+                     switch_text(arena, open->which)),
+        arena_printf(arena, "Whether that is on is not known: %s.", open->reason));
+}
+
+/* Resolves a text of the need. One that cannot be seen makes the requirement uncertain. */
+static struct parameter_value resolve(const struct derivation *derivation, const char *text,
+                                      struct requirement *common)
+{
+    struct arena *arena = derivation->arena;
+    struct parameter_value value = program_parameter(arena, derivation->program, text);
+
+    if (value.unseen && !common->condition)
+        common->condition =
+            new_condition(arena, NULL, "It may lack",
+                          arena_printf(arena, "What it uses is not known: %s can be set from %s.",
+                                       value.set_by, value.unseen));
+    return value;
+}
+
+static bool is_served_enough(const struct need *need, const struct discovery *discovery,
+                             struct resource resource)
+{
+    /* Discovery does not list every subresource that an authorizer is asked about. */
+    resource.subresource = "";
+    if (need->only_if_served && !discovery_shows(discovery, resource))
+        return false;
+    return !(need->unless_unserved || need->per == PER_NODE_GROUP) ||
+           text_equal(resource.group, "*") ||
+           discovery_serves(discovery, resource, NULL) != SERVING_NO;
+}
+
+static struct resources resolve_resources(const struct derivation *derivation,
+                                          const struct need *need, struct requirement *common)
+{
+    struct resources resources = {0};
+
+    VEC_EACH (const struct resource, written, &need->resources) {
+        struct parameter_value group = resolve(derivation, written->group, common);
+        struct resource resource = {group.text ? group.text : "*", written->name,
+                                    written->subresource};
+        if (group.chosen)
+            common->origin = ORIGIN_INSTALL;
+        if (is_served_enough(need, derivation->program->discovery, resource))
+            *VEC_PUSH(derivation->arena, &resources) = resource;
+    }
+    return resources;
+}
+
+static void only_warn(struct requirement *requirement)
+{
+    if (requirement->level == NEED_REQUIRED || requirement->required_if != REQUIRED_IF_NOTHING)
+        requirement->required_if = REQUIRED_IF_LOGGED;
+    requirement->level = NEED_RECOMMENDED;
+}
+
+static bool has_flag_among(const struct component *component, const struct strings *switches)
+{
+    VEC_EACH (const char *const, name, switches) {
+        const struct catalog_switch *which = component_switch(component, *name);
+        if (which->flag || which->env || which->config)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Whether a requirement may fail a program whose flags were not seen. An autoscaler is held to its
+ * cache reads alone, so that an init container which passed once does not come to stop its pod.
+ */
+static bool holds_without_flags(const struct component *component,
+                                const struct requirement *requirement)
+{
+    const struct need *need = requirement->need;
+
+    if (component->type == COMPONENT_AUTOSCALER)
+        return permission_is_cluster_wide_read(requirement->permission) &&
+               requirement->origin == ORIGIN_CATALOG && need->releases.count == 0;
+    return !need->namespace && !need->resource_name && !has_flag_among(component, &need->when) &&
+           !has_flag_among(component, &need->when_all) && !has_flag_among(component, &need->unless);
+}
+
+static bool is_in_play(const struct derivation *derivation, const struct need *need)
+{
+    const struct program *program = derivation->program;
+    struct arena *arena = derivation->arena;
+
+    return need_applies(need, program_release(program)) &&
+           need_suits_vendor(need, program->vendor) &&
+           (!program->kubernetes.known ||
+            version_within(program->kubernetes, need->kubernetes_from, (struct version){0})) &&
+           (!need->beside ||
+            discovery_shows(program->discovery, resource_parse(arena, need->beside)));
+}
+
+static struct expansion prepare(const struct derivation *derivation, const struct need *need,
+                                const struct switch_state *open)
+{
+    struct arena *arena = derivation->arena;
+    const struct program *program = derivation->program;
+    struct requirement common = {.level = need->level,
+                                 .required_if = need->required_if,
+                                 .condition = open ? switch_condition(arena, need, open) : NULL,
+                                 .effect = need->effect,
+                                 .need = need};
+    struct parameter_value name = resolve(derivation, need->resource_name, &common);
+
+    common.permission.namespace = resolve(derivation, need->namespace, &common).text;
+    common.permission.name = common.object_name = name.text;
+    common.name_is_chosen = name.chosen;
+    if (need->kubernetes_from.known && !program->kubernetes.known) {
+        const char *first = version_text(arena, need->kubernetes_from);
+        common.effect =
+            arena_printf(arena, "%s That holds from Kubernetes %s.", need->effect, first);
+        if (program->discovery->assumed)
+            only_warn(&common);
+        else
+            common.condition = new_condition(
+                arena, NULL, arena_printf(arena, "From Kubernetes %s it would lack", first),
+                "The cluster did not tell its version: give it with --target-version.");
+    }
+    struct resources resources = resolve_resources(derivation, need, &common);
+    return (struct expansion){
+        .arena = arena, .discovery = program->discovery, .common = common, .resources = resources};
+}
+
+struct needs needs_derive(struct arena *arena, const struct program *program,
+                          const struct switch_states *states, const struct node_groups *groups,
+                          struct need_filter filter)
+{
+    const struct derivation derivation = {arena, program, states};
+    const struct component *component = program->component;
+    struct needs needs = {0};
+
+    VEC_EACH (const struct need, need, &component->needs) {
+        const struct switch_state *open;
+        if (!is_in_play(&derivation, need) ||
+            switch_states_decide(states, need, &open) == STATE_OFF ||
+            identity_set_by(arena, program, states, component_side(component, need->side)))
+            continue;
+
+        struct expansion expansion = prepare(&derivation, need, open);
+        expansion.groups = groups;
+        struct requirements expanded = need_expand(&expansion);
+        if (expanded.count == 0 && need->resources_like.count > 0 && need->per == PER_NOTHING &&
+            !filter.dra_only)
+            *VEC_PUSH(arena, &needs.unmatched) = need;
+        VEC_EACH (struct requirement, requirement, &expanded) {
+            if (!need_filter_keeps(filter, requirement->permission, requirement->level))
+                continue;
+            if (program->may_be_anything ||
+                (!program->flags_known && !holds_without_flags(component, requirement)))
+                only_warn(requirement);
+            requirements_add(arena, &needs.requirements, *requirement);
+        }
+    }
+    return needs;
+}

@@ -1,0 +1,173 @@
+#include "drarbac/needs/node_groups.h"
+
+#include "drarbac/needs/identity.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SIZE_ANNOTATION "/cluster-api-autoscaler-node-group-max-size"
+
+struct kind_search {
+    struct node_group_search *search;
+    struct object_listing listing;
+};
+
+struct node_group_search {
+    struct arena *arena;
+    const char *max_size_key;
+    VEC(struct strings) filters; /* the pairs of each discovery flag; any one admits a group */
+    VEC(struct kind_search *) kinds;
+    struct node_groups found;
+};
+
+static bool passes_pair(struct arena *arena, const cJSON *object, const char *pair)
+{
+    struct strings sides = text_split(arena, pair, '=');
+    const char *key = sides.items[0];
+    const char *value = sides.items[sides.count - 1];
+
+    if (sides.count != 2 || hidden_origin(arena, pair))
+        return true;
+    if (text_equal(key, "namespace"))
+        return !*value || text_equal(object_namespace(object), value);
+    if (text_equal(key, "clusterName"))
+        return !*value || text_equal(json_string(object, "spec.clusterName"), value);
+    return text_equal(object_label(object, key), value);
+}
+
+static bool is_discovered(const struct node_group_search *search, const cJSON *object)
+{
+    struct arena scratch = {0};
+    bool admitted = search->filters.count == 0;
+
+    VEC_EACH (const struct strings, filter, &search->filters) {
+        bool passes = true;
+        VEC_EACH (const char *const, pair, filter)
+            passes = passes && passes_pair(&scratch, object, *pair);
+        admitted = admitted || passes;
+    }
+    arena_free(&scratch);
+    return admitted;
+}
+
+/* A MachineDeployment copies its annotations to its MachineSets, and is scaled in their place. */
+static bool is_owned_by_deployment(const cJSON *object)
+{
+    const cJSON *owners = json_array(object, "metadata.ownerReferences");
+    const cJSON *owner;
+    cJSON_ArrayForEach (owner, owners)
+        if (text_equal(json_string(owner, "kind"), "MachineDeployment"))
+            return true;
+    return false;
+}
+
+/* The provider does not ask discovery: it takes the kind in lower case, and adds an "s". */
+static struct resource template_of(struct arena *arena, const cJSON *object)
+{
+    const cJSON *reference = json_at(object, "spec.template.spec.infrastructureRef");
+    const char *kind = json_string(reference, "kind");
+    struct strings version =
+        text_split(arena, text_or(json_string(reference, "apiVersion"), ""), '/');
+    const char *group =
+        text_or(json_string(reference, "apiGroup"), version.count > 1 ? version.items[0] : "");
+    char *name = text_is_empty(kind) ? NULL : arena_printf(arena, "%ss", kind);
+
+    for (char *at = name; at && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return (struct resource){arena_strdup(arena, group), name, ""};
+}
+
+static void visit(void *context, const cJSON *object)
+{
+    const struct kind_search *kind = context;
+    struct node_group_search *search = kind->search;
+    struct arena *arena = search->arena;
+    const char *max_size = object_annotation(object, search->max_size_key);
+
+    if (!max_size || text_equal(max_size, "0") || !object_name(object) ||
+        !object_namespace(object) || is_owned_by_deployment(object) ||
+        !is_discovered(search, object))
+        return;
+    *VEC_PUSH(arena, &search->found.groups) = (struct node_group){
+        kind->listing.resource.name, arena_strdup(arena, object_namespace(object)),
+        arena_strdup(arena, object_name(object)), template_of(arena, object)};
+}
+
+static const struct need *active_need(struct arena *arena, const struct program *program,
+                                      const struct switch_states *states)
+{
+    const struct switch_state *open;
+    VEC_EACH (const struct need, need, &program->component->needs)
+        if (need->per == PER_NODE_GROUP && need_applies(need, program_release(program)) &&
+            switch_states_decide(states, need, &open) != STATE_OFF &&
+            !identity_set_by(arena, program, states,
+                             component_side(program->component, need->side)))
+            return need;
+    return NULL;
+}
+
+struct node_group_search *node_group_search_start(struct arena *arena,
+                                                  const struct program *program,
+                                                  const struct switch_states *states,
+                                                  struct object_listings *listings)
+{
+    const struct need *need = active_need(arena, program, states);
+    if (!need || need->resources.count == 0)
+        return NULL;
+
+    struct node_group_search *search = arena_alloc(arena, sizeof *search);
+    const char *group = program_parameter(arena, program, need->resources.items[0].group).text;
+    search->arena = arena;
+    if (!group) {
+        search->found.problem = "their API group is not known";
+        return search;
+    }
+    search->max_size_key = arena_printf(arena, "%s" MAX_SIZE_ANNOTATION, group);
+    VEC_EACH (const struct flag, flag, &program->launch->flags)
+        if (flag->name && flag->value &&
+            text_equal(flag->name, program->component->node_groups_flag))
+            *VEC_PUSH(arena, &search->filters) = parameter_pairs(arena, flag->value);
+    VEC_EACH (const struct resource, resource, &need->resources) {
+        struct kind_search *kind = *VEC_PUSH(arena, &search->kinds) =
+            arena_alloc(arena, sizeof *kind);
+        *kind = (struct kind_search){
+            search,
+            {.resource = {group, resource->name, ""},
+             .namespace = program_parameter(arena, program, need->namespace).text,
+             .visit = visit,
+             .context = kind}};
+        *VEC_PUSH(arena, listings) = &kind->listing;
+    }
+    return search;
+}
+
+static int compare_groups(const void *left_pointer, const void *right_pointer)
+{
+    const struct node_group *left = left_pointer;
+    const struct node_group *right = right_pointer;
+    int order = strcmp(left->resource, right->resource);
+
+    order = order ? order : strcmp(left->namespace, right->namespace);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+struct node_groups node_group_search_finish(struct node_group_search *search)
+{
+    if (!search)
+        return (struct node_groups){0};
+
+    struct node_groups result = {.problem = search->found.problem};
+    for (size_t i = 0; i < search->kinds.count; i++) {
+        const struct object_listing *listing = &search->kinds.items[i]->listing;
+        if (listing->outcome != LOOKUP_FOUND && listing->outcome != LOOKUP_ABSENT)
+            result.problem = text_or(result.problem, listing->problem);
+    }
+    if (search->found.groups.count > 1)
+        qsort(search->found.groups.items, search->found.groups.count, sizeof(struct node_group),
+              compare_groups);
+    VEC_EACH (const struct node_group, group, &search->found.groups)
+        if (group == search->found.groups.items || compare_groups(group, group - 1) != 0)
+            *VEC_PUSH(search->arena, &result.groups) = *group;
+    return result;
+}

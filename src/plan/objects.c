@@ -1,0 +1,162 @@
+#include "objects.h"
+
+#include "drarbac/base/product.h"
+#include "drarbac/check/patch.h"
+#include "drarbac/plan/policy.h"
+#include "drarbac/rbac/objects.h"
+
+/* What the check saw of one object. For the caller's own account it looked at none. */
+static const struct lookup *seen(struct arena *arena, const struct check_result *result,
+                                 enum kind kind, const char *namespace, const char *name)
+{
+    const struct lookup *found = lookups_find(&result->objects, kind, namespace, name);
+    struct lookup *unseen = found ? NULL : arena_alloc(arena, sizeof *unseen);
+
+    if (found)
+        return found;
+    *unseen = (struct lookup){.kind = kind,
+                              .namespace = namespace,
+                              .name = name,
+                              .outcome = LOOKUP_UNSEEN,
+                              .problem = "it was not read"};
+    return unseen;
+}
+
+static bool may_have_granted(const struct check_result *result, const struct patch *patch,
+                             struct permission permission)
+{
+    VEC_EACH (const struct finding, finding, &result->findings)
+        if (finding->install->principal == patch->principal &&
+            policy_may_have_granted(finding->install->component, permission))
+            return true;
+    return false;
+}
+
+static bool read_role(struct arena *arena, const struct check_result *result,
+                      const struct patch *patch, const struct lookup *lookup,
+                      struct permissions *held)
+{
+    struct role role = role_parse(arena, lookup->kind, lookup->object);
+
+    if (!role_permissions(arena, &role, lookup->namespace, held))
+        return false;
+    VEC_EACH (const struct permission, permission, held)
+        if (!may_have_granted(result, patch, *permission))
+            return false;
+    return true;
+}
+
+/* Where our role cannot be read, the answers tell what rests on it. False if one is missing. */
+static bool infer_role(struct arena *arena, const struct patch *patch, const struct lookup *role,
+                       struct permissions *held)
+{
+    for (size_t i = 0; i < patch->review->questions.count; i++) {
+        const struct question *question = patch->review->questions.items[i];
+        struct permission permission = question->permission;
+        if (!text_equal(permission.namespace, role->namespace))
+            continue;
+        if (question->decision == DECISION_UNKNOWN)
+            return false;
+        if (!text_equal(question->granted_by, role->name) ||
+            question->granted_by_kind != role->kind)
+            continue;
+        permissions_add_once(arena, held, permission);
+        /* Of two roles that grant it, an answer names either. A patch holds these as a pair. */
+        if (text_equal(permission.verb, "list") || text_equal(permission.verb, "watch")) {
+            permissions_add_once(arena, held, permission_with_verb(permission, "list"));
+            permissions_add_once(arena, held, permission_with_verb(permission, "watch"));
+        }
+    }
+    return true;
+}
+
+/* Why the object must not be replaced, or NULL. For a role, sets `held` to what it grants. */
+static const char *obstacle(struct arena *arena, const struct check_result *result,
+                            const struct patch *patch, const struct change *change,
+                            struct permissions *held)
+{
+    const struct lookup *lookup = change->before;
+    bool is_role = lookup->kind == patch_role_kind(lookup->namespace);
+
+    if (lookup->outcome == LOOKUP_FAILED)
+        return arena_printf(arena, "what an earlier one granted is not known: %s", lookup->problem);
+    if (!lookup->object)
+        return NULL;
+    if (!patch_is_ours(lookup->object))
+        return arena_printf(arena,
+                            "%s exists without the label " PATCH_LABEL "=" PRODUCT_NAME
+                            ", and is never taken over. Rename or delete it first",
+                            change_text(arena, change));
+    if (is_role ? read_role(arena, result, patch, lookup, held)
+                : patch_binding_is_intact(arena, lookup, patch->principal->account))
+        return NULL;
+    return arena_printf(arena,
+                        "%s was edited to hold what a patch never does, and is never taken over. "
+                        "Rename or delete it first",
+                        change_text(arena, change));
+}
+
+static const cJSON *labelled(cJSON *object)
+{
+    json_add_string(json_add_object(json_member(object, "metadata"), "labels"), PATCH_LABEL,
+                    PRODUCT_NAME);
+    return object;
+}
+
+static const char *plan_scope(struct arena *arena, const struct check_result *result,
+                              struct source_abilities abilities, const char *namespace,
+                              struct patch *patch)
+{
+    struct change both[] = {
+        {.before = seen(arena, result, patch_role_kind(namespace), namespace, patch->name)},
+        {.before = seen(arena, result, patch_binding_kind(namespace), namespace, patch->name)}};
+    struct permissions added = permissions_in_scope(arena, &patch->grants, namespace);
+    struct permissions grants = {0};
+
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        const char *problem = obstacle(arena, result, patch, &both[i], &grants);
+        if (problem)
+            return problem;
+    }
+    if (both[0].before->outcome == LOOKUP_UNSEEN && abilities.proves_absence &&
+        !infer_role(arena, patch, both[0].before, &grants))
+        return "what an earlier one granted is not known, as its role cannot be read and a review "
+               "got no answer";
+    VEC_EACH (const struct permission, permission, &added)
+        permissions_add_once(arena, &grants, *permission);
+
+    both[0].object = labelled(role_object(arena, namespace, patch->name, &grants));
+    both[1].object =
+        labelled(binding_object(arena, namespace, patch->name, patch->principal->account));
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        both[i].action = both[i].before->object ? CHANGE_UPDATE : CHANGE_CREATE;
+        both[i].grants = grants;
+        *VEC_PUSH(arena, &patch->changes) = both[i];
+    }
+    return NULL;
+}
+
+const char *patch_plan_changes(struct arena *arena, const struct check_result *result,
+                               struct source_abilities abilities, struct patch *patch)
+{
+    struct strings scopes = permissions_scopes(arena, &patch->mends);
+
+    VEC_EACH (const char *const, namespace, &scopes) {
+        const char *problem = plan_scope(arena, result, abilities, *namespace, patch);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
+
+struct changes plan_prune(struct arena *arena, const struct installed_patch *patch)
+{
+    struct changes changes = {0};
+
+    if (patch->state != PATCH_ORPHANED && patch->state != PATCH_SUPERSEDED)
+        return changes;
+    for (size_t i = 0; i < patch->objects.count; i++)
+        *VEC_PUSH(arena, &changes) =
+            (struct change){.action = CHANGE_DELETE, .before = patch->objects.items[i]};
+    return changes;
+}

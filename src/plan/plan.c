@@ -1,0 +1,269 @@
+/* Which accounts get a patch, what each patch grants, and what is withheld. */
+#include "objects.h"
+
+#include "drarbac/check/patch.h"
+#include "drarbac/check/suggest.h"
+#include "drarbac/plan/policy.h"
+#include "drarbac/rbac/objects.h"
+
+struct planner {
+    struct arena *arena;
+    const struct check_options *options;
+    struct source_abilities abilities;
+    const struct check_result *result;
+    struct patch **by_principal;
+    VEC(struct patch *) patches;
+    struct suggestion everything; /* the flags with which all that can be granted is */
+    bool withholds;
+};
+
+/* One finding's refused permissions, sorted by what becomes of them. */
+struct sorting {
+    struct permissions granted;
+    struct permissions withheld; /* gaps that more flags would mend */
+    bool withholds_writes;
+    bool leaves_gaps;
+};
+
+void plan_add_grant(struct arena *arena, struct permissions *grants,
+                    const struct component *component, struct permission permission)
+{
+    permissions_add_once(arena, grants, permission);
+    if (component->type == COMPONENT_AUTOSCALER && resource_is_dra(permission.resource) &&
+        permission_is_cluster_wide_read(permission))
+        permissions_add_once(arena, grants, permission_with_verb(permission, "get"));
+}
+
+static enum consent consent_given(const struct planner *planner, const struct principal *principal)
+{
+    if (!principal->named)
+        return CONSENT_NONE;
+    return planner->options->allow_writes ? CONSENT_WRITES : CONSENT_NAME;
+}
+
+/* Shows the rules that mend `permissions`, which share a reason never to be granted. */
+static void tell_never(struct arena *arena, const char *why, const struct permissions *permissions,
+                       struct diagnostics *said)
+{
+    struct strings scopes = permissions_scopes(arena, permissions);
+
+    VEC_EACH (const char *const, namespace, &scopes) {
+        struct permissions in_scope = permissions_in_scope(arena, permissions, *namespace);
+        cJSON *rules = json_add_array(json_new_object(arena), "rules");
+        struct strings lines = {0};
+        rules_add(arena, rules, &in_scope);
+        for (const cJSON *rule = rules->child; rule; rule = rule->next)
+            strings_add(arena, &lines, json_compact(arena, rule));
+        diagnostic_add(arena, said, DIAGNOSTIC_NEVER_GRANTED,
+                       "No patch grants %s, as that is %s. If you trust it, add this to a %s%s: %s",
+                       permissions_in_prose(arena, &in_scope), why,
+                       *namespace ? "Role in " : "ClusterRole", text_or(*namespace, ""),
+                       strings_join(arena, &lines, " "))
+            ->permissions = in_scope;
+    }
+}
+
+static bool is_wanted(const struct planner *planner, const struct access *access)
+{
+    return access_is_gap(access) ||
+           (planner->options->allow_writes && access_is_warning(access) &&
+            !access->requirement->condition && access->question->decision == DECISION_NOT_ALLOWED);
+}
+
+static struct sorting sort_refusals(const struct planner *planner, const struct finding *finding,
+                                    struct diagnostics *said)
+{
+    struct arena *arena = planner->arena;
+    enum consent given = consent_given(planner, finding->install->principal);
+    struct sorting sorting = {0};
+    struct strings reasons = {0};
+    const char *why;
+
+    VEC_EACH (const struct access, access, &finding->accesses) {
+        if (!is_wanted(planner, access))
+            continue;
+        enum consent needed = policy_consent(finding, access, &why);
+        if (needed <= given) {
+            *VEC_PUSH(arena, &sorting.granted) = access->question->permission;
+            continue;
+        }
+        sorting.leaves_gaps |= access_is_gap(access);
+        if (needed == CONSENT_NEVER) {
+            strings_add_once(arena, &reasons, why);
+        } else {
+            *VEC_PUSH(arena, &sorting.withheld) = access->question->permission;
+            sorting.withholds_writes |= needed == CONSENT_WRITES;
+        }
+    }
+    VEC_EACH (const char *const, reason, &reasons) {
+        struct permissions never = {0};
+        VEC_EACH (const struct access, access, &finding->accesses)
+            if (is_wanted(planner, access) &&
+                policy_consent(finding, access, &why) == CONSENT_NEVER && text_equal(why, *reason))
+                *VEC_PUSH(arena, &never) = access->question->permission;
+        tell_never(arena, *reason, &never, said);
+    }
+    return sorting;
+}
+
+static bool may_be_look_alike(const struct finding *finding, const struct sorting *sorting,
+                              bool has_logs)
+{
+    const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
+
+    if (!finding->should_list_nodes || finding->lists_nodes)
+        return false;
+    if (!finding->install->principal->named && sorting->withheld.count > 0)
+        return true;
+    /* A controller that only its log describes, or a part of a scheduler, may not use nodes. */
+    return (finding->install->component->name || !has_logs) &&
+           !finding->install->component->dra_only &&
+           decision_is_refusal(review_decision(finding->review, list_nodes));
+}
+
+/* Says what is left out, with the command that grants it. */
+static void tell_withheld(struct planner *planner, const struct finding *finding,
+                          const struct sorting *sorting, struct diagnostics *said)
+{
+    struct arena *arena = planner->arena;
+    const struct principal *principal = finding->install->principal;
+    bool is_doubtful = may_be_look_alike(finding, sorting, check_reads_logs(planner->options));
+    bool needs_name = !principal->named && sorting->withheld.count > 0;
+    struct suggestion suggestion = {.allow_writes = sorting->withholds_writes};
+    const char *command = NULL;
+
+    *VEC_PUSH(arena, &suggestion.accounts) = principal->account;
+    if (sorting->withheld.count > 0)
+        command = suggest_fix(arena, planner->options, planner->abilities, suggestion);
+    if (is_doubtful)
+        diagnostic_add(
+            arena, said, DIAGNOSTIC_CANNOT_LIST_NODES,
+            "This account cannot list nodes, as every working autoscaler or scheduler can, "
+            "so the workload may only be named like one.%s",
+            needs_name ? " If you trust it, name its account to get a patch." : "")
+            ->command = needs_name ? command : NULL;
+    if (is_doubtful && needs_name)
+        return;
+    if (sorting->granted.count + sorting->withheld.count > 0 &&
+        !accounts_have(&planner->everything.accounts, principal->account))
+        *VEC_PUSH(arena, &planner->everything.accounts) = principal->account;
+    if (sorting->withheld.count == 0)
+        return;
+
+    planner->withholds = true;
+    planner->everything.allow_writes |= sorting->withholds_writes;
+    struct diagnostic *withheld = diagnostic_add(
+        arena, said, DIAGNOSTIC_WITHHELD,
+        "The patch leaves out %s. That is granted only with %s%s%s.",
+        permissions_in_prose(arena, &sorting->withheld), needs_name ? "--service-account" : "",
+        needs_name && sorting->withholds_writes && !planner->options->allow_writes ? " and " : "",
+        sorting->withholds_writes && !planner->options->allow_writes ? "--allow-writes" : "");
+    withheld->permissions = sorting->withheld;
+    withheld->command = command;
+}
+
+static void add_to_patch(struct planner *planner, const struct finding *finding,
+                         const struct permissions *granted)
+{
+    struct arena *arena = planner->arena;
+    const struct principal *principal = finding->install->principal;
+    struct patch **patch = &planner->by_principal[principal->index];
+
+    if (!*patch) {
+        *patch = *VEC_PUSH(arena, &planner->patches) = arena_alloc(arena, sizeof **patch);
+        **patch = (struct patch){.principal = principal,
+                                 .review = finding->review,
+                                 .name = patch_name(arena, principal->account)};
+    }
+    VEC_EACH (const struct permission, permission, granted) {
+        permissions_add_once(arena, &(*patch)->mends, *permission);
+        plan_add_grant(arena, &(*patch)->grants, finding->install->component, *permission);
+        /* All of a cache's reads, so that the patch does not lean on the half that another role
+         * gives. */
+        VEC_EACH (const struct access, access, &finding->accesses) {
+            struct permission other = access->question->permission;
+            if (access->level == NEED_REQUIRED && permission_is_cluster_wide_read(*permission) &&
+                permission_is_cluster_wide_read(other) &&
+                permission_same_target(*permission, other))
+                permissions_add_once(arena, &(*patch)->grants, other);
+        }
+    }
+}
+
+/* Returns whether it leaves a gap. */
+static bool plan_finding(struct planner *planner, const struct finding *finding,
+                         struct diagnostics *said)
+{
+    const struct install *install = finding->install;
+    bool has_gaps = accesses_gaps(planner->arena, &finding->accesses).count > 0;
+
+    if (!finding->review || !install->principal->has_account ||
+        install_lacks_account(install, &planner->result->objects))
+        return has_gaps;
+    if (!account_is_valid(install->principal->account)) {
+        if (has_gaps)
+            diagnostic_add(planner->arena, said, DIAGNOSTIC_NAME_TAKEN,
+                           "There is no patch: the account's name or namespace is a placeholder. "
+                           "Fill it in first.");
+        return has_gaps;
+    }
+
+    struct sorting sorting = sort_refusals(planner, finding, said);
+    tell_withheld(planner, finding, &sorting, said);
+    if (sorting.granted.count > 0)
+        add_to_patch(planner, finding, &sorting.granted);
+    return sorting.leaves_gaps;
+}
+
+/* Returns whether the patch can be made. If not, says so in each finding of its account. */
+static bool plan_changes(const struct planner *planner, struct patch *patch,
+                         struct diagnostics *of_findings)
+{
+    const struct findings *findings = &planner->result->findings;
+    const char *problem =
+        patch_plan_changes(planner->arena, planner->result, planner->abilities, patch);
+
+    for (size_t i = 0; problem && i < findings->count; i++)
+        if (findings->items[i].install->principal == patch->principal)
+            diagnostic_add(planner->arena, &of_findings[i], DIAGNOSTIC_NAME_TAKEN,
+                           "There is no patch: %s.", problem);
+    return !problem;
+}
+
+struct plan plan_fix(struct arena *arena, const struct check_options *options,
+                     struct source_abilities abilities, const struct check_result *result)
+{
+    const struct findings *findings = &result->findings;
+    struct diagnostics *of_findings = arena_alloc(arena, findings->count * sizeof *of_findings);
+    struct planner planner = {
+        .arena = arena, .options = options, .abilities = abilities, .result = result};
+    struct plan plan = {.of_findings = of_findings};
+    size_t principals = 0;
+
+    VEC_EACH (const struct finding, finding, findings)
+        if (finding->install->principal->index >= principals)
+            principals = finding->install->principal->index + 1;
+    planner.by_principal = arena_alloc(arena, principals * sizeof(struct patch *));
+
+    if (result->error || diagnostics_have(&result->diagnostics, DIAGNOSTIC_KIND_UNKNOWN))
+        plan.verdict_after = VERDICT_UNKNOWN;
+    for (size_t i = 0; i < findings->count; i++) {
+        bool leaves_gaps = plan_finding(&planner, &findings->items[i], &of_findings[i]);
+        const struct finding *finding = &findings->items[i];
+        plan.verdict_after = verdict_worst(
+            plan.verdict_after, leaves_gaps ? finding->verdict : finding->verdict_once_granted);
+    }
+    for (size_t i = 0; i < planner.patches.count; i++) {
+        if (plan_changes(&planner, planner.patches.items[i], of_findings))
+            *VEC_PUSH(arena, &plan.patches) = *planner.patches.items[i];
+        else
+            plan.verdict_after = VERDICT_UNKNOWN;
+    }
+
+    plan.withholds = planner.withholds;
+    if (plan.withholds || plan.patches.count > 0)
+        plan.command = suggest_fix(arena, options, abilities,
+                                   plan.withholds || options->self ? planner.everything
+                                                                   : (struct suggestion){0});
+    return plan;
+}

@@ -1,0 +1,99 @@
+#include "drarbac/plan/policy.h"
+
+#include <string.h>
+
+/* Whether `word` is among the words of `list`, each of which stands between spaces. */
+static bool is_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; length > 0 && (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+static bool runs_containers(struct resource resource)
+{
+    return is_among(resource.name, " pods replicationcontrollers deployments daemonsets "
+                                   "statefulsets replicasets jobs cronjobs ") &&
+           (!*resource.subresource || text_equal(resource.subresource, "ephemeralcontainers"));
+}
+
+const char *policy_forbids(struct permission permission)
+{
+    struct resource resource = permission.resource;
+    bool changes = is_among(permission.verb, " create update patch ");
+
+    if (!resource_is_plain(resource) || strchr(permission.verb, '*') ||
+        (permission.namespace && !name_is_label(permission.namespace)) ||
+        (permission.name && (!*permission.name || strpbrk(permission.name, "$ {}%/*"))))
+        return "a wildcard or an invalid name";
+    if (!*resource.group && text_equal(resource.name, "secrets"))
+        return "access to Secrets";
+    if (text_equal(resource.subresource, "token") ||
+        text_equal(resource.group, "authentication.k8s.io"))
+        return "access to tokens";
+    if (is_among(resource.group,
+                 " " RBAC_GROUP " admissionregistration.k8s.io certificates.k8s.io "))
+        return "access to RBAC, admission or certificate objects";
+    if (is_among(permission.verb, " escalate bind ") ||
+        text_starts_with(permission.verb, "impersonate"))
+        return "a way to gain other rights";
+    if (is_among(resource.subresource, " exec attach portforward proxy "))
+        return "a way into pods or nodes";
+    if (changes && runs_containers(resource))
+        return "a way to run any container";
+    /* On EKS it maps cloud identities to users, so a write to it is a way to become anyone. */
+    if (changes && text_equal(resource.name, "configmaps") &&
+        text_equal(permission.name, "aws-auth"))
+        return "a way to gain other rights";
+    return NULL;
+}
+
+enum consent policy_consent(const struct finding *finding, const struct access *access,
+                            const char **why)
+{
+    const struct requirement *requirement = access->requirement;
+    struct permission permission = access->question->permission;
+    bool is_read = verb_is_read(permission.verb);
+
+    *why = policy_forbids(permission);
+    if (!*why && !is_read && requirement->origin == ORIGIN_LOG)
+        *why = "a write that only a log knows of";
+    if (!*why && requirement->name_is_chosen &&
+        !text_equal(permission.namespace, finding->install->principal->account.namespace))
+        *why = "for a name that the workload chose outside its own namespace";
+    if (*why)
+        return CONSENT_NEVER;
+    if (!is_read || access->level != NEED_REQUIRED)
+        return CONSENT_WRITES;
+    /* Whoever can list nodes was given cluster-wide reads by an admin before. */
+    return permission_is_cluster_wide_read(permission) && requirement->origin == ORIGIN_CATALOG &&
+                   finding->should_list_nodes && finding->lists_nodes
+               ? CONSENT_NONE
+               : CONSENT_NAME;
+}
+
+static bool need_names(const struct need *need, struct permission permission)
+{
+    VEC_EACH (const struct resource, resource, &need->resources)
+        if (text_equal(resource->name, permission.resource.name) &&
+            text_equal(resource->subresource, permission.resource.subresource))
+            return strings_have(&need->verbs, permission.verb);
+    return false;
+}
+
+bool policy_may_have_granted(const struct component *component, struct permission permission)
+{
+    /* The first release granted any such read that a catalog named, also of RBAC objects. */
+    if (permission_is_cluster_wide_read(permission) && resource_is_plain(permission.resource) &&
+        *permission.resource.group)
+        return true;
+    if (policy_forbids(permission))
+        return false;
+    VEC_EACH (const struct need, need, &component->needs)
+        if (need_names(need, permission))
+            return true;
+    /* An account of no known component may have been patched as any. */
+    return verb_is_read(permission.verb) || !component->name;
+}

@@ -1,0 +1,114 @@
+/* The patch alone, as `fix --dry-run` prints it. */
+#include "writers.h"
+
+#include "drarbac/base/yaml.h"
+#include "drarbac/check/owner.h"
+#include "drarbac/rbac/objects.h"
+
+void patch_add_objects(cJSON *list, const struct cluster_report *report)
+{
+    VEC_EACH (const struct patch, patch, &report->plan.patches)
+        VEC_EACH (const struct change, change, &patch->changes)
+            cJSON_AddItemToArray(list, must_allocate(cJSON_Duplicate(change->object, true)));
+}
+
+const char *patch_as_yaml(struct arena *arena, const struct cluster_report *report,
+                          struct error *error)
+{
+    struct strings documents = {0};
+
+    (void)error;
+    VEC_EACH (const struct patch, patch, &report->plan.patches)
+        VEC_EACH (const struct change, change, &patch->changes)
+            strings_add(arena, &documents, yaml_print(arena, change->object));
+    return strings_join(arena, &documents, "---\n");
+}
+
+const char *patch_as_json(struct arena *arena, const struct cluster_report *report,
+                          struct error *error)
+{
+    cJSON *list = json_new_object(arena);
+
+    (void)error;
+    json_add_string(list, "apiVersion", "v1");
+    json_add_string(list, "kind", "List");
+    patch_add_objects(json_add_array(list, "items"), report);
+    return report->plan.patches.count > 0 ? json_pretty(arena, list) : "";
+}
+
+/* What the install's own roles lack: all that its patch grants now, and all that it would. */
+static struct permissions lacking_in_install(struct arena *arena,
+                                             const struct cluster_report *report,
+                                             const struct finding *finding)
+{
+    struct permissions lacking = {0};
+
+    VEC_EACH (const struct permission, permission, &finding->resting_on_patch)
+        permissions_add_once(arena, &lacking, *permission);
+    VEC_EACH (const struct patch, patch, &report->plan.patches)
+        if (patch->principal == finding->install->principal)
+            VEC_EACH (const struct permission, permission, &patch->grants)
+                permissions_add_once(arena, &lacking, *permission);
+    return lacking;
+}
+
+static const char *values_text(struct arena *arena, const char *key,
+                               const struct permissions *lacking)
+{
+    struct permissions cluster_wide = permissions_in_scope(arena, lacking, NULL);
+    struct permissions namespaced = {0};
+    struct strings steps = text_split(arena, key, '.');
+    cJSON *values = json_new_object(arena);
+    cJSON *parent = values;
+    struct buf text = {0};
+
+    VEC_EACH (const struct permission, permission, lacking)
+        if (permission->namespace)
+            *VEC_PUSH(arena, &namespaced) = *permission;
+    if (namespaced.count > 0)
+        buf_printf(&text,
+                   "# %s cannot hold these, as it would grant them in every namespace.\n"
+                   "# Keep them in a Role, such as the plain patch has: %s.\n",
+                   text_escape(arena, key),
+                   text_escape(arena, permissions_in_prose(arena, &namespaced)));
+    if (cluster_wide.count == 0)
+        return buf_take(&text, arena);
+
+    for (size_t i = 0; i + 1 < steps.count; i++)
+        parent = json_add_object(parent, steps.items[i]);
+    rules_add(arena, json_add_array(parent, steps.items[steps.count - 1]), &cluster_wide);
+    buf_printf(&text,
+               "# Append these to any rules that your values already have under this key:\n"
+               "# Helm replaces a list whole. Keep your other values too.\n%s",
+               yaml_print(arena, values));
+    return buf_take(&text, arena);
+}
+
+const char *patch_as_helm_values(struct arena *arena, const struct cluster_report *report,
+                                 struct error *error)
+{
+    const struct finding *chosen = NULL;
+    struct permissions lacking = {0};
+
+    VEC_EACH (const struct finding, finding, &report->findings) {
+        struct permissions its = lacking_in_install(arena, report, finding);
+        if (its.count == 0)
+            continue;
+        if (chosen && chosen->install->principal != finding->install->principal) {
+            error_set(error, "several accounts need rules, and values are for one release");
+            error_set_hint(error, "pick one with --component or --service-account");
+            return NULL;
+        }
+        chosen = finding;
+        lacking = its;
+    }
+    if (!chosen)
+        return "";
+
+    const char *key = chart_rules_key(arena, &chosen->origin, error);
+    if (key)
+        return values_text(arena, key, &lacking);
+    error_prefix(error, "there are no Helm values for %s", install_text(arena, chosen->install));
+    error_set_hint(error, "leave out -o helm-values: the plain patch survives Helm upgrades");
+    return NULL;
+}

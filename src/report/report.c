@@ -1,0 +1,46 @@
+#include "drarbac/report/report.h"
+
+struct cluster_report report_make(struct arena *arena, const struct check_result *result,
+                                  struct plan plan)
+{
+    struct cluster_report report = {.error = result->error,
+                                    .verdict = result->verdict,
+                                    .kubernetes = result->kubernetes,
+                                    .diagnostics = result->diagnostics,
+                                    .plan = plan};
+
+    for (size_t i = 0; i < result->findings.count; i++) {
+        struct finding finding = result->findings.items[i];
+        finding.diagnostics = (struct diagnostics){0};
+        diagnostics_merge(arena, &finding.diagnostics, &result->findings.items[i].diagnostics);
+        diagnostics_merge(arena, &finding.diagnostics, &plan.of_findings[i]);
+        *VEC_PUSH(arena, &report.findings) = finding;
+    }
+    return report;
+}
+
+void report_fail(struct arena *arena, struct cluster_report *report, const struct error *error)
+{
+    report->error = check_result_failed(arena, error).error;
+    report->verdict = report->plan.verdict_after = VERDICT_UNKNOWN;
+}
+
+enum verdict reports_verdict(const struct cluster_reports *reports)
+{
+    enum verdict worst = VERDICT_OK;
+    for (size_t i = 0; i < reports->count; i++)
+        worst = verdict_worst(worst, reports->items[i]->verdict);
+    return worst;
+}
+
+bool reports_have_warning(const struct cluster_reports *reports)
+{
+    for (size_t i = 0; i < reports->count; i++) {
+        if (diagnostics_have(&reports->items[i]->diagnostics, DIAGNOSTIC_KIND_WARNING))
+            return true;
+        VEC_EACH (const struct finding, finding, &reports->items[i]->findings)
+            if (diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_WARNING))
+                return true;
+    }
+    return false;
+}

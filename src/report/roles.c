@@ -1,0 +1,107 @@
+/* One component's needs as RBAC, to paste or to apply. */
+#include "writers.h"
+
+#include "drarbac/base/yaml.h"
+#include "drarbac/rbac/objects.h"
+
+/* Such as "karpenter 1.14 with DRA on". */
+static const char *title_of(struct arena *arena, const struct component_needs *item)
+{
+    struct version release = program_release(&item->program);
+    const struct switch_state *dra = switch_states_dra(&item->switches, release);
+
+    return arena_printf(arena, "%s%s%s%s", item->program.component->name, release.known ? " " : "",
+                        text_or(version_text(arena, release), ""),
+                        !dra                      ? ""
+                        : dra->state == STATE_OFF ? " with DRA off"
+                                                  : " with DRA on");
+}
+
+const char *requirements_as_rules(struct arena *arena, struct style style,
+                                  const struct requirements_output *output)
+{
+    const struct component_needs *item = output->components.items;
+    cJSON *rules = json_add_array(json_new_object(arena), "rules");
+    struct permissions grants = {0};
+
+    (void)style;
+    VEC_EACH (const struct requirement, requirement, &item->needs.requirements)
+        if (requirement_is_certain(requirement) &&
+            permission_is_cluster_wide_read(requirement->permission))
+            plan_add_grant(arena, &grants, item->program.component, requirement->permission);
+    rules_add(arena, rules, &grants);
+    return arena_printf(arena,
+                        "# What %s reads cluster-wide, for a ClusterRole.\n"
+                        "# It needs more than this: -o rbac has its lease and its writes too.\n%s",
+                        title_of(arena, item), yaml_print(arena, rules));
+}
+
+/* With no node group in sight, a complete role lets it scale each kind that can be one. */
+static void add_grants(struct arena *arena, const struct requirement *requirement,
+                       struct permissions *grants)
+{
+    permissions_add_once(arena, grants, requirement->permission);
+    if (requirement->need->per == PER_NODE_GROUP)
+        VEC_EACH (const struct permissions, set, &requirement->alternatives)
+            VEC_EACH (const struct permission, permission, set)
+                permissions_add_once(arena, grants, *permission);
+}
+
+static void note_what_is_left_out(struct arena *arena, const struct component_needs *item,
+                                  bool lacks_templates, struct buf *text)
+{
+    const struct component *component = item->program.component;
+    struct strings vendors = {0};
+
+    VEC_EACH (const struct need, need, &component->needs)
+        if (need->vendor && !item->program.vendor &&
+            need_applies(need, program_release(&item->program)))
+            strings_add_once(arena, &vendors, need->vendor);
+    if (component->dra_only)
+        buf_add(text, "# Only its needs for DRA are known: it needs more than this.\n");
+    if (vendors.count > 0)
+        buf_printf(text, "# --vendor adds what one of these builds needs: %s.\n",
+                   text_escape(arena, strings_join(arena, &vendors, ", ")));
+    if (item->needs.unmatched.count > 0)
+        buf_add(text, "# Add the rules for your provider's own kinds.\n");
+    if (lacks_templates)
+        buf_add(text,
+                "# Add list and watch on the machine template kinds that your node groups name.\n");
+}
+
+const char *requirements_as_rbac(struct arena *arena, struct style style,
+                                 const struct requirements_output *output)
+{
+    const struct component_needs *item = output->components.items;
+    const char *name = item->program.component->name;
+    const struct switch_state *open;
+    struct permissions grants = {0};
+    bool lacks_templates = false;
+    struct buf text = {0};
+
+    (void)style;
+    VEC_EACH (const struct requirement, requirement, &item->needs.requirements)
+        if (resource_is_plain(requirement->permission.resource))
+            add_grants(arena, requirement, &grants);
+    VEC_EACH (const struct need, need, &item->program.component->needs)
+        lacks_templates |= need->per == PER_NODE_TEMPLATE &&
+                           need_applies(need, program_release(&item->program)) &&
+                           switch_states_decide(&item->switches, need, &open) == STATE_ON;
+    buf_printf(&text, "# All that %s needs, with its pod in %s.\n", title_of(arena, item),
+               item->program.pod_namespace);
+    note_what_is_left_out(arena, item, lacks_templates, &text);
+    if (!output->account)
+        buf_add(&text, "# --service-account NS/NAME adds the bindings.\n");
+
+    struct strings scopes = permissions_scopes(arena, &grants);
+    VEC_EACH (const char *const, namespace, &scopes) {
+        struct permissions in_scope = permissions_in_scope(arena, &grants, *namespace);
+        buf_printf(&text, "%s%s", namespace > scopes.items ? "---\n" : "",
+                   yaml_print(arena, role_object(arena, *namespace, name, &in_scope)));
+        if (output->account)
+            buf_printf(
+                &text, "---\n%s",
+                yaml_print(arena, binding_object(arena, *namespace, name, *output->account)));
+    }
+    return buf_take(&text, arena);
+}
