@@ -1,15 +1,14 @@
 #include "drarbac/logs/files.h"
 
 #include "drarbac/base/interrupt.h"
-#include "drarbac/logs/reader.h"
+#include "tally.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 128 << 10 };
+enum { CHUNK_BYTES = 64 << 10 };
 
 /* An archive or UTF-16 would show no denial, and so look like a healthy log. */
 static bool require_text(const char *bytes, size_t length, struct error *error)
@@ -22,16 +21,24 @@ static bool require_text(const char *bytes, size_t length, struct error *error)
                             "pipe that to --log-file -");
 }
 
-static bool feed_all(int descriptor, char *chunk, struct log_reader *reader, struct error *error)
+static bool feed_all(int descriptor, struct log_tally *tally, struct log_reader *reader,
+                     struct error *error)
 {
+    char chunk[CHUNK_BYTES];
+    bool is_empty = true;
     while (interrupt_await_input(descriptor)) {
         ssize_t count = read(descriptor, chunk, CHUNK_BYTES);
+        if (count == 0 && is_empty) {
+            tally_begin_record(tally, NULL);
+            tally_add_failure(tally, FAILURE_EMPTY_FILE, NULL);
+        }
         if (count == 0)
             return log_reader_finish(reader, error);
         if (count < 0 && errno == EINTR)
             continue;
         if (count < 0)
             return FAIL(error, "%s", strerror(errno));
+        is_empty = false;
         if (!require_text(chunk, (size_t)count, error) ||
             !log_reader_feed(reader, chunk, (size_t)count, error))
             return false;
@@ -45,11 +52,9 @@ static bool read_file(struct log_tally *tally, const char *path, struct error *e
     int descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(error, "%s", strerror(errno));
-    char *chunk = must_allocate(malloc(CHUNK_BYTES));
     struct log_reader *reader = log_reader_open(tally);
-    bool complete = feed_all(descriptor, chunk, reader, error);
+    bool complete = feed_all(descriptor, tally, reader, error);
     log_reader_close(reader);
-    free(chunk);
     if (!is_stdin)
         close(descriptor);
     return complete;

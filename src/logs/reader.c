@@ -45,14 +45,26 @@ static bool append_within_limit(struct buf *line, const char *bytes, size_t leng
     return true;
 }
 
+/* Makes spaces of NULs, and of the no-break spaces in a line that was copied from a web page. */
+static void blank_out(struct buf *line)
+{
+    if (strlen(line->data) == line->length && !strchr(line->data, '\xA0'))
+        return;
+    char *out = line->data;
+    for (const char *at = line->data; at < line->data + line->length; at++) {
+        bool no_break = at[0] == '\xC2' && at[1] == '\xA0';
+        at += no_break;
+        *out++ = (char)(no_break || !*at ? ' ' : *at);
+    }
+    *out = '\0';
+}
+
 /* Parses the line and empties it. */
 static bool parse(struct log_reader *reader, struct buf *line, struct error *error)
 {
     if (line->length == 0)
         return true;
-    char *end = line->data + line->length;
-    for (char *at = line->data; (at = memchr(at, '\0', (size_t)(end - at)));)
-        *at = ' ';
+    blank_out(line);
     const char *text = line->data;
     if (text_starts_with(text, "\xEF\xBB\xBF"))
         text += 3;

@@ -136,6 +136,9 @@ static void reads_every_wording(void **state)
         {"pods \"a\"" REFUSED "create resource \"pods\\/eviction\" in API group \"\" in the "
          "namespace \"web\"",
          ACCOUNT " create pods/eviction web -"},
+        {"nodes is forbidden:\xC2\xA0User \"bob\" cannot get nodes at the\xC2\xA0"
+         "cluster scope",
+         "bob get nodes - -"},
         {"[" NODES ", " LEASE "]", NODES_FOUND "; " LEASE_FOUND},
         {"pods \"a\" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a "
          "resource you can't set finalizers on: User \"" ACCOUNT "\" cannot update "
