@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_USERS_NAMED = 5 };
+enum { MOST_USERS_NAMED = 5, MOST_DENIALS_NAMED = 20 };
 
 /* A line that names no user is its writer's. Of a log file, that is plain only for one install. */
 static void add_own(const struct context *context, const struct install *install,
@@ -25,7 +25,7 @@ struct denials evidence_denials(const struct context *context, const struct asse
     if (context->options->log_files)
         add_own(context, assessment->install, context->options->log_files,
                 context->inventory->principals.count == 1, &denials);
-    return denials;
+    return denials_merge(context->arena, &denials);
 }
 
 /* The update of the program's status ConfigMap. Its name is NULL if there is no telling. */
@@ -104,33 +104,48 @@ static void describe_denials(struct arena *arena, const struct assessment *asses
                              bool still_refused, struct diagnostics *said)
 {
     struct permissions permissions = {0};
-    const char *last_time = NULL;
-    size_t count = 0;
+    struct denial sum = {0};
 
     for (size_t i = 0; i < assessment->denials.count; i++) {
         const struct denial *denial = assessment->denials.items[i];
         if (denial_is_history(denial, assessment->review) == still_refused)
             continue;
-        permissions_add_once(arena, &permissions, denial->permission);
-        count += denial->count;
-        if (denial->last_time && (!last_time || strcmp(denial->last_time, last_time) > 0))
-            last_time = denial->last_time;
+        *VEC_PUSH(arena, &permissions) = denial->permission;
+        denial_add(&sum, denial);
     }
-    if (count > 0)
-        diagnostic_add(
-            arena, said, still_refused ? DIAGNOSTIC_OBSERVED : DIAGNOSTIC_LOG_HISTORY,
-            "The log shows refusals of %s: %s.%s", permissions_in_prose(arena, &permissions),
-            how_often(arena, count, last_time), still_refused ? "" : " That is allowed now.")
-            ->permissions = permissions;
+    if (permissions.count == 0)
+        return;
+    struct permissions named = permissions;
+    const char *more = "";
+    if (named.count > MOST_DENIALS_NAMED) {
+        named.count = MOST_DENIALS_NAMED;
+        more = arena_printf(arena, "; and %zu more", permissions.count - named.count);
+    }
+    diagnostic_add(arena, said, still_refused ? DIAGNOSTIC_OBSERVED : DIAGNOSTIC_LOG_HISTORY,
+                   "The log shows refusals of %s%s: %s.%s", permissions_in_prose(arena, &named),
+                   more, how_often(arena, sum.count, sum.last_time),
+                   still_refused ? "" : " That is allowed now.")
+        ->permissions = permissions;
 }
 
+/* Those of one user or, with NULL, those whose lines name none. */
 static void describe_other_failures(struct arena *arena, const struct evidence *evidence,
-                                    struct diagnostics *said)
+                                    const char *user, struct diagnostics *said)
 {
-    VEC_EACH (const struct other_failure, failure, &evidence->other_failures)
-        diagnostic_add(arena, said, DIAGNOSTIC_NOT_RBAC,
-                       "The log shows a failure that is not RBAC, so no grant mends it: %s (%s).",
-                       failure->what, how_often(arena, failure->count, failure->last_time));
+    VEC_EACH (const struct other_failure, failure, &evidence->other_failures) {
+        if (!text_equal(failure->user, user))
+            continue;
+        const char *when = how_often(arena, failure->count, failure->last_time);
+        if (failure->may_be_rbac)
+            diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD,
+                           "A permission may be missing that could not be checked: %s (%s).",
+                           failure->what, when);
+        else
+            diagnostic_add(
+                arena, said, DIAGNOSTIC_NOT_RBAC,
+                "The log shows a failure that is not RBAC, so no grant mends it: %s (%s).",
+                failure->what, when);
+    }
 }
 
 struct diagnostics evidence_describe(const struct context *context,
@@ -146,13 +161,16 @@ struct diagnostics evidence_describe(const struct context *context,
     describe_status(context, assessment, finding, &said);
     describe_denials(arena, assessment, true, &said);
     describe_denials(arena, assessment, false, &said);
+    if (context->options->log_files && assessment->install->principal->user)
+        describe_other_failures(arena, context->options->log_files,
+                                assessment->install->principal->user, &said);
     if (context->options->pod_logs && !logs)
         diagnostic_add(
             arena, &said, DIAGNOSTIC_LOG_UNREAD,
             "No log was read, as no known workload runs as it. Give its log with --log-file.");
     if (!logs)
         return said;
-    describe_other_failures(arena, &logs->evidence, &said);
+    describe_other_failures(arena, &logs->evidence, NULL, &said);
     if (logs->problems.count > 0)
         diagnostic_add(arena, &said, DIAGNOSTIC_LOG_UNREAD, "Not all its logs were read: %s.",
                        strings_join(arena, &logs->problems, "; "));
@@ -162,12 +180,29 @@ struct diagnostics evidence_describe(const struct context *context,
     return said;
 }
 
-static void add_other_users(struct arena *arena, const struct evidence *evidence,
-                            const struct map *checked, struct strings *users)
+static void add_other_users(struct arena *arena, const struct evidence *evidence, struct map *seen,
+                            struct strings *users)
 {
     VEC_EACH (const struct denial, denial, &evidence->denials)
-        if (denial->user && !map_get(checked, denial->user))
-            strings_add_once(arena, users, denial->user);
+        if (denial->user && !map_get(seen, denial->user)) {
+            map_put(arena, seen, denial->user, seen);
+            strings_add(arena, users, denial->user);
+        }
+}
+
+static void describe_unattributed(struct arena *arena, const struct evidence *evidence,
+                                  struct diagnostics *said)
+{
+    struct permissions permissions = {0};
+
+    VEC_EACH (const struct denial, denial, &evidence->denials)
+        if (!denial->user)
+            *VEC_PUSH(arena, &permissions) = denial->permission;
+    if (permissions.count > 0)
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD,
+                       "The log shows refusals of %s, and does not say whose they are. Name the "
+                       "account that wrote it with --service-account.",
+                       permissions_in_prose(arena, &permissions));
 }
 
 static void describe_other_users(const struct context *context, struct strings users,
@@ -212,8 +247,10 @@ struct diagnostics evidence_describe_rest(const struct context *context,
             add_other_users(arena, &assessments[i].pod_logs->evidence, &checked, &users);
     if (files) {
         add_other_users(arena, files, &checked, &users);
-        describe_other_failures(arena, files, &said);
-        if (files->denials.count == 0)
+        describe_other_failures(arena, files, NULL, &said);
+        if (context->inventory->principals.count != 1)
+            describe_unattributed(arena, files, &said);
+        if (files->denials.count == 0 && files->other_failures.count == 0)
             diagnostic_add(arena, &said, DIAGNOSTIC_LOG_READ, "The log shows no refused request.");
     }
     if (users.count > 0)

@@ -267,7 +267,8 @@ struct evidence log_tally_evidence(const struct log_tally *tally)
                 entry->failure->what, entry->user, entry->failure->may_be_rbac, entry->count, time};
         else
             *VEC_PUSH(tally->arena, &evidence.denials) =
-                (struct denial){entry->user, entry->permission, entry->count, time};
+                (struct denial){entry->user, entry->permission, entry->count, time,
+                                timestamp_rank(entry->last_time)};
     }
     return evidence;
 }

@@ -143,6 +143,11 @@ struct timestamp timestamp_latest(struct timestamp left, struct timestamp right)
     return spans_new_year ? low : high;
 }
 
+int64_t timestamp_rank(struct timestamp timestamp)
+{
+    return ((int64_t)timestamp.form << 40) + timestamp.seconds;
+}
+
 const char *timestamp_text(struct arena *arena, struct timestamp timestamp)
 {
     time_t seconds = (time_t)timestamp.seconds;

@@ -19,6 +19,8 @@ struct timestamp {
 struct timestamp timestamp_of_line(const char *line);
 /* The later one or, where their forms differ, the more complete one. */
 struct timestamp timestamp_latest(struct timestamp left, struct timestamp right);
+/* A number that sorts timestamps by form, and then by time. */
+int64_t timestamp_rank(struct timestamp timestamp);
 /* As "2026-03-01T08:00:00Z", "2026-03-01 08:00:00" or "Mar 01 08:00:00". NULL for no time. */
 const char *timestamp_text(struct arena *arena, struct timestamp timestamp);
 

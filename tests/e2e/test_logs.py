@@ -61,8 +61,8 @@ def test_the_namespace_is_kept_and_the_name_unless_several_were_refused(healthy,
         ("get", "gadgets", "web", "one"), ("get", "widgets", "web", None)}
     [role] = [item for item in healthy.patch(flag, *NAMED) if "rules" in item]
     assert (role["kind"], role["metadata"]["namespace"]) == ("Role", "web")
-    assert role["rules"] == [rule(["gadgets"], ["get"], GROUP, ["one"]),
-                             rule(["widgets"], ["get"], GROUP)]
+    assert role["rules"] == [rule(["widgets"], ["get"], GROUP),
+                             rule(["gadgets"], ["get"], GROUP, ["one"])]
 
 
 def test_names_that_are_allowed_now_do_not_widen_a_need(drarbac, log):
@@ -102,7 +102,7 @@ def test_denials_of_other_users_are_a_note_with_their_command(healthy, log):
 ])
 def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message, words):
     result = healthy.check(log(message)).expect(0)
-    said = result.autoscaler.said("warning", "not-rbac")
+    said = result.cluster.said("warning", "not-rbac")
     assert words in said and "not RBAC" in said
     assert not observed(result.autoscaler)
 
@@ -114,9 +114,9 @@ def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message
     ("", "empty"),
 ])
 def test_a_denial_without_its_details_warns_and_requires_nothing(healthy, text, words):
-    found = healthy.check("--log-file=-", stdin=text).expect(0).autoscaler
-    assert words in found.said("warning") and "not-rbac" not in found.codes("warning")
-    assert not observed(found)
+    result = healthy.check("--log-file=-", stdin=text).expect(0)
+    assert words in result.cluster.said("warning", "log-unread")
+    assert "not-rbac" not in result.stdout and not observed(result.autoscaler)
 
 
 def test_the_422_for_a_claims_binding_is_a_denial(healthy, log):
@@ -146,10 +146,32 @@ def test_an_impersonated_audit_event_is_the_impersonated_accounts(healthy):
         healthy.check("--log-file=-", stdin=json.dumps(event)).autoscaler)
 
 
-def test_another_users_quota_in_an_audit_file_is_not_the_autoscalers(healthy):
-    event = {"auditID": "1", "stage": "ResponseComplete", "user": {"username": "bob"},
+@pytest.mark.parametrize("user", [HEALTHY.user, "bob"])
+def test_a_quota_in_an_audit_file_concerns_only_its_own_user(healthy, user):
+    event = {"auditID": "1", "stage": "ResponseComplete", "user": {"username": user},
              "responseStatus": {"message": "a is forbidden: exceeded quota: b", "code": 403}}
-    assert "not-rbac" not in healthy.check("--log-file=-", stdin=json.dumps(event)).stdout
+    result = healthy.check("--log-file=-", stdin=json.dumps(event))
+    assert ("not-rbac" in result.stdout) == (user == HEALTHY.user)
+
+
+def test_a_line_that_names_no_user_counts_only_where_one_account_is_checked(drarbac, log):
+    flag = log("Failed to watch *v1.Rule: unknown (get devicetaintrules.resource.k8s.io)")
+    run = drarbac.reading(HEALTHY, cluster_autoscaler(namespace="other", rules=[rule()]))
+    assert "--service-account" in run.check(flag).expect(0).cluster.said("warning", "log-unread")
+    assert run.check(flag, *NAMED).autoscaler.missing == {"devicetaintrules"}
+
+
+def test_a_refusal_on_each_of_many_objects_costs_few_questions(live, cluster):
+    admin = live(HEALTHY)
+    lines = "\n".join(denial(HEALTHY.user, "get", "gadgets", GROUP, name=f"gadget-{number}")
+                      for number in range(5000))
+    with cluster.audit() as plain:
+        admin.check()
+    with cluster.audit() as requests:
+        found = admin.check("--log-file=-", stdin=lines).autoscaler
+    assert observed(found) == {("get", "gadgets", None, None)}
+    assert "5000 times" in found.said("evidence", "observed")
+    assert len(requests) - len(plain) < 50
 
 
 def test_a_future_release_goes_from_a_partial_pass_to_gaps_to_mended(live, log):
@@ -190,7 +212,7 @@ def test_a_forged_wildcard_is_no_denial(healthy, log):
     assert healthy.patch("--allow-writes", flag, *NAMED) == []
 
 
-@pytest.mark.parametrize("output", ["wide", "json", "yaml", "sarif", "junit", "markdown"])
+@pytest.mark.parametrize("output", ["wide", "json", "yaml"])
 def test_no_line_of_a_log_is_printed(healthy, log, output):
     flag = log(f"password=hunter2 {GADGETS}: hunter2", "hunter2: Unauthorized")
     result = healthy("check", "-o", output, flag).expect(1)

@@ -4,12 +4,15 @@
 
 #include "drarbac/rbac/permission.h"
 
+#include <stdint.h>
+
 /* One request that an authorizer refused, as often as it was logged. */
 struct denial {
     const char *user; /* NULL if the line names none: it is then the writer of the log */
     struct permission permission;
     size_t count;
     const char *last_time; /* for people; NULL if no line had a time */
+    int64_t recency;       /* greater for a later `last_time` */
 };
 
 /* Failures of one sort that look like denials, and that name no permission to grant. */

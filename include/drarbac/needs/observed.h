@@ -11,6 +11,17 @@ struct denials {
     size_t capacity;
 };
 
+/* Adds the count of `denial` to `sum`, which keeps the later of their times. */
+void denial_add(struct denial *sum, const struct denial *denial);
+/*
+ * Gives one denial for each permission. Where a verb was refused on very many names, the rest of
+ * them become one denial with no name, so that thousands of nodes do not cost a question each.
+ */
+struct denials denials_merge(struct arena *arena, const struct denials *denials);
+/* The sum of the denials that `permission` covers and that are not history, or NULL for none. */
+const struct denial *denials_covered(struct arena *arena, const struct denials *denials,
+                                     const struct review *review, struct permission permission);
+
 /* Adds to the review every question that observed_requirements() may look at. */
 void observed_add_questions(struct arena *arena, const struct denials *denials,
                             struct review *review);
