@@ -121,6 +121,14 @@ def test_a_hook_grants_only_if_it_stays(drarbac, marked, annotations, stays):
     assert stays or "hook" in result.cluster.said("warning", "grant-ignored")
 
 
+def test_another_accounts_hook_is_not_spoken_of(drarbac):
+    items = grant("migrate", [rule()], user_subject("job"))
+    for item in items:
+        item["metadata"]["annotations"] = {HELM: "test"}
+    result = drarbac.reading(INSTALL, items).check()
+    assert [remark["code"] for remark in result.cluster["remarks"]] == ["files-only"]
+
+
 def test_a_rejected_object_does_not_replace_an_earlier_one(drarbac):
     healthy = cluster_autoscaler(rules=[rule()])
     result = drarbac.reading(healthy, {**healthy.role, "rules": [rule(verbs=[])]}).check()

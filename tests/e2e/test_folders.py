@@ -140,6 +140,7 @@ HARMLESS = {
     "a JSON patch": '[{"op": "replace", "path": "/spec/replicas", "value": 2}]',
     "another tool's rules": "rules:\n  line-length: disable\n",
     "JSON with comments": '{\n  // strict\n  "a": [1, 2}\n',
+    "an address in a broken file": "# github.com/kubernetes/autoscaler\na: b: c\n",
     "bytes": b"\x00\x05\x16\x07\xff\xff",
     "half of a UTF-16 pair": b"\xff\xfea\x00\x00\xd8",
     "another chart's template": "kind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\n",
@@ -172,6 +173,7 @@ OF_OTHER_KINDS = {
 NEVER_PASSED = {
     "a syntax error": text_of(SECOND) + "a: b: c\n",
     "a syntax error before it": "a: b: c\n" + text_of(SECOND),
+    "only its image": "kind: Deployment\n\timage: mirror/kubernetes/autoscaler:v1.35.0\n",
     "UTF-16 with no mark": text_of(SECOND).encode("utf-16-le"),
     "cut-off JSON": json.dumps({"kind": "List", "items": list(SECOND)})[:-9],
     "a slip in the kind": [{**SECOND.workload, "kind": "deployment"}],
@@ -244,6 +246,14 @@ def test_only_the_chosen_component_can_fail_the_check(folder, name):
              "karpenter.yaml": karpenter(rules=[rule()])}
     folder(files).expect(2)
     folder(files, "--component", "karpenter").expect(0)
+
+
+def test_a_component_that_is_not_checked_fails_nothing(folder):
+    pod = workload("queue", "meadow", "registry.example/kueue:v0.15.0")["spec"]["template"]["spec"]
+    for content in ([of_kind("Pod", "v1", pod)], "image: kueue:v0.15.0\na: b: c\n"):
+        files = {"all.yaml": HEALTHY, "odd.yaml": content}
+        folder(files).expect(0)
+        assert "odd.yaml" in folder(files, "--all-components").expect(2).stdout
 
 
 def test_a_patch_never_replaces_its_workload(drarbac):

@@ -124,6 +124,16 @@ def test_a_rule_with_many_groups_and_resources_is_read(drarbac):
     drarbac.reading(cluster_autoscaler(rules=[rule()]), wide).check().expect(0)
 
 
+@pytest.mark.parametrize("form, needle", [
+    ("CRLF", "apiVersion: apps/v1"), ("a YAML List", "- apiVersion: apps/v1"),
+    ("helm install --dry-run", "apiVersion: apps/v1"), ("a JSON List", '"apps/v1"')])
+def test_a_workload_has_its_file_and_line(drarbac, tmp_path, form, needle):
+    text = SAME_AS_CLEAN[form]
+    (tmp_path / "all").write_bytes(text.encode())
+    line = text[:text.index(needle)].count("\n") + (0 if "JSON" in form else 1)
+    assert drarbac.check("-f", "all").autoscaler["location"] == {"file": "all", "line": line}
+
+
 def test_an_empty_pipe_is_not_a_pass(drarbac):
     drarbac.check("-f", "-", stdin="").expect(2)
 

@@ -207,7 +207,7 @@ static bool lists_any(struct arena *arena, const char *annotation, const char *w
     return false;
 }
 
-static const char *hook_problem(struct arena *arena, const cJSON *object)
+const char *admission_passing_hook(struct arena *arena, const cJSON *object)
 {
     static const struct {
         const char *tool;
@@ -238,13 +238,12 @@ static const char *hook_problem(struct arena *arena, const cJSON *object)
     return NULL;
 }
 
-const char *admission_problem(struct arena *arena, enum kind kind, const cJSON *object)
+const char *admission_rejection(struct arena *arena, enum kind kind, const cJSON *object)
 {
     const char *problem = metadata_problem(arena, object);
 
     if (!problem)
         problem = kind == KIND_ROLE || kind == KIND_CLUSTER_ROLE ? role_problem(arena, kind, object)
                                                                  : binding_problem(kind, object);
-    return problem ? arena_printf(arena, "the API server rejects it, because %s", problem)
-                   : hook_problem(arena, object);
+    return problem ? arena_printf(arena, "the API server rejects it, because %s", problem) : NULL;
 }

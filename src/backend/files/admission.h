@@ -4,10 +4,11 @@
 
 #include "drarbac/api/object.h"
 
-/*
- * Returns NULL if it will, and else a clause that says why not: the API server rejects it, or it
- * is a hook that does not stay. The object has passed object_fault(). A placeholder is no fault.
- */
-const char *admission_problem(struct arena *arena, enum kind kind, const cJSON *object);
+/* Both take an object that has passed object_fault(), and give a clause or else NULL. */
+
+/* Why the API server rejects it. A placeholder is no fault. */
+const char *admission_rejection(struct arena *arena, enum kind kind, const cJSON *object);
+/* Why it is a hook that does not stay. */
+const char *admission_passing_hook(struct arena *arena, const cJSON *object);
 
 #endif

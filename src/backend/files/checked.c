@@ -6,40 +6,35 @@
 
 #include <string.h>
 
-static size_t component_count(const struct manifests *manifests, const struct search *search)
+bool search_covers(const struct search *search, const struct component *component)
 {
-    return search->components.count ? search->components.count
-                                    : manifests->catalog->components.count;
+    for (size_t i = 0; i < search->components.count; i++)
+        if (search->components.items[i] == component)
+            return true;
+    return search->components.count == 0;
 }
 
-static const struct component *component_at(const struct manifests *manifests,
-                                            const struct search *search, size_t index)
+static bool may_run(const struct component *component, const cJSON *workload)
 {
-    return search->components.count ? search->components.items[index]
-                                    : &manifests->catalog->components.items[index];
+    const cJSON *containers = object_containers(workload);
+    const cJSON *container;
+
+    cJSON_ArrayForEach (container, containers)
+        if (container_runs(component, containers, container))
+            return !workload_is_excluded(component, workload);
+    return workload_suspect(component, workload) != NULL;
 }
 
 const struct component *search_component_of(const struct manifests *manifests,
                                             const struct search *search, const cJSON *workload)
 {
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
+    /* A named account is checked whichever component runs as it. */
+    bool is_named = accounts_have(&manifests->named_accounts, workload_account(workload));
 
-    for (size_t i = 0; i < component_count(manifests, search); i++) {
-        const struct component *component = component_at(manifests, search, i);
-        cJSON_ArrayForEach (container, containers)
-            if (container_runs(component, containers, container))
-                return component;
-    }
+    VEC_EACH (const struct component, component, &manifests->catalog->components)
+        if ((is_named || search_covers(search, component)) && may_run(component, workload))
+            return component;
     return NULL;
-}
-
-struct account checked_account_of(const cJSON *workload)
-{
-    const cJSON *pod = json_at(workload, "spec.template.spec");
-    return (struct account){object_namespace(workload),
-                            text_or(json_string(pod, "serviceAccountName"),
-                                    text_or(json_string(pod, "serviceAccount"), "default"))};
 }
 
 const struct component *checked_component_of(const struct checked *checked, struct entry *entry)
@@ -87,7 +82,7 @@ static void note_subjects(struct checked *checked)
         VEC_EACH (struct entry *const, entry, &(*identity)->versions) {
             if (!checked_component_of(checked, *entry))
                 continue;
-            struct account account = checked_account_of((*entry)->tree);
+            struct account account = workload_account((*entry)->tree);
             map_put(scratch, &checked->accounts, account_text(scratch, account), scratch);
             mention_add_name(scratch, &checked->names, object_name((*entry)->tree));
             note_account(checked, account);
@@ -105,8 +100,8 @@ struct checked checked_find(struct arena *arena, struct manifests *manifests,
 
 bool checked_component_is_in(const struct checked *checked, const char *text)
 {
-    for (size_t i = 0; i < component_count(checked->manifests, checked->search); i++)
-        if (mentions_component(text, component_at(checked->manifests, checked->search, i)))
+    VEC_EACH (const struct component, component, &checked->manifests->catalog->components)
+        if (search_covers(checked->search, component) && mentions_component(text, component))
             return true;
     return false;
 }

@@ -19,12 +19,12 @@ struct checked {
 struct checked checked_find(struct arena *arena, struct manifests *manifests,
                             const struct search *search);
 
-/* The first component of the search that the workload runs, or NULL. */
+bool search_covers(const struct search *search, const struct component *component);
+/* The first checked component that the workload runs or seems to run, or NULL. */
 const struct component *search_component_of(const struct manifests *manifests,
                                             const struct search *search, const cJSON *workload);
 /* The same for a workload's entry, whose tree is then parsed. */
 const struct component *checked_component_of(const struct checked *checked, struct entry *entry);
-struct account checked_account_of(const cJSON *workload);
 
 /* Whether the text mentions a checked component. */
 bool checked_component_is_in(const struct checked *checked, const char *text);

@@ -32,6 +32,14 @@ static bool has_word(struct arena *scratch, const char *text, const char *word)
     return false;
 }
 
+/* It takes a tag or a digest to tell an image such as kubernetes/autoscaler from an address. */
+static bool has_image(struct arena *scratch, const char *text, const char *pattern)
+{
+    pattern += strspn(pattern, "*");
+    return has_word(scratch, text, arena_printf(scratch, "%s:", pattern)) ||
+           has_word(scratch, text, arena_printf(scratch, "%s@", pattern));
+}
+
 bool mentions_component(const char *text, const struct component *component)
 {
     struct arena scratch = {0};
@@ -42,6 +50,9 @@ bool mentions_component(const char *text, const struct component *component)
         found = found || has_word(&scratch, text, *word);
     VEC_EACH (const char *const, word, &component->marker_variables)
         found = found || has_word(&scratch, text, *word);
+    VEC_EACH (const struct vendor, vendor, &component->vendors)
+        VEC_EACH (const char *const, pattern, &vendor->images)
+            found = found || has_image(&scratch, text, *pattern);
     arena_free(&scratch);
     return found;
 }

@@ -8,8 +8,8 @@
 /* In all of these, case does not count, and the cost is linear in the text. */
 
 /*
- * Whether it has the component's name, executable or marker variable. The prefix of a label or an
- * annotation, as in karpenter.sh/nodepool, does not count: other software uses those.
+ * Whether it has the component's name, image, executable or marker variable. The prefix of a label
+ * or an annotation, as in karpenter.sh/nodepool, does not count: other software uses those.
  */
 bool mentions_component(const char *text, const struct component *component);
 /* Adds a name to those that mentions_name() looks for. */

@@ -74,11 +74,6 @@ static bool runs_a_component(const struct catalog *catalog, const cJSON *contain
     return false;
 }
 
-bool objects_wants_workload(const struct catalog *catalog, const cJSON *workload)
-{
-    return workload_is_of_interest(catalog, workload);
-}
-
 static const cJSON *first_fault(const struct parsed *parsed, enum kind kind, bool *is_wanted,
                                 struct error *error)
 {
@@ -89,7 +84,7 @@ static const cJSON *first_fault(const struct parsed *parsed, enum kind kind, boo
 
     if (fault)
         return fault;
-    *is_wanted = !kind_is_workload(kind) || objects_wants_workload(catalog, parsed->node);
+    *is_wanted = !kind_is_workload(kind) || workload_is_of_interest(catalog, parsed->node);
     if ((fault = template_hole(parsed->node, *is_wanted)))
         error_set(error, "a name or image holds {{");
     cJSON_ArrayForEach (container, containers)
@@ -160,7 +155,9 @@ static void add_checked_kind(struct arena *scratch, const struct parsed *parsed,
             return;
         entry.problem = error.message;
     } else if (text_equal(kind_info(kind)->group, RBAC_GROUP)) {
-        entry.problem = admission_problem(scratch, kind, object);
+        const char *hook = admission_passing_hook(scratch, object);
+        entry.is_hook = hook != NULL;
+        entry.problem = hook ? hook : admission_rejection(scratch, kind, object);
     }
     entry.may_bear = entry.wholeness != WHOLE && may_bear(object);
     store_add_entry(parsed->manifests, entry,

@@ -27,7 +27,5 @@ struct parsed objects_item(struct arena *arena, struct parsed list, const cJSON 
  */
 void other_kinds_add(struct arena *scratch, const struct parsed *parsed, const char *group,
                      bool is_checked_kind);
-/* Whether a check may have anything to say of the workload. */
-bool objects_wants_workload(const struct catalog *catalog, const cJSON *workload);
 
 #endif

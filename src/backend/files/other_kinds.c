@@ -2,6 +2,7 @@
 #include "objects.h"
 
 #include "drarbac/base/yaml.h"
+#include "drarbac/workload/recognise.h"
 
 #include <string.h>
 
@@ -77,7 +78,7 @@ static void add_pod_spec(struct search_within *within, const cJSON *spec)
              json_member(metadata, "ownerReferences"));
     add_copy(json_add_object(json_add_object(workload, "spec"), "template"), "spec", spec);
     /* A custom kind may have the name of a built-in one, and must not replace that. */
-    if (objects_wants_workload(manifests->catalog, workload))
+    if (workload_is_of_interest(manifests->catalog, workload))
         store_add_entry(
             manifests,
             new_entry(within, ENTRY_OTHER_WORKLOAD, arena_printf(scratch, "other %s", key)),

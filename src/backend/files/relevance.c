@@ -2,6 +2,8 @@
 #include "checked.h"
 #include "mention.h"
 
+#include "drarbac/workload/recognise.h"
+
 #include <string.h>
 
 enum { MOST_PLACES_NAMED = 3 };
@@ -78,7 +80,7 @@ static void review_grant(struct review_of_input *review, const struct entry *ent
     if (bears)
         tell(review, DIAGNOSTIC_GRANT_IGNORED, entry,
              arena_printf(&parsing, "%s grants nothing: %s.", entry->key, entry->problem));
-    else
+    else if (!entry->is_hook)
         pass_over(review, entry->input, entry->line);
     arena_free(&parsing);
 }
@@ -149,7 +151,7 @@ static void review_other_workload(struct review_of_input *review, struct entry *
 
     if (!component || is_owned_within(review, entry->tree))
         return;
-    struct account account = checked_account_of(entry->tree);
+    struct account account = workload_account(entry->tree);
     const char *id = account_text(scratch, account);
     /* Its account is then either left out, or judged as one with no workload. */
     if (named->count > 0 &&

@@ -3,14 +3,6 @@
 
 #include <string.h>
 
-static bool is_searched_for(const struct search *search, const struct component *component)
-{
-    for (size_t i = 0; i < search->components.count; i++)
-        if (search->components.items[i] == component)
-            return true;
-    return !component || search->components.count == 0;
-}
-
 static struct entry *workload_in_force(struct manifests *manifests, const struct search *search,
                                        struct identity *identity)
 {
@@ -37,7 +29,7 @@ static void search_files(void *self, struct search *search)
     manifests->reviewed = true;
     diagnostics_merge(manifests->results, &search->diagnostics, &manifests->diagnostics);
     VEC_EACH (struct notice *const, notice, &manifests->notices)
-        if (is_searched_for(search, (*notice)->component))
+        if (!(*notice)->component || search_covers(search, (*notice)->component))
             diagnostics_merge(manifests->results, &search->diagnostics,
                               &(struct diagnostics){&(*notice)->diagnostic, 1, 1});
 }

@@ -49,6 +49,7 @@ struct entry {
     const struct binding *binding; /* if it is one */
     /* Why the cluster will not have it as it is written, as a clause; or NULL. */
     const char *problem;
+    bool is_hook;  /* that is its problem, which is then no fault */
     bool may_bear; /* a workload that sets something which a verdict rests on */
 };
 
