@@ -1,13 +1,76 @@
 #include "load_manifests.h"
 
+#include "console.h"
+#include "drarbac/backend/gitops.h"
+#include "drarbac/base/buf.h"
+#include "drarbac/base/product.h"
+
+static void announce(const char *command)
+{
+    console_say("Running %s", command);
+}
+
+static void add_each(struct arena *arena, struct buf *command, const char *flag,
+                     const struct strings *values)
+{
+    VEC_EACH (const char *const, value, values)
+        buf_printf(command, " %s %s", flag, text_shell_quote(arena, *value));
+}
+
+/* A check with the flags that say what is asked, and none that says of what. */
+static const char *check_command(struct arena *arena, const struct settings *settings)
+{
+    const struct arguments *arguments = settings->arguments;
+    struct buf command = {0};
+
+    buf_add(&command, PRODUCT_COMMAND " check");
+    if (settings->check.component)
+        buf_printf(&command, " --component %s",
+                   text_shell_quote(arena, settings->check.component->name));
+    add_each(arena, &command, "--catalog", &arguments->catalogs);
+    add_each(arena, &command, "--target-version", &arguments->target_versions);
+    if (arguments->enable_dra)
+        buf_add(&command, " --enable-dra");
+    if (arguments->dra_only)
+        buf_add(&command, " --dra-only");
+    if (arguments->all_components)
+        buf_add(&command, " --all-components");
+    return buf_take(&command, arena);
+}
+
+static const char *input_flags(struct arena *arena, const struct settings *settings,
+                               const struct gitops_options *options)
+{
+    struct buf flags = {0};
+
+    add_each(arena, &flags, "-f", &options->files);
+    add_each(arena, &flags, "-k", &options->kustomizations);
+    if (settings->arguments->recursive)
+        buf_add(&flags, " -R");
+    return text_trim(arena, buf_take(&flags, arena));
+}
+
 bool load_manifests(struct arena *arena, const struct settings *settings,
                     const struct strings *files, const struct strings *kustomizations,
                     struct manifests *manifests, struct error *error)
 {
-    (void)arena;
-    (void)kustomizations;
-    VEC_EACH (const char *const, path, files)
-        if (!manifests_add_path(manifests, *path, settings->arguments->recursive, error))
-            return false;
-    return true;
+    const struct check_options *check = &settings->check;
+    struct gitops_options options = {
+        .files = *files,
+        .kustomizations = *kustomizations,
+        .recursive = settings->arguments->recursive,
+        .render = settings->arguments->render,
+        .namespace = text_or(settings->arguments->namespace, "default"),
+        .kubernetes = check->kubernetes,
+        .command = check_command(arena, settings),
+        .announce = announce,
+    };
+
+    options.scope = input_flags(arena, settings, &options);
+    VEC_EACH (const struct component, component, &check->catalog->components)
+        if (check_selects(check, component))
+            *VEC_PUSH(arena, &options.components) = component;
+    VEC_EACH (const struct account, account, &check->accounts)
+        strings_add(arena, &options.accounts, account->name);
+    return gitops_load(arena, &options, manifests, error);
 }

@@ -1,0 +1,171 @@
+/* The wording of notices, and those of references. */
+#include "notice.h"
+
+#include "tools.h"
+
+void notice_add(struct input *input, struct location location, const char *command,
+                const char *format, ...)
+{
+    va_list arguments;
+
+    if (++input->reported > NOTICE_MAX_SHOWN)
+        return;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(input->arena, format, arguments);
+    va_end(arguments);
+    struct diagnostic *diagnostic =
+        manifests_add_diagnostic(input->manifests, NULL, DIAGNOSTIC_NOT_RENDERED, "%s", message);
+    diagnostic->command = command;
+    diagnostic->location = location;
+}
+
+const char *notice_command(const struct input *input, const char *scope)
+{
+    const struct gitops_options *options = input->options;
+    bool has_namespace = !text_equal(options->namespace, "default");
+    return arena_printf(input->arena, "%s %s%s%s --render", options->command, scope,
+                        has_namespace ? " -n " : "",
+                        has_namespace ? text_shell_quote(input->arena, options->namespace) : "");
+}
+
+void notice_obstacle(struct input *input, const struct document *reference,
+                     const struct component *component, const char *obstacle)
+{
+    notice_add(input, reference->location, input->options->command,
+               "%s %s %s, and cannot be rendered: %s. Pipe the real manifests to -f -, or check "
+               "the cluster that it runs in.",
+               document_title(input, reference), component ? "installs" : "may install or change",
+               component ? component->name : "an autoscaler", obstacle);
+}
+
+void notice_absent_folder(struct input *input, const struct folder_install *install)
+{
+    if (install->named)
+        notice_obstacle(
+            input, install->from, install->named,
+            arena_printf(input->arena, "its folder %s is not in this repository", install->path));
+    else
+        strings_add(input->arena, &input->not_followed, document_title(input, install->from));
+}
+
+static bool includes(struct input *input, struct tree *tree, const struct file *wanted)
+{
+    const struct contents contents = tree_contents(input, tree);
+    VEC_EACH (struct file *const, file, &contents.resources)
+        if (*file == wanted)
+            return true;
+    return false;
+}
+
+/* One that installs itself, as Flux's first does, begins the chain, so nothing waits for it there.
+ */
+static void claim(struct input *input, const struct folder_install *install)
+{
+    const struct contents contents = folder_contents(input, install);
+    const struct file *own = install->from->origin->file;
+    bool installs_itself = includes(input, install->tree, own);
+
+    VEC_EACH (struct file *const, file, &contents.resources)
+        (*file)->is_claimed |= *file != own;
+    VEC_EACH (struct tree *const, tree, &contents.trees)
+        (*tree)->is_claimed |= !installs_itself || !includes(input, *tree, own);
+}
+
+void notice_claims(struct input *input)
+{
+    /* Reading a folder adds to the references. */
+    for (size_t i = 0; i < input->references.count; i++) {
+        const struct document *reference = input->references.items[i];
+        if (!document_counts(input, reference) &&
+            !(reference->origin->file && reference->origin->file->is_resource))
+            continue;
+        const struct installs installs = installs_of(input, reference);
+        VEC_EACH (const struct folder_install, install, &installs.folders)
+            if (install->tree)
+                claim(input, install);
+    }
+}
+
+/* Whether a build may yet bring a source, a namespace or the value of a variable. */
+static bool build_may_help(const struct input *input, const struct chart_install *install)
+{
+    const struct file *file = install->from->origin->file;
+    if (install->obstacle && !install->obstacle_may_lift)
+        return false;
+    if (file && file->is_resource)
+        return true;
+    VEC_EACH (struct file *const, other, &input->files)
+        if (install->obstacle && path_is_kustomization((*other)->real))
+            return true;
+    return false;
+}
+
+static void notice_chart(struct input *input, const struct chart_install *install)
+{
+    const char *obstacle = helm_obstacle(input, install);
+
+    if (obstacle && (input->reported >= NOTICE_MAX_SHOWN || !build_may_help(input, install)))
+        notice_obstacle(input, install->from, install->component, obstacle);
+    else
+        notice_add(input, install->from->location, notice_command(input, input->options->scope),
+                   "%s installs %s from a chart, which was not rendered.",
+                   document_title(input, install->from), install->component->name);
+}
+
+static void notice_installs(struct input *input, const struct document *reference)
+{
+    const struct installs installs = installs_of(input, reference);
+
+    VEC_EACH (const struct chart_install, install, &installs.charts)
+        if (install->component)
+            notice_chart(input, install);
+    VEC_EACH (const struct folder_install, install, &installs.folders)
+        (install->tree ? notice_folder : notice_absent_folder)(input, install);
+}
+
+void notice_references(struct input *input)
+{
+    for (size_t i = 0; i < input->references.count; i++) {
+        const struct document *reference = input->references.items[i];
+        const struct file *file = reference->origin->file;
+
+        if (!document_counts(input, reference))
+            continue;
+        if (reference->form == FORM_APPLICATION_SET)
+            notice_application_set(input, reference);
+        else if (reference->form == FORM_FOREIGN)
+            notice_obstacle(input, reference, reference->component,
+                            "it names a chart, for a tool that is neither Flux, Argo CD nor k3s");
+        else if (reference->form == FORM_KUSTOMIZATION &&
+                 !(file && path_is_kustomization(file->real)))
+            notice_loose_kustomization(input, reference);
+        else if (!input->options->render && !document_is_superseded(input, reference))
+            notice_installs(input, reference);
+    }
+}
+
+void notice_finish(struct input *input)
+{
+    const struct strings *absent = &input->not_followed;
+
+    if (input->reported > NOTICE_MAX_SHOWN)
+        manifests_add_diagnostic(input->manifests, NULL, DIAGNOSTIC_NOT_RENDERED,
+                                 "The same goes for %zu more, which are not shown.",
+                                 input->reported - NOTICE_MAX_SHOWN);
+    if (input->outputs > NOTICE_MAX_SHOWN)
+        manifests_add_diagnostic(input->manifests, NULL, DIAGNOSTIC_RENDERED,
+                                 "%zu more kustomizations were built; stderr lists the commands.",
+                                 input->outputs - NOTICE_MAX_SHOWN);
+    if (input->unread)
+        manifests_add_diagnostic(input->manifests, NULL, DIAGNOSTIC_UNREAD_INPUT,
+                                 "The input refers to a file that could not be read: %s.",
+                                 input->unread);
+    if (absent->count > 0)
+        manifests_add_diagnostic(
+            input->manifests, NULL, DIAGNOSTIC_PASSED_OVER,
+            "%s%s installs a folder that is not in this repository. No name there suggests an "
+            "autoscaler.",
+            absent->items[0],
+            absent->count > 1 ? arena_printf(input->arena, ", like %zu more,", absent->count - 1)
+                              : "");
+}

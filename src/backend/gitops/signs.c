@@ -1,0 +1,201 @@
+#include "signs.h"
+
+#include "drarbac/workload/image.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_WORD = 512 };
+
+/* After a component's name, these make it the name of something that only goes with it. */
+static const char *const companions[] = {
+    "alert",    "config",  "crd",         "dashboard", "ec2nodeclass",   "exporter",
+    "iam",      "irsa",    "monitor",     "node",      "operator",       "overprovision",
+    "pool",     "priorit", "provisioner", "resources", "servicemonitor", "setting",
+    "template", "ui",      "webhook",     "secret",    "podidentity",    "pod-identity",
+};
+
+/* In lower case, with a hyphen before, between and after its words. */
+static void spell_words(const char *text, size_t length, char words[LONGEST_WORD])
+{
+    size_t used = 0;
+    words[used++] = '-';
+    for (size_t i = 0; i < length && used + 2 < LONGEST_WORD; i++)
+        words[used++] =
+            isalnum((unsigned char)text[i]) ? (char)tolower((unsigned char)text[i]) : '-';
+    words[used++] = '-';
+    words[used] = '\0';
+}
+
+/* What follows `name` as whole words in `words`, from its hyphen on; or NULL. */
+static const char *after_name(const char *words, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = words; length > 0 && (at = strstr(at + 1, name));)
+        if (at[-1] == '-' && at[length] == '-')
+            return at + length;
+    return NULL;
+}
+
+static const char *after_component(const struct component *component, const char *words)
+{
+    const char *rest = after_name(words, component->name);
+    VEC_EACH (const struct chart, chart, &component->charts)
+        rest = rest ? rest : after_name(words, chart->chart);
+    return rest;
+}
+
+static bool has_companion(const char *words)
+{
+    for (const char *at = words; (at = strchr(at, '-')); at++)
+        for (size_t i = 0; i < COUNT_OF(companions); i++)
+            if (text_starts_with(at + 1, companions[i]))
+                return true;
+    return false;
+}
+
+static const struct component *named_by(const struct input *input, const char *text, size_t length)
+{
+    char words[LONGEST_WORD];
+
+    spell_words(text, length, words);
+    VEC_EACH (const struct component *const, component, &input->options->components) {
+        const char *rest = after_component(*component, words);
+        if (rest && !has_companion(rest))
+            return *component;
+    }
+    return NULL;
+}
+
+const struct component *sign_in_name(const struct input *input, const char *name)
+{
+    size_t end = name ? strlen(name) : 0;
+    while (end > 0 && name[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && name[start - 1] != '/')
+        start--;
+    return end > start ? named_by(input, name + start, end - start) : NULL;
+}
+
+const struct component *sign_in_path(const struct input *input, const char *path)
+{
+    const struct component *found = NULL;
+    char words[LONGEST_WORD];
+
+    for (const char *part = text_or(path, ""); *part; part += *part == '/') {
+        size_t length = strcspn(part, "/");
+        const struct component *named = named_by(input, part, length);
+        spell_words(part, length, words);
+        /* karpenter/crds is not Karpenter; karpenter/config/default may well be. */
+        if (named || (has_companion(words) && !text_equal(words, "-config-")))
+            found = named;
+        part += length;
+    }
+    return found;
+}
+
+bool chart_is_other_software(const struct input *input, const char *chart)
+{
+    char words[LONGEST_WORD];
+
+    if (!chart || strpbrk(chart, "${") || sign_in_name(input, chart))
+        return false;
+    spell_words(text_base_name(chart), strlen(text_base_name(chart)), words);
+    VEC_EACH (const struct component *const, component, &input->options->components)
+        if (after_component(*component, words))
+            return true;
+    return strstr(words, "-pod-autoscaler-") || strstr(words, "-proportional-") ||
+           strstr(words, "overprovision") || strstr(words, "-keda-") || strstr(words, "-vpa-");
+}
+
+const struct component *sign_in_image(const struct input *input, const char *image)
+{
+    if (text_is_empty(image) || strstr(image, "://"))
+        return NULL;
+    VEC_EACH (const struct component *const, component, &input->options->components)
+        if (image_vendor(*component, image))
+            return *component;
+    return NULL;
+}
+
+static const struct component *sign_in_pair(const struct input *input, const char *key,
+                                            const char *value, int signs)
+{
+    char words[LONGEST_WORD];
+    const struct component *found = signs & SIGN_NAME ? sign_in_name(input, value) : NULL;
+
+    /* A key with a slash is a label, such as helm.sh/chart. */
+    if (found || !key || strchr(key, '/'))
+        return found;
+    spell_words(key, strlen(key), words);
+    if (signs & SIGN_CHART &&
+        (text_ends_with(words, "chart-") || text_ends_with(words, "chartname-") ||
+         text_ends_with(words, "-chart-name-") || text_ends_with(words, "-chart-ref-")))
+        return sign_in_name(input, value);
+    if (signs & SIGN_IMAGE &&
+        (text_ends_with(words, "image-") || text_ends_with(words, "-repository-") ||
+         text_equal(words, "-newname-")))
+        return sign_in_image(input, value);
+    if (signs & SIGN_SWITCH && text_starts_with(words, "-enable-") && text_equal(value, "true"))
+        return sign_in_name(input, key);
+    return NULL;
+}
+
+/* It reads YAML, templates and HCL alike, as a row of words of which each may be the next's key. */
+const struct component *sign_in_text(const struct input *input, const char *text, int signs)
+{
+    static const char gaps[] = " \t\r\n\"'{}[](),=";
+    char words[2][LONGEST_WORD] = {""};
+    size_t turn = 0;
+
+    for (const char *at = text_or(text, ""); *(at += strspn(at, gaps));) {
+        bool is_comment = *at == '#' || text_starts_with(at, "//");
+        size_t length = strcspn(at, is_comment ? "\n" : gaps);
+        size_t kept = length - (at[length - 1] == ':');
+        if (!is_comment && kept > 0) {
+            turn = 1 - turn;
+            (void)snprintf(words[turn], LONGEST_WORD, "%.*s", (int)(kept < LONGEST_WORD ? kept : 0),
+                           at);
+            const struct component *found =
+                sign_in_pair(input, words[1 - turn], words[turn], signs);
+            if (found)
+                return found;
+        }
+        at += length;
+    }
+    return NULL;
+}
+
+const struct component *sign_in_tree(const struct input *input, const cJSON *tree, int signs)
+{
+    if (!tree)
+        return NULL;
+    const struct component *found = signs & SIGN_NAME ? sign_in_name(input, tree->string) : NULL;
+    if (cJSON_IsString(tree)) {
+        found = sign_or(found, sign_in_pair(input, tree->string, tree->valuestring, signs));
+        /* Values and patches are often YAML within a string. */
+        if (!found && strstr(tree->valuestring, ": "))
+            found = sign_in_text(input, tree->valuestring, signs);
+    }
+    /* A parameter, like a step of a JSON patch, is a key and its value under two other keys. */
+    if (!found && json_string(tree, "value")) {
+        const char *key = text_or(json_string(tree, "name"),
+                                  text_base_name(text_or(json_string(tree, "path"), "")));
+        found = sign_in_pair(input, key, json_string(tree, "value"), signs);
+    }
+    for (const cJSON *child = tree->child; child && !found; child = child->next)
+        found = sign_in_tree(input, child, signs);
+    return found;
+}
+
+const struct component *sign_in_file(struct input *input, const char *path, int signs)
+{
+    struct arena scratch = {0};
+    const struct component *found =
+        path_is_file(path) ? sign_in_text(input, file_text(input, &scratch, path, NULL), signs)
+                           : NULL;
+    arena_free(&scratch);
+    return found;
+}

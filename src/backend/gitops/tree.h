@@ -1,0 +1,72 @@
+/* Kustomizations, and the files and further kustomizations that each is made of. */
+#ifndef DRARBAC_BACKEND_GITOPS_TREE_H
+#define DRARBAC_BACKEND_GITOPS_TREE_H
+
+#include "input.h"
+
+struct trees {
+    struct tree **items;
+    size_t count;
+    size_t capacity;
+};
+
+struct tree {
+    const char *folder;       /* a real path */
+    struct file *file;        /* NULL for a folder of plain manifests */
+    const cJSON *spec;        /* NULL if there is no file, or it is not valid */
+    struct trees bases;       /* components too */
+    struct files resources;   /* the manifests that it lists itself */
+    struct files settings;    /* patches, and what generators and transformers read */
+    struct strings elsewhere; /* resources that are remote or missing */
+    bool is_component;
+    bool is_base; /* another kustomization uses it */
+    bool is_claimed;
+    bool is_built;
+    unsigned visit;
+};
+
+/* All that a tree is made of, itself included, each thing once. */
+struct contents {
+    struct trees trees;
+    struct files resources;
+    struct files settings;
+};
+
+bool path_is_kustomization(const char *path);
+/* The kustomization in a folder, or NULL if it has none. Unread files get `argument`. */
+struct tree *tree_at(struct input *input, const char *folder, size_t argument);
+/* The kustomization whose own file this is, or NULL. */
+struct tree *tree_of_file(struct input *input, const struct file *file);
+
+/* Which manifests of a folder are installed. The patterns are Argo CD's, and may be NULL. */
+struct selection {
+    bool recursive;
+    bool with_kustomizations; /* a folder that has one is built, as Flux does */
+    const char *include;
+    const char *exclude;
+};
+
+/* A tree for a folder that has no kustomization. */
+struct tree *tree_of_manifests(struct input *input, const char *folder, struct selection selection,
+                               size_t argument);
+struct contents tree_contents(struct input *input, struct tree *tree);
+/* The first component that the charts of a kustomization install. */
+const struct component *helm_charts_component(const struct input *input, const cJSON *spec);
+/* The first component that its plain workloads, charts, patches or remote resources speak of. */
+const struct component *contents_component(const struct input *input,
+                                           const struct contents *contents);
+/* Whether some kustomization of it has this key. */
+bool contents_use(const struct contents *contents, const char *key);
+
+/* changes.c */
+
+/*
+ * The first field of a kustomization that may change a verdict on `contents`, or NULL if none can.
+ * Paths in `spec` are taken from `folder`.
+ */
+const char *field_that_matters(struct input *input, const cJSON *spec, const char *folder,
+                               const struct contents *contents);
+/* The documents among its resources that can bear on a verdict. */
+struct documents contents_relevant(const struct input *input, const struct contents *contents);
+
+#endif

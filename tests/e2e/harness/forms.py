@@ -1,0 +1,159 @@
+"""Files of each form in which a repository installs an autoscaler, or only seems to."""
+import json
+
+from .gitops import (CHART, IMAGE, RAISED, application, application_set, argo_chart, argo_folder,
+                     chart_files, custom, flux_kustomization, helm_release, k3s_chart,
+                     kustomization, source, under, wrapper_chart)
+from .objects import cluster_autoscaler, new, rule, workload
+
+URL = "https://charts.example"
+NEW_TAG = [{"name": IMAGE, "newTag": "v1.35.0"}]
+
+
+def old_install(**options):
+    """Healthy as it stands, and broken by a move to 1.35."""
+    return cluster_autoscaler("1.34.0", namespace="orchard", name="grower", **options)
+
+
+def overlay(**fields):
+    return {"app/all.yaml": old_install(),
+            "app/kustomization.yaml": kustomization("all.yaml", **fields)}
+
+
+def operations(kind, *steps, **target):
+    return [{"target": {"kind": kind, **target}, "patch": json.dumps(steps)}]
+
+
+def fragment(**container):
+    return new("Deployment", "grower", "orchard",
+               spec={"template": {"spec": {"containers": [{"name": "main", **container}]}}})
+
+
+def installed_by(reference):
+    return {"app/all.yaml": old_install(), "sync.yaml": reference}
+
+
+DROP_A_RULE = operations("ClusterRole", {"op": "remove", "path": "/rules/0"})
+TEMPLATED = {"repoURL": URL, "chart": "{{ .addon }}"}
+
+# Kustomize alone can build these, and each then has gaps.
+BUILT = {
+    "new tag": overlay(images=NEW_TAG),
+    "patch of the role": overlay(patches=DROP_A_RULE),
+    "patch in a file": {**overlay(patches=[{"path": "patch.yaml"}]),
+                        "app/patch.yaml": fragment(image=f"{IMAGE}:v1.35.0")},
+    "patch of the flags": overlay(patchesStrategicMerge=[json.dumps(
+        fragment(args=["--enable-dynamic-resource-allocation"]))]),
+    "patch by a pattern": overlay(patches=operations(
+        "Deployment", {"op": "add", "path": "/spec/template/spec/serviceAccountName", "value": "x"},
+        name="gro.*")),
+    "component": {**overlay(components=["../part"]),
+                  "part/kustomization.yaml": kustomization(kind="Component", images=NEW_TAG)},
+    "overlay of a base": {**overlay(),
+                          "prod/kustomization.yaml": kustomization("../app", images=NEW_TAG)},
+    "renamed image": {
+        "app/all.yaml": old_install(image="placeholder", command=[]),
+        "app/kustomization.yaml": kustomization("all.yaml", images=[
+            {"name": "placeholder", "newName": IMAGE, "newTag": "v1.35.0"}])},
+    "Flux images": installed_by(flux_kustomization("./app", images=NEW_TAG)),
+    "Flux patches": {**overlay(), "sync.yaml": flux_kustomization("./app", patches=DROP_A_RULE)},
+    "Flux postBuild": {
+        "app/all.yaml": old_install(image=IMAGE + ":${TAG}"),
+        "sync.yaml": flux_kustomization("./app", postBuild={"substitute": {"TAG": "v1.35.0"}})},
+    "Argo CD images": {**overlay(), "sync.yaml": application(
+        argo_folder("app", kustomize={"images": [f"{IMAGE}:v1.35.0"]}))},
+}
+
+NOTICED = {
+    **BUILT,
+    "namespace": overlay(namespace="meadow"),
+    "name prefix": overlay(namePrefix="prod-"),
+    "replacements": overlay(replacements=[{"source": {"kind": "ConfigMap"}}]),
+    "unlisted grant": {
+        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
+        "app/kustomization.yaml": kustomization("all.yaml")},
+    "remote resource": {"kustomization.yaml": kustomization(f"{URL}/cluster-autoscaler/all.yaml")},
+    "helmCharts": {"kustomization.yaml": kustomization(helmCharts=[{"name": CHART, "repo": URL}])},
+    "invalid kustomization": {**overlay(), "app/kustomization.yaml": "images: [\n"},
+    "Flux targetNamespace": installed_by(flux_kustomization("./app", targetNamespace="meadow")),
+    "Flux folder elsewhere": {"sync.yaml": flux_kustomization("./addons/karpenter")},
+    "Flux variable chart": {
+        "app/a.yaml": helm_release("${APP}", chart="${APP}"),
+        "sync.yaml": flux_kustomization("./app", postBuild={"substitute": {"APP": "karpenter"}})},
+    "patch of a chart's name": {
+        "a.yaml": helm_release(chart="base"),
+        "kustomization.yaml": kustomization("a.yaml", patches=operations(
+            "HelmRelease", {"op": "replace", "path": "/spec/chart/spec/chart", "value": CHART}))},
+    "HelmRelease": {"a.yaml": [source(URL), helm_release(values=RAISED)]},
+    "HelmRelease without its source": {"a.yaml": helm_release(chart="karpenter")},
+    "vendor's chart": {"a.yaml": helm_release(chart="aws-cluster-autoscaler-chart")},
+    "chartRef": {"a.yaml": [source("oci://registry.example/karpenter/karpenter", "OCIRepository"),
+                            helm_release(chartRef={"kind": "OCIRepository", "name": "charts"})]},
+    "generic chart": {"a.yaml": helm_release(chart="app",
+                                             values={"main": {"image": {"repository": IMAGE}}})},
+    "release's name": {"a.yaml": helm_release("cluster-autoscaler", chart="app")},
+    "Application": {"a.yaml": application(argo_chart(URL))},
+    "second source": {"a.yaml": application(argo_folder(ref="values"), argo_chart(URL))},
+    "Argo CD folder elsewhere": {"a.yaml": application(argo_folder("charts/karpenter/prod"))},
+    "chart of Applications": {"a.yaml": application(argo_chart(
+        URL, "apps", values="applications:\n  one:\n    source:\n      chart: karpenter\n"))},
+    "ApplicationSet": {"a.yaml": application_set(argo_chart(URL))},
+    "list generator": {"a.yaml": application_set(TEMPLATED,
+                                                 {"list": {"elements": [{"addon": "karpenter"}]}})},
+    "k3s": {"a.yaml": k3s_chart(URL)},
+    "another tool": {"a.yaml": custom("addons.example/v1", "Addon", "x", None, chartName=CHART)},
+    "helmfile": {"helmfile.yaml": "releases:\n- name: x\n  chart: scalers/cluster-autoscaler\n"},
+    "helmfile template": {
+        "helmfile.d/a.yaml.gotmpl": "{{ if true }}\n- chart: oci://x/karpenter\n"},
+    "wrapper chart": under("addon", wrapper_chart(URL)),
+    "chart's source": under("chart", chart_files()),
+    "Terraform release": {"a.tf": 'resource "helm_release" "x" {\n  chart = "karpenter"\n}\n'},
+    "Terraform module": {"a.tf": 'module "addons" {\n  enable_cluster_autoscaler = true\n}\n'},
+}
+
+WEB = workload("web", "shop", "registry.example/web:1")
+OTHER_CHARTS = ("karpenter-crd", "cluster-proportional-autoscaler", "vertical-pod-autoscaler",
+                "keda")
+
+# None of these can change a verdict.
+HARMLESS = {
+    **{chart: {"a.yaml": [helm_release("karpenter", chart=chart),
+                          application(argo_chart(URL, chart)),
+                          application_set(argo_chart(URL, chart)), k3s_chart(URL, chart)]}
+       for chart in OTHER_CHARTS},
+    "node pools": {"a.yaml": [helm_release("karpenter-nodepools", chart="raw"),
+                              flux_kustomization("./karpenter/nodepools", "karpenter-config")]},
+    "a chart's source alone": {"a.yaml": source("oci://registry.example/karpenter",
+                                                name="karpenter")},
+    "overlay of other software": {"web.yaml": WEB, "kustomization.yaml": kustomization(
+        "web.yaml", namespace="x", namePrefix="y-",
+        images=[{"name": "registry.example/web", "newTag": "2"}])},
+    "wrapper of other software": {**under("addon", wrapper_chart(URL, "karpenter-crd")),
+                                  "addon/templates/a.yaml": "{{ if .Values.x }}\na: b\n{{ end }}"},
+    "helmfile of other software": {"helmfile.yaml": "releases:\n- {name: x, chart: a/keda}\n"
+                                                    "# - {chart: a/karpenter}\n"},
+    "Terraform of other software": {"a.tf": 'module "x" {\n  enable_karpenter = false\n'
+                                            '  repository = "oci://r.example/karpenter"\n}\n'},
+    "cluster named karpenter": {"a.yaml": application_set(
+        TEMPLATED, {"list": {"elements": [{"addon": "keda", "cluster": "karpenter"}]}})},
+}
+
+# An autoscaler that is healthy as it stands, under changes that cannot bear on that.
+UNCHANGED = {
+    "only a list": overlay(),
+    "same namespace": overlay(namespace="orchard"),
+    "labels": overlay(labels=[{"pairs": {"team": "x"}}], commonAnnotations={"a": "b"}),
+    "other image": overlay(images=[{"name": "registry.example/web", "newTag": "2"}]),
+    "memory": {**overlay(patches=[{"path": "patch.yaml"}]),
+               "app/patch.yaml": fragment(resources={"limits": {"memory": "1Gi"}})},
+    "replicas": overlay(patches=operations("Deployment",
+                                           {"op": "add", "path": "/spec/replicas", "value": 2})),
+    "other role": overlay(patches=operations(
+        "ClusterRole", {"op": "add", "path": "/rules/-", "value": rule()}, name="web")),
+    "other label": overlay(patches=operations(
+        "Deployment", {"op": "remove", "path": "/spec"}, labelSelector="app=web")),
+    "Flux with no change": installed_by(flux_kustomization("./app",
+                                                           postBuild={"substitute": {"A": "b"}})),
+    "Argo CD with no change": installed_by(application(argo_folder("app"),
+                                                       name="cluster-autoscaler")),
+}
