@@ -88,10 +88,32 @@ static bool start_lookup(struct fetch *fetch, struct lookup *lookup)
     return true;
 }
 
+/* KIND_COUNT if it is none of the kinds that are read. */
+static enum kind kind_of(struct resource resource)
+{
+    int kind = 0;
+
+    for (; kind < KIND_COUNT; kind++) {
+        const struct kind_info *info = kind_info((enum kind)kind);
+        if (resource_equal(resource, (struct resource){info->group, info->plural, ""}))
+            break;
+    }
+    return (enum kind)kind;
+}
+
+/* Every cluster serves the core group and the kinds that are read, at v1. */
+static bool needs_discovery(struct resource resource)
+{
+    return *resource.group && kind_of(resource) == KIND_COUNT;
+}
+
 static bool take_object(void *context, const cJSON *object, struct error *error)
 {
     const struct pending_listing *pending = context;
+    enum kind kind = kind_of(pending->listing->resource);
 
+    if (kind != KIND_COUNT && !object_is_sound(kind, object, error))
+        return false;
     /* Whatever else its shape, a real object has a name. One without was damaged on the way. */
     if (!object_name(object)) {
         error_set(error, "the server's answer for %s is malformed: an object has no name",
@@ -125,7 +147,7 @@ static void end_listing(void *context, const struct reply *failure)
 /* NULL if discovery does not list the resource. */
 static const char *preferred_version(const struct discovery *discovery, struct resource resource)
 {
-    if (!*resource.group)
+    if (!needs_discovery(resource))
         return "v1";
     VEC_EACH (const struct served_resource, served, &discovery->resources)
         if (resource_equal(served->resource, resource))
@@ -197,8 +219,9 @@ void cluster_fetch(void *self, const struct lookups *lookups,
                           .lookups = lookups,
                           .listings = listings};
 
-    if (listings->count > 0)
-        discover_wait(cluster);
+    for (size_t i = 0; i < listings->count; i++)
+        if (needs_discovery(listings->items[i]->resource))
+            discover_wait(cluster);
     batch_fill(&fetch.batch);
     client_wait(cluster->client);
     arena_free(&fetch.scratch);

@@ -61,9 +61,6 @@ void search_run(void *self, struct search *search);
 /* review.c */
 /* Queues, once, the question whether the caller may create SubjectAccessReviews. */
 void review_prepare(struct cluster *cluster);
-/* Queues a question about the caller. `namespace` and `name` may be NULL. */
-struct question *review_caller(struct cluster *cluster, struct permission permission,
-                               const char *namespace, const char *name);
 /* Puts the questions to the cluster's own authorizer. */
 void review_ask(void *self, struct review *const *reviews, size_t count);
 

@@ -101,24 +101,14 @@ static void submit(struct pending pending, enum method method)
     arena_free(&scratch);
 }
 
-struct question *review_caller(struct cluster *cluster, struct permission permission,
-                               const char *namespace, const char *name)
-{
-    struct question *question = arena_alloc(cluster->arena, sizeof *question);
-
-    permission.namespace = text_or(namespace, permission.namespace);
-    permission.name = text_or(name, permission.name);
-    question->permission = permission;
-    submit((struct pending){.cluster = cluster, .question = question}, METHOD_SELF);
-    return question;
-}
-
 void review_prepare(struct cluster *cluster)
 {
-    const struct permission create = permission_of(
+    if (cluster->may_review)
+        return;
+    cluster->may_review = arena_alloc(cluster->arena, sizeof *cluster->may_review);
+    cluster->may_review->permission = permission_of(
         (struct resource){"authorization.k8s.io", "subjectaccessreviews", ""}, "create");
-    if (!cluster->may_review)
-        cluster->may_review = review_caller(cluster, create, NULL, NULL);
+    submit((struct pending){.cluster = cluster, .question = cluster->may_review}, METHOD_SELF);
 }
 
 static bool submit_next(void *context)

@@ -221,10 +221,12 @@ static void describe_absent_namespaces(struct progress *progress)
 void search_run(void *self, struct search *search)
 {
     struct cluster *cluster = self;
-    struct progress progress = {.batch = {.start_next = list_next_scope, .context = &progress},
-                                .cluster = cluster,
-                                .search = search,
-                                .filter = word_filter_new(cluster->arena, (struct strings){0})};
+    struct progress progress = {
+        .batch = {.start_next = list_next_scope, .context = &progress},
+        .cluster = cluster,
+        .search = search,
+        .filter = word_filter_new(cluster->arena,
+                                  catalog_search_words(cluster->arena, cluster->catalog))};
 
     for (int kind = 0; kind < WORKLOAD_KIND_COUNT; kind++) {
         if (search->namespaces.count == 0)
