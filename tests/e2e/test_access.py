@@ -5,11 +5,12 @@ import pytest
 
 from harness.api import RBAC
 from harness.faulty import JSON, Answer, Upstream, front
-from harness.objects import (SEARCH, binding, cluster_autoscaler, grant, group_subject, rule,
-                             user_subject)
+from harness.objects import (CLUSTER_AUTOSCALER_WRITES, SEARCH, binding, cluster_autoscaler, grant,
+                             group_subject, rule, user_subject)
 
 INSTALL = cluster_autoscaler()
 LEASES = rule(["leases"], ["create", "get", "update"], "coordination.k8s.io")
+ALL_BUT_LEASES = [write for write in CLUSTER_AUTOSCALER_WRITES if write[1] != ("leases",)]
 
 
 def decisions(found):
@@ -112,8 +113,26 @@ class TestFromRbac:
         assert found["askedBy"] == "rbac" and decisions(found) == decisions(expected)
         assert found.remarks("cause") == expected.remarks("cause")
         assert {event["verb"] for event in events} == {"get", "list"}
-        reads = [event["requestURI"] for event in events if RBAC in event["requestURI"]]
-        assert len(reads) == len(set(reads))
+        lists = [event["requestURI"] for event in events if event["verb"] == "list"]
+        assert len(lists) == len(set(lists)) and "from-rbac" in result.cluster.codes("note")
+
+    def test_fix_confirms_its_patch_from_rbac_too(self, live, cluster):
+        admin = live(INSTALL)
+        with cluster.audit() as events:
+            admin("fix", "--yes", "--from-rbac").expect(0)
+        assert not [event for event in events if event["requestURI"].endswith("reviews")]
+
+    def test_what_cannot_be_read_is_unknown(self, live, cluster):
+        """Only a Role grants the lease."""
+        install = cluster_autoscaler(rules=[rule()], writes=ALL_BUT_LEASES)
+        admin = live(install, grant("lease", [LEASES], install.subject, install.namespace))
+        for resource in ("roles", "rolebindings"):
+            found = admin.using(reader(cluster, resource)).check("--from-rbac").expect(2).autoscaler
+            assert not found.missing and all(
+                f" {resource}" in cell["reason"] for cell in found.cells(resource="leases"))
+        cluster.apply(grant("here", [rule(["rolebindings"], ["list"], RBAC)], user_subject("alice"),
+                            install.namespace))
+        admin.using(reader(cluster, "rolebindings")).check("--from-rbac").expect(0)
 
     @pytest.mark.parametrize("resource", ["clusterrolebindings", "clusterroles"])
     def test_a_caller_who_may_not_read_is_told_what_to_ask_for(self, live, cluster, resource):

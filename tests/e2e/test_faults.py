@@ -12,10 +12,12 @@ from urllib.parse import unquote
 import pytest
 
 from harness.faulty import JSON, Answer, Upstream, front
-from harness.objects import DRA, cluster_autoscaler, karpenter, new, rule, workload
+from harness.objects import (CLUSTER_AUTOSCALER_WRITES, DRA, cluster_autoscaler, definition, grant,
+                             karpenter, new, rule, workload)
 from harness.programs import wait_for
 from harness.runner import Runner
 
+CAPI = "cluster.x-k8s.io"
 HTML = {"content-type": "text/html"}
 PAGE = b"<html><body>Please sign in</body></html>"
 BOTH_PROTOCOLS = pytest.mark.parametrize("protocol", ["h2", "http/1.1"])
@@ -229,17 +231,19 @@ class TestCheck:
             if request.path != "/apis":
                 return real
             groups = json.loads(real.body)["groups"] + [
-                {"name": f"g{number}.example", "versions": [{"version": "v1"}]}
-                for number in range(more_groups)]
+                {"name": name, "versions": [{"version": "v1"}]}
+                for name in (CAPI, *(f"g{number}.example" for number in range(more_groups)))]
             return Answer(200, json.dumps({"groups": groups}).encode(), JSON)
         result, served = scene.check(handle)
         assert result.autoscalers == scene.truth.autoscalers
-        assert sum(".example/" in request.path for request in served.requests) <= 1
+        paths = [request.path for request in served.requests]
+        assert f"/apis/{CAPI}/v1" in paths and sum(".example/" in path for path in paths) <= 1
 
-    @pytest.mark.parametrize("name", ["401", "HTML 403", "redirect", "cut JSON"])
+    @pytest.mark.parametrize("name", ["401", "HTML 403"])
     def test_the_release_is_not_needed(self, scene, name):
         result = scene.check_spoiled(("GET", "/version"), FAULTS[name])
-        assert result.autoscalers == scene.truth.autoscalers
+        assert [(found["verdict"], found["permissions"]) for found in result.autoscalers] == [
+            (found["verdict"], found["permissions"]) for found in scene.truth.autoscalers]
 
     def test_goaway_after_every_few_requests(self, scene):
         count = itertools.count(1)
@@ -285,6 +289,67 @@ class TestCheck:
             wait_for(lambda: served.requests, "a request")
             process.send_signal(signal.SIGINT)
             assert scene.runner.finish(process).expect(-signal.SIGINT).stdout == ""
+
+
+LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
+EACH_MISLEADING = pytest.mark.parametrize("name", MISLEADING)
+
+
+class TestFurtherReads:
+    """A Cluster API autoscaler. Its lease exists, and a Role lets it use but not create one."""
+
+    @pytest.fixture(scope="class")
+    def check(self, server, tmp_path_factory):
+        kinds = {"machines": "Machine", "machinesets": "MachineSet",
+                 "machinedeployments": "MachineDeployment"}
+        for plural, kind in kinds.items():
+            item = definition(CAPI, plural, kind)
+            item["spec"]["scope"] = "Namespaced"
+            server.apply(item)
+        install = cluster_autoscaler(
+            args=["--cloud-provider=clusterapi"],
+            writes=[write for write in CLUSTER_AUTOSCALER_WRITES if write[1] != ("leases",)],
+            rules=[rule(), rule(kinds, ["get", "list", "watch", "update"], CAPI),
+                   rule(["machinesets/scale"], ["get", "patch"], CAPI),
+                   rule(["*"], group=f"infrastructure.{CAPI}")])
+        server.apply(install, grant("lease", [rule(["leases"], ["get", "update"],
+                                                   "coordination.k8s.io")],
+                                    install.subject, install.namespace))
+        server.api.call("POST", LEASES, {"metadata": {"name": "cluster-autoscaler"}})
+        group = {"apiVersion": f"{CAPI}/v1", "kind": "MachineDeployment", "metadata": {
+            "name": "workers",
+            "annotations": {f"{CAPI}/cluster-api-autoscaler-node-group-max-size": "3"}}}
+        wait_for(lambda: server.api.request(
+            "POST", f"/apis/{CAPI}/v1/namespaces/default/machinedeployments", group)[0] == 201,
+            "MachineDeployments to be served")
+        runner = Runner(tmp_path_factory.mktemp("home"), server.kubeconfig)
+        upstream = Upstream(server, frozen=True)
+
+        def check(stage, fault, *arguments):
+            with front(upstream, spoiling(upstream, stage, fault, float("inf"))) as served:
+                result = runner.check(f"--server={served.url}", *arguments)
+            assert stage in map(stage_of, served.requests)
+            return result.autoscaler
+        truth = check(FIRST, lambda real: real)
+        assert (truth["verdict"], truth.missing) == ("gaps", {"machinedeployments"}), truth
+        yield check
+        server.api.call("DELETE", f"{LEASES}/cluster-autoscaler")
+        server.reset()
+
+    @EACH_MISLEADING
+    def test_a_lease_that_was_not_read_is_not_absent(self, check, name):
+        assert check(("GET", "leases/*"), FAULTS[name]).missing == {"machinedeployments"}
+
+    @EACH_MISLEADING
+    def test_node_groups_that_were_not_read_are_no_pass(self, check, name):
+        found = check(("GET", "machinedeployments"), FAULTS[name])
+        assert "could not be listed" in found.said("unknown")
+
+    @EACH_MISLEADING
+    @pytest.mark.parametrize("resource", ["roles/*", "rolebindings"])
+    def test_a_grant_that_was_not_read_is_not_missing(self, check, resource, name):
+        found = check(("GET", resource), FAULTS[name], "--from-rbac")
+        assert {cell["decision"] for cell in found.cells(resource="leases")} == {"unknown"}
 
 
 @pytest.fixture

@@ -115,6 +115,22 @@ static void take_version(void *context, const struct reply *reply)
     end_request(where->cluster);
 }
 
+/* A need may also match groups by a glob, or take its group from a parameter's default. */
+static struct strings group_patterns(struct arena *arena, const struct catalog *catalog)
+{
+    struct strings patterns = catalog_groups(arena, catalog);
+
+    VEC_EACH (const struct component, component, &catalog->components) {
+        VEC_EACH (const struct parameter, parameter, &component->parameters)
+            if (parameter->fallback)
+                strings_add_once(arena, &patterns, parameter->fallback);
+        VEC_EACH (const struct need, need, &component->needs)
+            VEC_EACH (const struct resource, pattern, &need->resources_like)
+                strings_add_once(arena, &patterns, pattern->group);
+    }
+    return patterns;
+}
+
 /* A group under one of the catalog's counts too, as Cluster API's providers are. */
 static bool concerns_catalog(struct arena *arena, const struct strings *patterns, const char *group)
 {
@@ -129,7 +145,7 @@ static void request_versions(struct cluster *cluster)
 {
     const struct group_versions *versions = cluster->group_versions;
     struct arena scratch = {0};
-    struct strings patterns = catalog_groups(&scratch, cluster->catalog);
+    struct strings patterns = group_patterns(&scratch, cluster->catalog);
 
     for (size_t i = 0; i < versions->count; i++) {
         struct group_version *where = versions->items[i];

@@ -16,7 +16,7 @@ struct cluster {
     struct arena *arena;
     struct client *client;
     const struct catalog *catalog;
-    bool from_rbac;       /* no review is to be sent */
+    bool from_rbac;       /* no review about an account is to be sent */
     struct error failure; /* an answer that nothing can be built on; else empty */
     struct map texts;     /* see cluster_share() */
 
@@ -61,7 +61,10 @@ void search_run(void *self, struct search *search);
 /* review.c */
 /* Queues, once, the question whether the caller may create SubjectAccessReviews. */
 void review_prepare(struct cluster *cluster);
-/* Puts the questions to the cluster's own authorizer. */
+/*
+ * Puts the questions to the cluster's own authorizer. With `from_rbac`, those about accounts are
+ * worked out from a new reading of the bindings instead, so that they show what was written since.
+ */
 void review_ask(void *self, struct review *const *reviews, size_t count);
 
 /* answer.c: replaces the question's decision by what the reply to its review says. */

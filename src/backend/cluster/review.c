@@ -166,6 +166,11 @@ void review_ask(void *self, struct review *const *reviews, size_t count)
 
     for (size_t i = 0; i < count; i++)
         forget_answers(reviews[i]);
+    if (cluster->from_rbac && count > 0 && !reviews[0]->of_caller) {
+        cluster->binding_store = NULL;
+        from_rbac_ask(cluster, reviews, count);
+        return;
+    }
     queue.method = choose_method(cluster, reviews, count);
     batch_fill(&queue.batch);
     client_wait(cluster->client);
