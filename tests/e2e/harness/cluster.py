@@ -188,10 +188,10 @@ class Cluster:
     def define(self, group, plural, kind, version="v1"):
         """Adds a custom resource, and waits until discovery lists it."""
         self.apply(objects.definition(group, plural, kind, version))
-        wait_for(lambda: f'"{plural}"'.encode() in self._discovery(), f"{plural} to be served")
+        wait_for(lambda: self.serves(plural), f"{plural} to be served")
 
-    def _discovery(self):
-        return self.api.request("GET", "/apis", headers={
+    def serves(self, plural):
+        return f'"{plural}"'.encode() in self.api.request("GET", "/apis", headers={
             "Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"})[1]
 
     def versions(self):
@@ -239,7 +239,7 @@ class Cluster:
 
     def _await_removal(self, definition):
         plural = definition.split(".")[0]
-        wait_for(lambda: f'"{plural}"'.encode() not in self._discovery(), f"{plural} to go")
+        wait_for(lambda: not self.serves(plural), f"{plural} to go")
 
     @contextlib.contextmanager
     def audit(self):
