@@ -161,6 +161,11 @@ struct diagnostics evidence_describe(const struct context *context,
     describe_status(context, assessment, finding, &said);
     describe_denials(arena, assessment, true, &said);
     describe_denials(arena, assessment, false, &said);
+    if (assessment->denials.left_out > 0)
+        diagnostic_add(arena, &said, DIAGNOSTIC_LOG_UNREAD,
+                       "Only %d distinct denials of one account are checked, so %zu were not. Give "
+                       "a shorter log, such as its last hour.",
+                       MOST_DENIALS_ASKED, assessment->denials.left_out);
     if (context->options->log_files && assessment->install->principal->user)
         describe_other_failures(arena, context->options->log_files,
                                 assessment->install->principal->user, &said);

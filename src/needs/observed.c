@@ -43,6 +43,27 @@ void denial_add(struct denial *sum, const struct denial *denial)
     }
 }
 
+static struct denials within_limit(struct arena *arena, struct denials all)
+{
+    if (all.count <= MOST_DENIALS_ASKED)
+        return all;
+    struct denials kept = {.left_out = all.count - MOST_DENIALS_ASKED};
+    struct denials repeats = {0};
+    struct map counts = {0};
+
+    for (size_t i = 0; i < all.count; i++) {
+        struct permission permission = all.items[i]->permission;
+        bool is_first =
+            count_name(arena, &counts, permission_of(permission.resource, permission.verb)) == 1;
+        struct denials *list = is_first ? &kept : &repeats;
+        *VEC_PUSH(arena, list) = all.items[i];
+    }
+    for (size_t i = 0; i < repeats.count && kept.count < MOST_DENIALS_ASKED; i++)
+        *VEC_PUSH(arena, &kept) = repeats.items[i];
+    kept.count = MOST_DENIALS_ASKED;
+    return kept;
+}
+
 struct denials denials_merge(struct arena *arena, const struct denials *denials)
 {
     struct denials merged = {0};
@@ -64,7 +85,7 @@ struct denials denials_merge(struct arena *arena, const struct denials *denials)
         }
         denial_add(sum, denials->items[i]);
     }
-    return merged;
+    return within_limit(arena, merged);
 }
 
 const struct denial *denials_covered(struct arena *arena, const struct denials *denials,

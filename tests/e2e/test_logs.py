@@ -174,6 +174,13 @@ def test_a_refusal_on_each_of_many_objects_costs_few_questions(live, cluster):
     assert len(requests) - len(plain) < 50
 
 
+def test_past_the_limit_for_one_account_each_resource_is_still_asked(healthy):
+    lines = [denial(HEALTHY.user, "list", "pods", "", f"team-{number}") for number in range(9000)]
+    found = healthy.check("--log-file=-", stdin="\n".join([*lines, GADGETS])).autoscaler
+    assert found.missing == {"gadgets"}
+    assert "8501 were not" in found.said("warning", "log-unread")
+
+
 def test_a_future_release_goes_from_a_partial_pass_to_gaps_to_mended(live, log):
     admin = live(FUTURE)
     before = admin.check().expect(0)

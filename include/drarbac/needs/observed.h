@@ -5,10 +5,13 @@
 #include "drarbac/logs/evidence.h"
 #include "drarbac/needs/needs.h"
 
+enum { MOST_DENIALS_ASKED = 500 };
+
 struct denials {
     const struct denial **items;
     size_t count;
     size_t capacity;
+    size_t left_out; /* how many more there were than MOST_DENIALS_ASKED */
 };
 
 /* Adds the count of `denial` to `sum`, which keeps the later of their times. */
@@ -16,6 +19,7 @@ void denial_add(struct denial *sum, const struct denial *denial);
 /*
  * Gives one denial for each permission. Where a verb was refused on very many names, the rest of
  * them become one denial with no name, so that thousands of nodes do not cost a question each.
+ * If too many remain, the first of each verb and resource are kept before any others.
  */
 struct denials denials_merge(struct arena *arena, const struct denials *denials);
 /* The sum of the denials that `permission` covers and that are not history, or NULL for none. */
