@@ -30,6 +30,10 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-san
 # Library headers are system headers, so that the warnings judge this project alone.
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+# Elsewhere iconv is part of the C library.
+ifeq ($(shell uname -s),Darwin)
+LDLIBS += -liconv
+endif
 PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAGS)
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
@@ -39,7 +43,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all libraries sanitized unit sanitized-unit objects print-cflags install uninstall \
+.PHONY: all libraries sanitized unit sanitized-unit threaded-unit objects print-cflags install uninstall \
 	test demo fuzz bench lint dist distcheck clean
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -78,6 +82,10 @@ sanitized:
 
 sanitized-unit:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' unit
+
+threaded-unit:
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/unit/test_threads
+	$(BUILD)/threads/unit/test_threads
 
 unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status

@@ -9,6 +9,7 @@ scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kube-schedu
 python=$(scripts/find-python.sh pytest yaml h2)
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" all sanitized
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" sanitized-unit
+"${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" threaded-unit
 
 # The two passes run side by side, each with servers of its own. Both are background jobs, so that
 # a signal is acted on at once; TERM makes pytest stop its servers.

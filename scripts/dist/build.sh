@@ -9,14 +9,15 @@ staging=build/dist
 
 # Always from scratch: make would not notice new libraries or flags.
 build_binary() {
-    local platform=$1 prefix flags='-s -Wl,--gc-sections'
+    local platform=$1 prefix flags='-s -Wl,--gc-sections' system_libraries=
     prefix=$(scripts/dist/libraries.sh "$platform")
     # musl gives a thread the stack size named here, or else 128 KB.
     [[ $platform != linux-* ]] || flags+=' -static -pie -Wl,-z,stack-size=8388608'
+    [[ $platform != darwin-* ]] || system_libraries=-liconv
     echo "Building kubectl-drarbac for $platform"
     PATH=$prefix/bin:$PATH make -s -j"$(nproc)" \
-        BUILD="$staging/objects/$platform" CC=target-cc CFLAGS=-UNDEBUG CPPFLAGS= LDLIBS= \
-        LDFLAGS="$flags" PKG_CONFIG=true \
+        BUILD="$staging/objects/$platform" CC=target-cc CFLAGS=-UNDEBUG CPPFLAGS= \
+        LDLIBS="$system_libraries" LDFLAGS="$flags" PKG_CONFIG=true \
         LIBRARY_CFLAGS="-isystem ${prefix@Q}/include -isystem ${prefix@Q}/include/cjson" \
         LIBRARY_LIBS="-L${prefix@Q}/lib -lcurl -lnghttp2 -lssl -lcrypto -lz -lcjson -lyaml"
     mkdir -p "$staging/$platform"

@@ -161,6 +161,22 @@ build_stale() {
     rm -rf "$work"
 }
 
+# macOS has iconv in a library of its own, which zig has no description of.
+describe_system_iconv() {
+    cat >"$prefix/lib/libiconv.tbd" <<'END'
+--- !tapi-tbd
+tbd-version: 4
+targets: [x86_64-macos, arm64-macos]
+install-name: '/usr/lib/libiconv.2.dylib'
+current-version: 7
+compatibility-version: 7
+exports:
+  - targets: [x86_64-macos, arm64-macos]
+    symbols: [_iconv, _iconv_close, _iconv_open]
+...
+END
+}
+
 copy_runtime_licenses() {
     cp "$toolchain/LICENSE" "$prefix/licenses/zig.txt"
     [[ $system != Linux ]] || cp "$toolchain/lib/zig/libc/musl/COPYRIGHT" "$prefix/licenses/musl.txt"
@@ -175,6 +191,7 @@ unset CFLAGS CPPFLAGS LDFLAGS LDLIBS MAKEFLAGS PKG_CONFIG_PATH
     install_zig
     write_tools
     build_stale
+    [[ $system != Darwin ]] || describe_system_iconv
     copy_runtime_licenses
 } >&2 9>"$cache/lock"
 echo "$prefix"
