@@ -1,6 +1,7 @@
 #include "core_support.h"
 
-#include "drarbac/needs/scenario.h"
+#include "drarbac/catalog/apis.h"
+#include "drarbac/needs/needs.h"
 
 #define HEAD "apiVersion: drarbac/v1\nkind: Catalog\ncomponents:\n"
 #define KARPENTER_NEED \
@@ -11,19 +12,24 @@ static const char *needed(struct arena *arena, const struct catalog *catalog, co
                           const char *release, bool dra)
 {
     const struct discovery discovery = discovery_assume(arena, catalog);
-    const struct launch launch = {0};
-    struct scenario scenario =
-        scenario_build(arena, &(struct premises){.component = component_named(catalog, name),
-                                                 .launch = &launch,
-                                                 .version = version_parse(release),
-                                                 .dra_reason = "test",
-                                                 .dra = STATE_ON,
-                                                 .discovery = &discovery});
+    const struct program program = {.component = component_named(catalog, name),
+                                    .launch = &(struct launch){0},
+                                    .flags_known = true,
+                                    .pod_namespace = "kube-system",
+                                    .version = version_parse(release),
+                                    .dra_reason = "test",
+                                    .dra = STATE_ON,
+                                    .discovery = &discovery};
+    const struct switch_states states = program_switches(arena, &program);
+    const struct needs needs = needs_derive(arena, &program, &states, &(struct node_groups){0},
+                                            (struct need_filter){.reads_only = true});
     struct strings names = {0};
 
-    VEC_EACH (const struct demand, demand, &scenario.demands)
-        if (resource_is_dra(demand->permission.resource) == dra)
-            strings_add_once(arena, &names, demand->permission.resource.name);
+    VEC_EACH (const struct requirement, requirement, &needs.requirements)
+        if (requirement_is_certain(requirement) &&
+            text_equal(requirement->permission.verb, "list") &&
+            resource_is_dra(requirement->permission.resource) == dra)
+            strings_add_once(arena, &names, requirement->permission.resource.name);
     strings_sort(&names);
     return strings_join(arena, &names, " ");
 }
@@ -84,7 +90,7 @@ static void reports_mistakes_by_line(void **state)
     static const char *const rows[][2] = {
         {"# nothing\n", "f:1: the file holds no catalog"},
         {"kind: Catalog\napiVersion: drarbac/v2\n", "f:2: this release does not read"},
-        {HEAD "- name: kueue\n", "f:4: this entry lacks \"newest\""},
+        {HEAD "- name: novel\n", "f:4: this entry lacks \"newest\""},
         {HEAD "- name: karpenter\n  newset: 1.15\n", "f:5: unknown key \"newset\"; did you mean"},
         {HEAD "- name: karpenter\n  newest: soon\n", "f:5: newest takes a version"},
         {HEAD "- name: karpenter\n- name: karpenter\n", "f:5: components has \"karpenter\" twice"},
@@ -92,13 +98,14 @@ static void reports_mistakes_by_line(void **state)
         {HEAD "- {name: 'a b', newest: 1.0}\n", "f:4: a component's name"},
         {KARPENTER_NEED, "f:6: this entry lacks \"resources\""},
         {KARPENTER_NEED "    resources: pods\n", "f:9: resources takes a list"},
-        {KARPENTER_NEED "    resources: [secrets]\n", "f:9: \"secrets\" cannot be a need"},
         {KARPENTER_NEED "    resources: ['*']\n", "f:9: \"*\" cannot be a need"},
-        {KARPENTER_NEED "    resources: ['secrets.*']\n", "f:9: \"secrets\" cannot be a need"},
-        {KARPENTER_NEED "    resources: [nodes/proxy]\n", "f:9: \"nodes/proxy\" cannot be a need"},
-        {KARPENTER_NEED "    resources: [pods]\n    verbs: [delete]\n", "f:10: \"delete\" is not"},
+        {KARPENTER_NEED "    resources: ['secrets.*']\n", "f:9: \"secrets.*\" cannot be a need"},
+        {KARPENTER_NEED "    resources: [nodes/*]\n", "f:9: \"nodes/*\" cannot be a need"},
+        {KARPENTER_NEED "    resources: [pods]\n    verbs: ['*']\n", "f:10: \"*\" is no verb"},
+        {KARPENTER_NEED "    resources: [pods]\n    namespace: $(x)\n", "f:10: there is no param"},
+        {KARPENTER_NEED "    resources: [pods]\n    requiredIf: absent\n", "f:10: absent is for"},
         {KARPENTER_NEED "    resources: [pods]\n    when: [dar]\n", "f:10: there is no switch"},
-        {KARPENTER_NEED "    resources: [pods]\n    from: 1.15\n", "f:10: from is after"},
+        {KARPENTER_NEED "    resources: [pods]\n    from: 1.99\n", "f:10: from is after"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct error error;

@@ -32,7 +32,7 @@ struct review {
 
     const char *asked_by; /* the method, as the report names it; NULL if nothing could be asked */
     const char *refusal;  /* then: sentences on why, and what to ask for */
-    /* The built-in ClusterRoles whose rules were taken from memory to allow something. */
+    /* The built-in roles whose rules were assumed, and decided an answer. */
     struct strings assumed_roles;
 };
 
