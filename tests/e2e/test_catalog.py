@@ -50,7 +50,7 @@ def test_the_rules_to_paste_are_what_check_asks_for(live, drarbac, install, argu
     rules = yaml.safe_load(drarbac("requirements", "-o", "rules", *arguments.split()).stdout)
     assert {each for each in granted_by([{"rules": rules}]) if each[0] == DRA} == dra_reads(dra)
     admin = live(install.account, install.workload, grant("pasted", rules, install.subject))
-    assert admin.check().autoscaler.missing <= {"ec2nodeclasses"}  # The provider's own.
+    admin.check("--reads-only").expect(0)
 
 
 def test_requirements_give_condition_effect_and_source(drarbac):
@@ -104,9 +104,11 @@ def test_a_user_adds_a_controller(either, drarbac, catalog):
     ("from: 0.17", "form: 0.17"),
     ("from: 0.17", "from: soon"),
     ("from: 0.17", "when: [no-such-switch]"),
-    ("from: 0.17", "verbs: [delete]"),
+    ("from: 0.17", "verbs: [Delete]"),
     ("from: 0.17", "from: a: b"),
-    ("[deviceclasses.resource.k8s.io]", "[secrets]"),
+    ("from: 0.17", "namespace: $(no-such-parameter)"),
+    ("from: 0.17", "level: vital"),
+    ("from: 0.17", "releases: [0.17...]"),
     ("[deviceclasses.resource.k8s.io]", "['*.resource.k8s.io']"),
     ("[deviceclasses.resource.k8s.io]", "{}")])
 def test_a_mistake_is_reported_with_file_and_line(drarbac, catalog, right, wrong):

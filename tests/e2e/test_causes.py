@@ -39,7 +39,7 @@ CAUSES = {
         rule(["resourceclaims", "resourceslices", "deviceclass"])])], "near-miss", "deviceclass"),
     "a version in the group": ([cluster_autoscaler(rules=[rule(group=f"{DRA}/v1")])],
                                "near-miss", f"{DRA}/v1"),
-    "no binding": ([INSTALL.account, INSTALL.workload], "no-binding", ""),
+    "no binding": ([INSTALL.account, INSTALL.role, INSTALL.workload], "no-binding", "leases"),
 }
 
 

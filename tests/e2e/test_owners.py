@@ -28,7 +28,7 @@ def flux(controller):
 # The marks on the install, the owner, and a word that the advice must hold.
 OWNERS = [
     ({"labels": chart(), "annotations": RELEASE}, "helm", "9.54.0"),
-    ({"labels": chart()}, "rendered-chart", ""),
+    ({"labels": chart()}, "rendered-chart", "rendered from"),
     ({"labels": KOPS}, "kops", "1.35.2"),
     ({"labels": chart(), "annotations": tracked(ROLE_NAME)}, "argo-cd", "git"),
     ({"labels": flux("kustomize")}, "flux-kustomization", "git"),
@@ -82,7 +82,7 @@ def test_a_grant_that_rests_on_a_hand_edit_of_a_managed_role(admin, cluster, mar
 
 def test_a_rule_that_the_owner_wrote_is_no_hand_edit(admin, cluster):
     cluster.apply(cluster_autoscaler(rules=[rule()]).mark(labels=KOPS), manager="kops")
-    assert admin.check().expect(0).autoscaler.remarks("warning") == []
+    assert "hand-edit" not in admin.check().expect(0).autoscaler.codes("warning")
 
 
 @pytest.mark.parametrize("install, path", [

@@ -1,0 +1,100 @@
+"""The oldest and newest releases in the catalog, those outside it, and the cluster's own."""
+import pytest
+
+from harness.objects import cluster_autoscaler, karpenter, rule
+from harness.withholding import gaps, parse, withhold
+
+AWS_CLASS = "ec2nodeclasses.karpenter.k8s.aws"
+NODE_LEASES = "list,watch leases.coordination.k8s.io"
+DEFINITIONS = "list,watch customresourcedefinitions.apiextensions.k8s.io"
+UPDATES = ["update nodes", *(f"update {name}" for name in (
+    "nodeclaims.karpenter.sh", "nodeclaims.karpenter.sh/status", "nodepools.karpenter.sh/status",
+    AWS_CLASS))]
+
+
+def gates(text):
+    return [f"--feature-gates={text}"]
+
+
+def variable(name, value):
+    return [{"name": name, "value": value}]
+
+
+# An install with the role of a recent default one, and what that lacks.
+CASES = [
+    (cluster_autoscaler("1.22.0", without=["csidrivers", "volumeattachments"]),
+     ["list,watch csidrivers.storage.k8s.io"]),
+    (cluster_autoscaler("1.23.1", without=["csidrivers"], args=gates("CSIStorageCapacity=false")),
+     []),
+    (cluster_autoscaler("1.29.3", without=["namespaces"]), ["list,watch namespaces"]),
+    (cluster_autoscaler("1.36.1", rules=[rule()], args=gates("AllAlpha=true")),
+     ["list,watch podgroups.scheduling.k8s.io"]),
+    (cluster_autoscaler("1.37.0", rules=[rule()], args=gates("AllAlpha=true")), []),
+    (karpenter("0.32.10"), [NODE_LEASES, "update nodeclaims.karpenter.sh/status", *(
+        f"list,watch {name}" for name in ("machines.karpenter.sh", "provisioners.karpenter.sh",
+                                          "awsnodetemplates.karpenter.k8s.aws"))]),
+    (karpenter("0.37.7", without=["volumeattachments"]),
+     [NODE_LEASES, "update nodeclaims.karpenter.sh/status", "update nodeclaims.karpenter.sh"]),
+    (karpenter("1.0.1"), [NODE_LEASES, *UPDATES]),
+    (karpenter("1.0.9"), [NODE_LEASES, DEFINITIONS]),
+    (karpenter("1.0.9", env=variable("DISABLE_WEBHOOK", "true")), [NODE_LEASES]),
+    (karpenter("1.2.0"), ["list,watch events"]),
+    (karpenter("1.2.1"), []),
+    (karpenter("1.15.1", env=[]), []),
+    (karpenter("1.15.1", env=variable("FEATURE_GATES", "PodDeletionCostManagement=true")),
+     ["patch pods"]),
+]
+
+
+@pytest.mark.parametrize("install, texts", CASES,
+                         ids=[install.container["image"].split("/", 2)[2] for install, _ in CASES])
+def test_what_a_release_needs(drarbac, install, texts):
+    found = drarbac.reading(install).check().autoscaler
+    assert (gaps(found), found["coverage"]) == (set().union(*map(parse, texts)), "full")
+
+
+@pytest.mark.parametrize("install, version", [
+    (cluster_autoscaler("1.17.3", writes=()), "1.17.3"),
+    (karpenter("v0.13.2", writes=()), "0.13.2"),
+    (cluster_autoscaler("1.99.0", rules=[rule()]), "1.99.0"),
+    (cluster_autoscaler(image="registry.example/cluster-autoscaler:latest", rules=[rule()]), None)])
+def test_a_pass_outside_the_catalog_is_partial_and_warns(drarbac, install, version):
+    found = drarbac.reading(install).check().expect(0).autoscaler
+    assert (found["version"], found["coverage"]) == (version, "partial")
+    assert "--log" in found.said("warning", "partial-coverage")
+
+
+def test_a_vendors_node_class_is_needed_though_no_rule_names_its_group(drarbac):
+    texts = [f"list,watch,patch {AWS_CLASS}", f"patch {AWS_CLASS}/status"]
+    install = withhold(karpenter(dra=False), f"get {AWS_CLASS}", *texts)
+    assert gaps(drarbac.reading(install).check().autoscaler) == set().union(*map(parse, texts))
+
+
+def test_an_unknown_providers_pass_says_that_its_kinds_were_not_checked(drarbac):
+    install = withhold(karpenter(dra=False, image="registry.example/karpenter:1.14.0"),
+                       f"get,list,watch,patch {AWS_CLASS}", f"patch {AWS_CLASS}/status")
+    found = drarbac.reading(install).check().expect(0).autoscaler
+    assert "provider" in found.said("warning", "partial-coverage")
+
+
+def test_a_release_that_does_not_suit_the_cluster_warns(live):
+    admin = live(cluster_autoscaler("1.33.0", name="a"), cluster_autoscaler("1.34.1", name="b"),
+                 karpenter("1.5.4", name="c"), karpenter("1.6.0", name="d"))
+
+    def warned(*flags):
+        return [found["workload"]["name"] for found in admin.check(*flags).expect(0).autoscalers
+                if "version-skew" in found.codes("warning")]
+    assert warned("--target-version=kubernetes=1.34") == ["a", "c"]
+    assert warned("--target-version=kubernetes=1.33") == ["b"]
+    assert warned("--target-version=kubernetes=1.37") == ["a", "b", "c", "d"]
+    kubernetes = admin.check().cluster["kubernetesVersion"]
+    assert warned() == warned(f"--target-version=kubernetes={kubernetes}")
+
+
+@pytest.mark.parametrize("version, code, words", [
+    ("1.14.0", "chart-trap", "--set-string"), ("1.15.0", "enable-dra", "settings.enableDRA=true")])
+def test_the_advice_for_switching_dra_on_follows_the_chart(drarbac, version, code, words):
+    install = karpenter(version, env=[]).mark(labels={"helm.sh/chart": f"karpenter-{version}"})
+    found = drarbac.reading(install).check().expect(0).autoscaler
+    assert words in found.said("heads-up", code)
+    assert ("chart-trap" in found.codes("heads-up")) == (code == "chart-trap")
