@@ -1,5 +1,5 @@
 #!/bin/sh
-# Finds and mends two outages on a throw-away API server, with the plugin run through kubectl.
+# Finds and mends three outages on a throw-away API server, with the plugin run through kubectl.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -37,3 +37,12 @@ heading "Apply the patch"
 show 0 "kubectl drarbac fix --dry-run | kubectl apply -f -"
 heading "Check again"
 show 0 "kubectl drarbac check"
+
+heading "A third outage: a flag renames Cluster Autoscaler's lease, and its Role names the old one"
+show 0 "kubectl patch -n kube-system deployment cluster-autoscaler --type=json -p '[{\"op\": \"add\",
+  \"path\": \"/spec/template/spec/containers/0/command/-\",
+  \"value\": \"--leader-elect-resource-name=scaler-lock\"}]'"
+show 1 "kubectl drarbac check --component cluster-autoscaler"
+heading "A write is granted only to a named account, and only when asked for"
+show 0 "kubectl drarbac fix --service-account kube-system/cluster-autoscaler --allow-writes --yes"
+show 0 "kubectl drarbac check --component cluster-autoscaler"
