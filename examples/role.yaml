@@ -11,14 +11,22 @@ rules:
   # Find the autoscalers.
   - apiGroups: [apps]
     resources: [daemonsets, deployments, statefulsets]
-    verbs: [get, list]
+    verbs: [list]
   # See that an account exists; read switches and Cluster Autoscaler's status.
   - apiGroups: [""]
     resources: [configmaps, serviceaccounts]
     verbs: [get]
+  # See whether a lease is still to be created.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get]
+  # With Cluster API, learn the node groups and the template kinds that they name.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinepools, machinesets]
+    verbs: [list]
   # Explain a gap, and keep what an earlier patch granted.
   - apiGroups: [rbac.authorization.k8s.io]
-    resources: [clusterrolebindings, clusterroles, roles]
+    resources: [clusterrolebindings, clusterroles, rolebindings, roles]
     verbs: [get]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]

@@ -10,6 +10,7 @@ import json
 import pytest
 import yaml
 
+from harness.plugin import example
 from harness.programs import FIXTURES
 from harness.runner import Runner
 
@@ -88,6 +89,17 @@ def test_a_released_patch_still_mends_a_cluster(live):
                    for name in ("cluster-autoscaler.yaml", "karpenter.yaml", "patch.yaml")))
     admin.check().expect(0)
     assert admin.patch() == []
+
+
+def test_the_released_role_for_a_caller_still_gets_a_verdict(drarbac, live, cluster):
+    admin = live(*(yaml.safe_load_all((RELEASED / name).read_text())
+                   for name in ("cluster-autoscaler.yaml", "karpenter.yaml", "role.yaml")),
+                 example("cronjob.yaml")[:3])
+    token = cluster.account_token("drarbac", "drarbac")
+    caller = drarbac.using(cluster.write_kubeconfig({"token": token}))
+    caller.check().expect(1)
+    admin("fix", "--yes").expect(0)
+    caller.check().expect(0)
 
 
 if __name__ == "__main__":
