@@ -94,7 +94,7 @@ static void expand_node_groups(const struct expansion *expansion, struct require
 {
     const struct node_groups *groups = expansion->groups;
 
-    if (groups->groups.count == 0 && expansion->resources.count > 0)
+    if (groups->groups.count == 0 && !groups->problem && expansion->resources.count > 0)
         accept_any_of(expansion, list,
                       add_verbs(expansion, list, expansion->common, expansion->resources.items[0]),
                       &expansion->resources);
