@@ -4,22 +4,32 @@ DRARBAC_QUESTIONS sets how many questions to ask at least, and DRARBAC_SEED the 
 """
 import os
 import random
+from collections import Counter
 
 from harness.cluster import Cluster
-from harness.objects import (DRA, THE_THREE, account_subject, binding, cluster_autoscaler, flatten,
-                             group_subject, new, role, user_subject)
+from harness.objects import (DRA, THE_THREE, account_subject, binding, flatten, group_subject, new,
+                             role, user_subject)
 from harness.programs import wait_for
+from harness.questions import Question, asker, decisions
 
 QUESTIONS = int(os.environ.get("DRARBAC_QUESTIONS", 1200))
 SEED = int(os.environ.get("DRARBAC_SEED", 1))
 
 ACCOUNTS = [(namespace, name) for namespace in ("a", "a-b") for name in ("c", "b-c", "d")]
-GROUPS = [DRA] * 6 + ["*", "*", "", "apps", "storage.k8s.io", "*.k8s.io", f"{DRA}/v1"]
-RESOURCES = [*THE_THREE * 2, "*", "*", "resourceclaimtemplates", "resourceclaims/status",
-             "*/status", "resourceclaims/*", "*/*", "resource*", "ResourceClaims", "status", "pods",
-             "nodes", "daemonsets", "csinodes"]
-VERBS = ["get", "list", "list", "watch", "watch", "*", "create", "update", "patch", "delete",
-         "deletecollection", "LIST"]
+NAMESPACES = ["a", "a-b", "elsewhere"]
+# What is asked about. Each is namespaced, so that any question about it is a real request.
+TARGETS = [(DRA, "resourceclaims"), (DRA, "resourceclaims/status"), ("", "pods"),
+           ("", "pods/eviction"), ("apps", "deployments/scale"), ("apps", "deployments"),
+           ("example.org", "pools/scale"), ("coordination.k8s.io", "leases")]
+ASKED_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete"]
+ASKED_NAMES = ["one", "two"]
+# What rules are made of, with much that looks right and matches nothing.
+GROUPS = [*[group for group, _ in TARGETS], *[DRA] * 3, *["*"] * 5, "*.k8s.io", f"{DRA}/v1"]
+RESOURCES = [*[resource for _, resource in TARGETS], *THE_THREE, "*", "*", "*/status", "*/scale",
+             "*/scale", "*/eviction", "resourceclaimtemplates", "resourceclaims/*", "*/*", "pools",
+             "resource*", "ResourceClaims", "status", "scale"]
+VERBS = [*ASKED_VERBS, "*", "*", "deletecollection", "LIST"]
+RESOURCE_NAMES = [["one"], ["one"], ["one", "two"], ["two", "*"], ["One"], ["*"], [""], []]
 # Each selector is given as a ClusterRole holds it, and as a query. Each asks for the label
 # "pool", so that none takes in the server's own roles, which the files do not hold.
 LEAF_SELECTORS = [
@@ -49,25 +59,45 @@ class World:
         names = [item["metadata"]["name"] for item in roles]
         # Only this account's answers may hang on a role that the files lack.
         self.unsure = chance.choice(ACCOUNTS)
+        self.unsure_in = chance.choice([None, *NAMESPACES])
+        # The Roles share their names with each other and with ClusterRoles.
+        local = [role(name, [self.rule(may_name_urls=False) for _ in range(3)], namespace)
+                 for namespace in NAMESPACES for name in ("r0", "r1")]
         self.objects = list(flatten([
-            roles, role("r0", [self.rule()], "a"),
-            [binding(f"b{number}", chance.choice(names), self.subjects()) for number in range(9)],
-            binding("local", "r0", self.subjects(), "a", "Role"),
-            binding("local", chance.choice(names), self.subjects(), "a-b"),
-            binding("dangling", "absent", [account_subject(*self.unsure)]),
-            [[install.account, install.workload] for install in (
-                cluster_autoscaler(namespace=space, name=name) for space, name in ACCOUNTS)]]))
+            roles, local,
+            [binding(f"b{number}", chance.choice(names), self.subjects()) for number in range(7)],
+            [self.local_binding(f"b{number}", namespace, names)
+             for namespace in NAMESPACES for number in range(5)],
+            binding("dangling", "absent", [account_subject(*self.unsure)], self.unsure_in)]))
+        self.questions = [self.question() for _ in range(70)]
+
+    def question(self):
+        choose = self.chance.choice
+        return Question(*choose(TARGETS), choose(ASKED_VERBS), choose([None, *NAMESPACES * 2]),
+                        choose([None, *ASKED_NAMES]))
+
+    def local_binding(self, name, namespace, cluster_roles):
+        subjects = self.subjects()
+        if self.chance.random() < 0.4:
+            subjects[0] = {"kind": "ServiceAccount", "name": self.chance.choice(ACCOUNTS)[1]}
+        if self.chance.random() < 0.5:
+            return binding(name, self.chance.choice(["r0", "r1"]), subjects, namespace, "Role")
+        return binding(name, self.chance.choice(cluster_roles), subjects, namespace)
+
+    def refusal(self, account, question):
+        in_reach = self.unsure_in in (None, question.namespace)
+        return "unknown" if account == self.unsure and in_reach else "not-allowed"
 
     def some(self, choices, most):
         return self.chance.sample(choices, self.chance.randint(1, most))
 
-    def rule(self):
-        if self.chance.random() < 0.05:
+    def rule(self, may_name_urls=True):
+        if may_name_urls and self.chance.random() < 0.05:
             return {"nonResourceURLs": ["*"], "verbs": ["*"]}
-        made = {"apiGroups": self.some(GROUPS, 2), "resources": self.some(RESOURCES, 4),
+        made = {"apiGroups": self.some(GROUPS, 3), "resources": self.some(RESOURCES, 6),
                 "verbs": self.some(VERBS, 4)}
-        if self.chance.random() < 0.2:
-            made["resourceNames"] = self.chance.choice([["one"], ["*"], [""], []])
+        if self.chance.random() < 0.35:
+            made["resourceNames"] = self.chance.choice(RESOURCE_NAMES)
         return made
 
     def plain_role(self, name):
@@ -100,32 +130,42 @@ class World:
                    for source in api.list("ClusterRole", query) for each in source["rules"] or [])
 
 
-def server_allows(api, account, cell):
+def server_allows(api, account, question):
     groups = ["system:serviceaccounts", f"system:serviceaccounts:{account[0]}",
               "system:authenticated"]
-    attributes = {key: cell[key] for key in ("group", "resource", "subresource", "verb")}
+    resource, _, subresource = question.resource.partition("/")
+    attributes = {**question._asdict(), "resource": resource, "subresource": subresource}
     return api.review("system:serviceaccount:" + ":".join(account), groups, **attributes)["allowed"]
+
+
+def sorts_of(question):
+    return ["questions", *["namespaced"] * bool(question.namespace),
+            *["named"] * bool(question.name), *["subresource"] * ("/" in question.resource)]
 
 
 def test_the_local_evaluator_agrees_with_the_server(drarbac):
     chance = random.Random(SEED)
-    answers = []
+    asked, allowed = Counter(), Counter()
     with Cluster() as cluster:
         cluster.start_role_aggregation()
-        while len(answers) < QUESTIONS:
+        while asked["questions"] < QUESTIONS:
             world = World(chance)
             cluster.apply(world.objects)
             wait_for(lambda: world.is_aggregated(cluster.api), "aggregation")
             cluster.settle()
-            autoscalers = drarbac.reading(world.objects).check().autoscalers
-            assert len(autoscalers) == len(ACCOUNTS)
-            for found in autoscalers:
-                account = (found["serviceAccount"]["namespace"], found["serviceAccount"]["name"])
-                refusal = "unknown" if account == world.unsure else "not-allowed"
-                for cell in found["permissions"]:
-                    answers.append(server_allows(cluster.api, account, cell))
-                    assert cell["decision"] == ("allowed" if answers[-1] else refusal), (
-                        account, cell, world.objects)
+            decided = decisions(drarbac, [world.objects, [asker(*each) for each in ACCOUNTS]],
+                                world.questions)
+            assert decided.keys() == set(ACCOUNTS)
+            for account in ACCOUNTS:
+                for question, decision in decided[account].items():
+                    is_allowed = server_allows(cluster.api, account, question)
+                    asked.update(sorts_of(question))
+                    allowed.update(sorts_of(question) * is_allowed)
+                    assert decision == ("allowed" if is_allowed else world.refusal(
+                        account, question)), (account, question, world.objects)
             cluster.reset()
-    print(f"{len(answers)} questions, {sum(answers)} allowed, no disagreement")
-    assert 0.1 < sum(answers) / len(answers) < 0.9
+    print(*(f"{asked[sort]} {sort} ({allowed[sort]} allowed)," for sort in asked),
+          "no disagreement")
+    for sort in ("questions", "namespaced", "named", "subresource"):
+        assert asked[sort] > asked["questions"] / 10, sort
+        assert 0.1 < allowed[sort] / asked[sort] < 0.9, sort
