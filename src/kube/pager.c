@@ -87,19 +87,6 @@ static void follow_early(struct page *page)
     arena_free(&scratch);
 }
 
-static bool hand_over(const struct listing *listing, cJSON *object, struct error *error)
-{
-    if (listing->take_object)
-        return listing->take_object(listing->context, object, error);
-
-    struct arena scratch = {0};
-    cJSON *page = json_new_object(&scratch);
-    cJSON_AddItemReferenceToArray(json_add_array(page, "items"), object);
-    bool goes_on = listing->page(listing->context, page, true);
-    arena_free(&scratch);
-    return goes_on;
-}
-
 static void take_object(struct pager *pager, const struct buf *text)
 {
     const struct listing *listing = &pager->listing;
@@ -110,7 +97,7 @@ static void take_object(struct pager *pager, const struct buf *text)
     cJSON *object = page_parse(text);
     if (!object) {
         refuse(pager, NOT_A_LIST, PROXY_HINT);
-    } else if (!hand_over(listing, object, &failure.error)) {
+    } else if (!listing->take_object(listing->context, object, &failure.error)) {
         if (failure.error.message[0])
             fail(pager, &failure);
         pager->ended = true;

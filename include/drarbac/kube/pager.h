@@ -24,8 +24,6 @@ struct listing {
      * Returning false ends the listing: as a failure if it has set `error`, else as a success.
      */
     bool (*take_object)(void *context, const cJSON *object, struct error *error);
-    /* In place of take_object(): gets each object as the only one of a list's `items`. */
-    bool (*page)(void *context, const cJSON *page, bool more);
     /* Called exactly once, last. `failure` is NULL unless the listing was cut short. */
     void (*done)(void *context, const struct reply *failure);
     void *context;

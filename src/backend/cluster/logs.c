@@ -67,8 +67,10 @@ static void add_problem(const struct pod_search *search, const char *problem)
 }
 
 /* False once there are too many pods. */
-static bool add_pod(struct pod_search *search, const cJSON *pod)
+static bool take_pod(void *context, const cJSON *pod, struct error *error)
 {
+    (void)error;
+    struct pod_search *search = context;
     const char *container = search->request->container;
     const char *phase = json_string(pod, "status.phase");
     const cJSON *status = find_named(json_array(pod, "status.containerStatuses"), container);
@@ -94,16 +96,6 @@ static bool add_pod(struct pod_search *search, const cJSON *pod)
     log.previous = true;
     if (has_previous)
         *VEC_PUSH(search->arena, search->logs) = log;
-    return true;
-}
-
-static bool take_pods(void *context, const cJSON *page, bool more)
-{
-    (void)more;
-    const cJSON *pod;
-    cJSON_ArrayForEach (pod, json_array(page, "items"))
-        if (!add_pod(context, pod))
-            return false;
     return true;
 }
 
@@ -137,7 +129,7 @@ static void start_search(struct cluster *cluster, struct pod_search *search)
                 &(struct listing){.path = path,
                                   .page_size = PAGE_SIZE,
                                   .optional = true,
-                                  .page = take_pods,
+                                  .take_object = take_pod,
                                   .done = end_pods,
                                   .context = search});
 }
