@@ -6,10 +6,26 @@
 
 #include "drarbac/base/interrupt.h"
 
+#include <limits.h>
+#include <unistd.h>
+
+static struct check_output with_invocation(struct arena *arena, const struct arguments *arguments,
+                                           struct check_output output)
+{
+    const struct strings *inputs =
+        arguments->files.count > 0 ? &arguments->files : &arguments->kustomizations;
+
+    output.fails_on_warning = text_equal(arguments->fail_on, "warning");
+    output.first_input = inputs->count > 0 ? inputs->items[0] : NULL;
+    output.directory = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
+    return output;
+}
+
 static int print_output(struct arena *arena, const struct arguments *arguments,
                         const struct check_output *output)
 {
     const struct format *format = format_named(arguments->output);
+    const struct check_output whole = with_invocation(arena, arguments, *output);
     int status = verdict_exit_status(reports_verdict(&output->reports));
 
     if (interrupt_signal())
@@ -17,11 +33,10 @@ static int print_output(struct arena *arena, const struct arguments *arguments,
     /* A mistyped format is itself an error to report. */
     if (!format || !format->check)
         format = format_named(NULL);
-    console_write(stdout, format->check(arena, console_style(arguments, stdout), output));
+    console_write(stdout, format->check(arena, console_style(arguments, stdout), &whole));
     if (!output->is_fleet && output->reports.items[0]->error)
         console_fail(output->reports.items[0]->error);
-    if (status == EXIT_OK && text_equal(arguments->fail_on, "warning") &&
-        reports_have_warning(&output->reports))
+    if (status == EXIT_OK && whole.fails_on_warning && reports_have_warning(&output->reports))
         return EXIT_MISSING;
     return status;
 }

@@ -10,6 +10,10 @@
 struct check_output {
     struct cluster_reports reports;
     bool is_fleet; /* several contexts, or --each, even if there is just one report */
+    /* --fail-on warning */
+    bool fails_on_warning;
+    const char *first_input; /* the first argument of -f or -k; NULL if there is none */
+    const char *directory;   /* the working directory; NULL if it cannot be named */
 };
 
 /* A writer is NULL if its command does not have the format. */
