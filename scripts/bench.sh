@@ -1,6 +1,6 @@
 #!/bin/sh
 # Measures the plugin beside its baselines and prints a Markdown table; see docs/performance.md.
-# Usage: bench.sh [single|latency|fleet|big|files]...
+# Usage: bench.sh [CASE]...   docs/performance.md lists the cases.
 set -eu
 cd "$(dirname "$0")/.."
 

@@ -9,7 +9,14 @@ from pathlib import Path
 from harness.cluster import Cluster
 from harness.programs import BINARY, tool, unwind_on_signals
 
-from cases import CASES, Bench
+import files
+import live
+import logs
+from cases import Bench
+
+CASES = {case.__name__: case for case in (
+    live.single, live.latency, live.fleet, live.logins, files.lists, files.gaps, files.aggregation,
+    logs.logs, live.many, live.big)}
 
 
 def setting(cluster):

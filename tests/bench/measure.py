@@ -1,5 +1,6 @@
-"""Timing whole processes, and the rows that compare them."""
+"""Measuring whole processes, and the rows that compare them."""
 import os
+import resource
 import statistics
 import subprocess
 import time
@@ -8,6 +9,14 @@ from collections import namedtuple
 from harness.programs import tool
 
 Row = namedtuple("Row", "case measured baseline result target met")
+# Seconds of wall time and of CPU time, and peak resident megabytes.
+Cost = namedtuple("Cost", "seconds cpu megabytes")
+
+
+def children_cpu():
+    """Counts only children that have ended, so the servers are left out."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 class Command:
@@ -32,9 +41,14 @@ class Command:
         self._run()
         return time.perf_counter() - start
 
+    def cost(self):
+        """Memory comes from GNU time: a direct child's would start from this process's own."""
+        start, cpu = time.perf_counter(), children_cpu()
+        kibibytes = int(self._run(tool("time"), "--format=%M").stderr.split()[-1])
+        return Cost(time.perf_counter() - start, children_cpu() - cpu, kibibytes * 1024 / 1e6)
+
     def megabytes(self):
-        """Peak resident memory. A direct child's figure would start from this process's own."""
-        return int(self._run(tool("time"), "--format=%M").stderr.split()[-1]) * 1024 / 1e6
+        return self.cost().megabytes
 
 
 def medians(runs, *commands):
@@ -43,8 +57,18 @@ def medians(runs, *commands):
     return [statistics.median(times) for times in zip(*rounds[1:])]
 
 
+def costs(runs, *commands):
+    """Each command's median Cost. They take turns, and the median stands in for a warm-up."""
+    rounds = [[command.cost() for command in commands] for _ in range(runs)]
+    return [Cost(*map(statistics.median, zip(*each))) for each in zip(*rounds)]
+
+
 def duration(seconds):
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def size(megabytes):
+    return f"{megabytes:.1f} MB"
 
 
 def faster(case, seconds, baseline, baseline_seconds, target):
@@ -59,10 +83,12 @@ def within(case, value, baseline, baseline_value, target, show=duration):
                f"at most {target}", ratio <= target)
 
 
-def size(megabytes):
-    return f"{megabytes:.1f} MB"
+def under(case, value, baseline, baseline_value, target, show=duration):
+    """The target is for the value itself, and the baseline only gives the scale."""
+    return Row(case, show(value), f"{baseline}: {show(baseline_value)}",
+               f"{value / baseline_value:.2f} times", f"at most {show(target)}", value <= target)
 
 
 def resident(megabytes, target):
-    return Row("The same, resident", size(megabytes), "", size(megabytes), f"at most {target} MB",
+    return Row("The same, memory", size(megabytes), "", "", f"at most {size(target)}",
                megabytes <= target)

@@ -1,0 +1,124 @@
+"""Checks of a live cluster."""
+from harness.api import path_of
+from harness.logins import EXEC_V1, credential
+from harness.objects import rule
+
+import crowd
+from cases import FAILING, PASSING, autoscalers
+from measure import Row, costs, faster, medians, size, under, within
+from relay import DelayRelay
+
+ROUND_TRIP = 0.1
+CONTEXTS = 50
+CONTEXTS_OF_ONE_USER = 20
+AUTOSCALERS = 200
+APPLICATIONS = 5000
+
+
+def can_i(bench, verb, resource, group, subresource="", namespace=None, name=None,
+          decision="allowed", **_):
+    """The question that a permission in the report stands for."""
+    kind = f"{resource}.{group}".rstrip(".")
+    return bench.kubectl("auth", "can-i", verb, f"{kind}/{name}" if name else kind,
+                         f"--namespace={namespace}" if namespace else "--all-namespaces",
+                         f"--subresource={subresource}", f"--as={PASSING.user}",
+                         codes=[0 if decision == "allowed" else 1])
+
+
+def context_names(count):
+    return [f"cluster-{number}" for number in range(count)]
+
+
+def expect_cause(command):
+    [found] = autoscalers(command)
+    assert "no-rule" in {remark["code"] for remark in found["remarks"]}, "the cause was not found"
+
+
+def single(bench):
+    ours, one = medians(31, bench.check(),
+                        can_i(bench, "list", "resourceclaims", "resource.k8s.io"))
+    yield within("One autoscaler, whole `check`", ours, "one `kubectl auth can-i --as`", one, 0.6)
+    [found] = autoscalers(bench.check("-o", "json"))
+    questions = found["permissions"]
+    loop = sum(can_i(bench, **question).seconds() for question in questions)
+    yield faster("The same", ours, f"`can-i` for each of its {len(questions)} questions", loop, 100)
+
+
+def latency(bench):
+    with DelayRelay(bench.cluster.port, ROUND_TRIP) as relay:
+        check = bench.check(kubeconfig=bench.write_kubeconfig(relay.url))
+        check.seconds()
+        connections = relay.connections
+        [ours] = medians(7, check)
+    yield within("One autoscaler at 100 ms round trip", ours, "the round trip", ROUND_TRIP, 7)
+    yield Row("The same, connections", str(connections), "", "", "1", connections == 1)
+
+
+def fleet(bench):
+    names = context_names(CONTEXTS)
+    with DelayRelay(bench.cluster.port, ROUND_TRIP) as relay:
+        path = bench.write_kubeconfig(relay.url, names)
+        [together] = medians(3, bench.check("--all-contexts", kubeconfig=path))
+        in_turn = sum(bench.check("--context", name, kubeconfig=path).seconds() for name in names)
+    yield faster(f"{CONTEXTS} contexts at 100 ms round trip", together, "one after another",
+                 in_turn, 15)
+
+
+def logins(bench):
+    names, log = context_names(CONTEXTS_OF_ONE_USER), bench.cluster.folder / "logins.log"
+    path = bench.write_kubeconfig(bench.cluster.url, names, {"exec": {
+        "apiVersion": EXEC_V1, "interactiveMode": "Never", "command": "sh",
+        "args": ["-c", 'echo >>"$0"; echo "$1"', str(log),
+                 credential(token=bench.cluster.tokens["alice"])]}})
+
+    def plugin_runs(*commands):
+        log.write_text("")
+        for command in commands:
+            command.output()
+        return len(log.read_text())
+
+    together = plugin_runs(bench.check("--all-contexts", kubeconfig=path))
+    in_turn = plugin_runs(*(bench.check("--context", name, kubeconfig=path) for name in names))
+    yield under(f"{len(names)} contexts that share a user: runs of its login plugin", together,
+                "one after another", in_turn, 1, str)
+
+
+def many(bench):
+    [alone] = costs(3, bench.check())
+    bench.cluster.apply(FAILING)
+    one_gap = ("--service-account", FAILING.id)
+    with DelayRelay(bench.cluster.port, ROUND_TRIP) as relay:
+        distant = bench.check(*one_gap, kubeconfig=bench.write_kubeconfig(relay.url), code=1)
+        [gap_alone] = medians(3, distant)
+        bench.cluster.apply(crowd.autoscalers(AUTOSCALERS - 1, rules=[rule()]))
+        [gap_among_all] = medians(3, distant)
+    expect_cause(bench.check(*one_gap, "-o", "json", code=1))
+    yield under(f"One gap among {AUTOSCALERS} accounts of the same name, at 100 ms round trip",
+                gap_among_all, "with no namesake", gap_alone, 3)
+    yield under(f"{AUTOSCALERS} autoscalers in one cluster, memory",
+                bench.check(code=1).megabytes(), "one", alone.megabytes, 64, size)
+    bench.reset()
+
+
+def big(bench):
+    """Leaves the cluster crowded, so it comes last."""
+    cluster, tenth = bench.cluster, APPLICATIONS // 10
+    passing, failing = bench.check(), bench.check(code=1)
+    cluster.apply(FAILING)
+    crowd.populate(cluster, range(tenth))
+    [small] = costs(7, failing)
+
+    crowd.populate(cluster, range(tenth, APPLICATIONS))
+    expect_cause(bench.check("-o", "json", code=1))
+    [listing] = costs(3, bench.kubectl("get", "deploy", "-A", "-o", "json"))
+    [gaps] = costs(7, failing)
+    cluster.apply(PASSING)
+    [passed] = costs(7, passing)
+
+    served = len(cluster.api.request("GET", path_of("Deployment", "app-00000", "team-0"))[1])
+    yield faster(f"{APPLICATIONS:,} Deployments of {served / 1000:.1f} KB, all searched",
+                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7)
+    yield under("The same, memory", passed.megabytes, "the same", listing.megabytes, 25, size)
+    yield within("The same with gaps, and their cause among as many bindings", gaps.seconds,
+                 "a tenth of the objects", small.seconds, 10)
+    yield under("The same, memory", gaps.megabytes, "the same", small.megabytes, 25, size)
