@@ -28,6 +28,7 @@ struct cause_search {
     VEC(struct clue) clues;
     struct permission permission; /* the one being explained */
     bool explained;
+    const struct role *short_of_verb; /* has a rule that would match, but for the verb */
 };
 
 static void add_clue(struct cause_search *search, enum diagnostic_id id, struct location location,
@@ -104,15 +105,12 @@ static bool has_or_resembles(struct arena *arena, const struct strings *list, co
     return false;
 }
 
-static const char *why_names_fail(struct arena *arena, const struct rule *rule,
-                                  struct permission permission)
+static const char *why_names_fail(struct permission permission)
 {
     if (permission.name)
-        return arena_printf(arena, " by resourceNames to %s.",
-                            strings_in_prose(arena, &rule->names));
-    if (text_equal(permission.verb, "create"))
-        return " by resourceNames, which never match a create.";
-    return " by resourceNames, and it asks for all objects.";
+        return ".";
+    return text_equal(permission.verb, "create") ? ": resourceNames never match a create."
+                                                 : ", which is asked for all objects.";
 }
 
 static void examine_rule(struct cause_search *search, const struct role *role,
@@ -142,10 +140,12 @@ static void examine_rule(struct cause_search *search, const struct role *role,
                  ".");
     else if (has_verb)
         add_clue(search, DIAGNOSTIC_RESOURCE_NAMES, role->location,
-                 arena_printf(arena, "%s limits ", name), why_names_fail(arena, rule, permission));
-    else if (rule_has_name(rule, permission.name))
-        add_clue(search, DIAGNOSTIC_VERB_SHORT, role->location,
-                 arena_printf(arena, "%s has a rule for that resource, but it lacks ", name), ".");
+                 arena_printf(arena,
+                              "A rule of %s is only for %s (resourceNames), so it does not give ",
+                              name, strings_in_prose(arena, &rule->names)),
+                 why_names_fail(permission));
+    else if (rule_has_name(rule, permission.name) && !search->short_of_verb)
+        search->short_of_verb = role;
 }
 
 /* Whether a binding of a similar account is rather that account's own than a slip. */
@@ -195,6 +195,25 @@ static void examine_binding(struct cause_search *search, const struct binding *b
         VEC_EACH (const struct rule, rule, &role->rules)
             examine_rule(search, role, rule);
     }
+}
+
+/* Returns whether it found a clue. A rule for other verbs is the weakest: it may serve others. */
+static bool examine_permission(struct cause_search *search, const struct slips *slips,
+                               struct permission permission)
+{
+    search->permission = permission;
+    search->explained = false;
+    search->short_of_verb = NULL;
+    for (size_t i = 0; i < search->bindings.count; i++)
+        examine_binding(search, search->bindings.items[i]);
+    VEC_EACH (const struct slip, slip, slips)
+        examine_slip(search, slip);
+    if (!search->explained && search->short_of_verb)
+        add_clue(search, DIAGNOSTIC_VERB_SHORT, search->short_of_verb->location,
+                 arena_printf(search->arena, "%s has a rule for that resource, but it lacks ",
+                              role_text(search->arena, search->short_of_verb)),
+                 ".");
+    return search->explained;
 }
 
 /* Returns whether a binding that could have granted one of them names a role that is not there. */
@@ -266,16 +285,9 @@ struct diagnostics cause_explain(const struct context *context, const struct ins
         diagnostic_add(arena, &said, DIAGNOSTIC_DEFAULT_ACCOUNT,
                        "The pod runs as the default account of its namespace, which other pods "
                        "share. Setting its serviceAccountName is the real fix.");
-    VEC_EACH (const struct permission, permission, missing) {
-        search.permission = *permission;
-        search.explained = false;
-        for (size_t i = 0; i < search.bindings.count; i++)
-            examine_binding(&search, search.bindings.items[i]);
-        VEC_EACH (const struct slip, slip, suspects_of(suspects, install->principal))
-            examine_slip(&search, slip);
-        if (!search.explained)
+    VEC_EACH (const struct permission, permission, missing)
+        if (!examine_permission(&search, suspects_of(suspects, install->principal), *permission))
             *VEC_PUSH(arena, &unexplained) = *permission;
-    }
     VEC_EACH (const struct clue, clue, &search.clues) {
         struct diagnostic *cause =
             diagnostic_add(arena, &said, clue->id, "%s%s%s", clue->before,

@@ -150,7 +150,8 @@ def test_a_renamed_lease_is_a_gap_with_its_cause(either):
     install = working_autoscaler(args=["--leader-elect-resource-name=lock"])
     found = either(lease_by_name(install, "kube-system", "cluster-autoscaler")).check().autoscaler
     assert gaps(found) == parse(f"get,update {LEASES}")
-    assert "to cluster-autoscaler" in found.said("cause", "resource-names")
+    assert found.codes("cause") == {"resource-names"}
+    assert "only for cluster-autoscaler" in found.said("cause")
 
 
 def test_creating_the_lease_is_required_only_where_it_is_seen_to_be_absent(live, cluster, drarbac):
