@@ -4,7 +4,6 @@
  */
 #include "stages.h"
 
-#include "drarbac/base/product.h"
 #include "drarbac/catalog/apis.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
@@ -235,50 +234,6 @@ static void judge_answers(struct judgement *judgement)
         judge_denied(judgement, denied);
 }
 
-static const char *command_for(const struct judgement *judgement,
-                               const struct other_identity *identity)
-{
-    struct arena *arena = judgement->arena;
-    const struct finding *finding = &judgement->finding;
-    const char *release = version_text(arena, finding->judged_release);
-
-    return arena_printf(
-        arena,
-        "%s%s" PRODUCT_COMMAND
-        " check --kubeconfig ITS_KUBECONFIG --self --component %s%s%s%s%s --%s%s",
-        strings_join(arena, &identity->variables, " "), identity->variables.count > 0 ? " " : "",
-        judgement->install->component->name, release ? " --target-version " : "",
-        text_or(release, ""),
-        finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
-        identity->is_sole ? "" : " --ignore-other-identity", identity->flags.count > 0 ? " " : "",
-        strings_join(arena, &identity->flags, " "));
-}
-
-/* Returns whether any of them leaves the verdict open. */
-static bool judge_other_identities(struct judgement *judgement, bool has_gaps)
-{
-    const struct assessment *assessment = judgement->assessment;
-    struct other_identities identities =
-        other_identities_of(judgement->arena, &assessment->program, &assessment->switches);
-    bool ignored = judgement->context->options->ignore_other_identity;
-
-    VEC_EACH (const struct other_identity, identity, &identities) {
-        const char *command = command_for(judgement, identity);
-        SAY(judgement,
-            ignored || has_gaps ? DIAGNOSTIC_OTHER_IDENTITY_NOTE : DIAGNOSTIC_OTHER_IDENTITY,
-            "It reaches %s as the user of %s, not as its pod's account, and that user was not "
-            "checked. Check "
-            "it as below, or with --context and --service-account in place of --kubeconfig and "
-            "--self.%s",
-            text_or(identity->side, "the cluster that it serves"), identity->set_by,
-            assessment->review && !ignored
-                ? " --ignore-other-identity judges what its own account does, and no more."
-                : "")
-            ->command = command;
-    }
-    return identities.count > 0 && !ignored;
-}
-
 static void judge_grants(struct judgement *judgement)
 {
     const struct assessment *assessment = judgement->assessment;
@@ -345,7 +300,9 @@ struct finding judge(const struct context *context, const struct assessment *ass
                 arena_printf(arena,
                              "Release %s exits at start-up on %s. Remove or correct that flag.",
                              text_or(version_text(arena, release), "this"), state->fatal));
-    bool acts_unchecked = judge_other_identities(&judgement, has_gaps);
+    struct diagnostics others = other_identity_describe(context, assessment, finding);
+    bool acts_unchecked = others.count > 0 && !context->options->ignore_other_identity;
+    diagnostics_merge(arena, &finding->diagnostics, &others);
 
     enum verdict apart_from_gaps =
         diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_UNKNOWN)   ? VERDICT_UNKNOWN

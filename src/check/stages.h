@@ -100,6 +100,11 @@ struct accesses accesses_build(const struct context *context, const struct asses
 struct finding judge(const struct context *context, const struct assessment *assessment,
                      struct accesses accesses);
 
+/* other_identity.c: for judge(). Each is of kind unknown, unless gaps or a flag outweigh it. */
+struct diagnostics other_identity_describe(const struct context *context,
+                                           const struct assessment *assessment,
+                                           const struct finding *finding);
+
 /* coverage.c: what a finding leaves out, and warnings that change no verdict. */
 const char *coverage_limit(const struct context *context, const struct assessment *assessment);
 struct diagnostics coverage_describe(const struct context *context,

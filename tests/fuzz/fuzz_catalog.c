@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         WORKLOAD("a", "karpenter/controller:1.14.0") WORKLOAD("b", "kueue:v0.19.0");
     struct arena arena = {0};
     struct catalog catalog = {0};
-    struct check_options options = {.catalog = &catalog};
+    struct check_options options = {.catalog = &catalog, .allow_writes = true};
     struct error error;
 
     if (!catalog_load_embedded(&arena, &catalog, &error))

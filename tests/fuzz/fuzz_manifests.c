@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!catalog.kind && !catalog_load_embedded(&lasting, &catalog, &error))
         abort();
-    check_text(&arena, &(struct check_options){.catalog = &catalog}, (const char *)data, size);
+    check_text(&arena, &(struct check_options){.catalog = &catalog, .all_components = true},
+               (const char *)data, size);
     arena_free(&arena);
     return 0;
 }
