@@ -18,6 +18,14 @@ const char *check_as_yaml(struct arena *arena, struct style style,
 /* Adds `group`, `resource`, `subresource`, `namespace` and `name` to an object. */
 void document_add_target(cJSON *object, struct permission permission);
 
+/* sarif.c, junit.c and markdown.c */
+const char *check_as_sarif(struct arena *arena, struct style style,
+                           const struct check_output *output);
+const char *check_as_junit(struct arena *arena, struct style style,
+                           const struct check_output *output);
+const char *check_as_markdown(struct arena *arena, struct style style,
+                              const struct check_output *output);
+
 /* patch.c */
 const char *patch_as_yaml(struct arena *arena, const struct cluster_report *report,
                           struct error *error);
