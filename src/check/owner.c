@@ -41,6 +41,16 @@ static bool is_kubectl(const char *manager)
     return text_starts_with(manager, "kubectl");
 }
 
+static bool is_kops(const char *manager)
+{
+    return text_equal(manager, "kops");
+}
+
+static bool is_anyone(const char *manager)
+{
+    return *manager;
+}
+
 static const char *qualified(struct arena *arena, const char *what, const char *namespace,
                              const char *name)
 {
@@ -185,11 +195,14 @@ bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner)
 const char *owner_hand_edit(struct arena *arena, const cJSON *role)
 {
     struct owner owner;
+
+    /* kops applies the rules whole, so if they are no longer its own, another tool changed them. */
+    if (has_manager(role, "kops"))
+        return rules_manager(role, is_kops) ? NULL : rules_manager(role, is_anyone);
     /* These never write through kubectl, so even `kubectl apply` went behind their back. */
     bool writes_itself = owner_of(arena, role, &owner) &&
                          (owner.kind == OWNER_HELM || owner.kind == OWNER_FLUX_HELM_RELEASE ||
-                          owner.kind == OWNER_FLUX_KUSTOMIZATION ||
-                          (owner.kind == OWNER_KOPS && has_manager(role, "kops")));
+                          owner.kind == OWNER_FLUX_KUSTOMIZATION);
     return rules_manager(
         role, writes_itself && cJSON_GetArraySize(json_array(role, "metadata.managedFields")) > 1
                   ? is_kubectl

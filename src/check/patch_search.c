@@ -33,6 +33,11 @@ struct patch_search {
     struct map users;          /* by NS/NAME, for each account that a workload runs as */
 };
 
+bool patch_is_removable(const struct installed_patch *patch)
+{
+    return patch->state == PATCH_ORPHANED || patch->state == PATCH_SUPERSEDED;
+}
+
 const char *patch_state_name(enum patch_state state)
 {
     static const char *const names[] = {"unknown", "needed", "edited", "orphaned", "superseded"};
@@ -218,7 +223,8 @@ void patch_search_add_workloads(struct patch_search *search, struct object_listi
 bool patch_search_wants(void *search, const struct binding *binding)
 {
     VEC_EACH (const struct installed_patch, patch, &((const struct patch_search *)search)->patches)
-        if (patch->account.name && binding_includes(binding, patch->account))
+        if (text_equal(binding->role_name, patch->name) ||
+            (patch->account.name && binding_includes(binding, patch->account)))
             return true;
     return false;
 }
@@ -237,6 +243,42 @@ static bool read_objects(struct arena *arena, const struct installed_patch *patc
     return patch->account.name != NULL;
 }
 
+/* Why removing it would meddle in someone else's work, as a sentence; or NULL. */
+static const char *other_claim(struct arena *arena, const struct installed_patch *patch,
+                               const struct rbac *rbac)
+{
+    struct owner owner;
+
+    for (size_t i = 0; i < patch->objects.count; i++) {
+        const cJSON *object = patch->objects.items[i]->object;
+        if (owner_of(arena, object, &owner))
+            return arena_printf(arena, "It is now managed by %s: remove it there.", owner.text);
+        if (json_array(object, "metadata.finalizers"))
+            return "Someone has given it a finalizer, so it is theirs to remove.";
+    }
+    for (size_t i = 0; i < rbac->bindings.count; i++) {
+        const struct binding *binding = rbac->bindings.items[i];
+        if (text_equal(binding->role_name, patch->name) &&
+            !lookups_find(&patch->objects, binding->kind, binding->namespace, binding->name))
+            return arena_printf(arena, "%s, which is no part of it, uses its role.",
+                                binding_text(arena, binding));
+    }
+    return NULL;
+}
+
+/* Whether a binding of the patch gives a role that has lost our label. */
+static bool binds_foreign_role(const struct installed_patch *patch, const struct rbac *rbac)
+{
+    for (size_t i = 0; i < patch->objects.count; i++) {
+        const char *namespace = patch->objects.items[i]->namespace;
+        const struct role *role =
+            rbac_role_named(rbac, patch_role_kind(namespace), namespace, patch->name);
+        if (role && role->object && !patch_is_ours(role->object))
+            return true;
+    }
+    return false;
+}
+
 static struct installed_patch decide(struct installed_patch patch, enum patch_state state,
                                      const char *reason)
 {
@@ -250,26 +292,28 @@ static struct installed_patch judge_patch(const struct patch_search *search,
                                           const struct lookups *objects, const struct rbac *rbac)
 {
     struct arena *arena = search->arena;
-    struct permissions held = {0};
+    const char *claim = other_claim(arena, &patch, rbac);
 
-    if (!read_objects(arena, &patch, &held))
+    if (!read_objects(arena, &patch, &patch.grants) || binds_foreign_role(&patch, rbac))
         return decide(patch, PATCH_EDITED, "Someone has changed it, so it is theirs to remove.");
+    if (claim)
+        return decide(patch, PATCH_EDITED, claim);
 
     const struct lookup *account = account_lookup(objects, patch.account);
     const struct users *users = map_get(&search->users, account_text(arena, patch.account));
     const char *problem = account->outcome == LOOKUP_FOUND || account->outcome == LOOKUP_ABSENT
                               ? listing_problem(search, patch.account.namespace)
                               : account->problem;
-    if (!problem && account->outcome == LOOKUP_ABSENT && !users)
-        return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
     problem = text_or(problem, rbac->problem);
     if (problem)
         return decide(patch, PATCH_UNKNOWN, arena_printf(arena, "Not known: %s.", problem));
+    if (account->outcome == LOOKUP_ABSENT && !users)
+        return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
 
     const struct account_rbac own = {rbac, patch.account,
                                      rbac_bindings_of(arena, rbac, patch.account),
                                      users && users->is_managed};
-    if (patch_is_superseded(arena, &own, &held, users && users->gets_dra))
+    if (patch_is_superseded(arena, &own, &patch.grants, users && users->gets_dra))
         return decide(patch, PATCH_SUPERSEDED, "The install's own roles grant all that it does.");
     return decide(
         patch, PATCH_NEEDED,

@@ -20,15 +20,26 @@ const struct command command_table[] = {
     {.name = "fix",
      .summary = "Grant what is missing, or print the patch",
      .description =
-         "Grants the missing reads in a ClusterRole and a ClusterRoleBinding of its own; the\n"
-         "autoscaler's role is never edited. It shows the patch, asks, applies, and reviews\n"
-         "again. Exit status: 0 nothing is left missing, 1 something is, 2 could not tell.\n",
+         "Grants what is missing in roles and bindings of its own, and never edits the\n"
+         "autoscaler's. It shows the patch, asks, applies, and reviews again. Writes take\n"
+         "--service-account and --allow-writes.\n"
+         "Exit status: 0 nothing is left missing, 1 something is, 2 could not tell.\n",
      .examples = EXAMPLE("Show the patch, ask, and apply it", "fix")
          EXAMPLE("Print the patch alone", "fix --dry-run")
              EXAMPLE("Grant before switching DRA on", "fix --enable-dra --yes")
                  EXAMPLE("The lasting fix for a Helm release", "fix --dry-run -o helm-values"),
      .flag = FOR_FIX,
      .run = fix_command},
+    {.name = "prune",
+     .summary = "List the patches, and remove those that are safe to remove",
+     .description =
+         "Lists every patch that fix made. It removes one only if its account and workload\n"
+         "are gone, or if the install's own roles, not edited by hand, grant all that it\n"
+         "does. Exit status: 0 done, 1 you said no, 2 could not tell or failed.\n",
+     .examples = EXAMPLE("List the patches, and change nothing", "prune --dry-run")
+         EXAMPLE("Remove without asking", "prune --yes"),
+     .flag = FOR_PRUNE,
+     .run = prune_command},
     {.name = "requirements",
      .operand = "[COMPONENT]",
      .summary = "Show what a release needs, and why",

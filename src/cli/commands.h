@@ -8,6 +8,7 @@ enum { EXIT_OK = 0, EXIT_MISSING = 1, EXIT_UNKNOWN = 2 };
 
 int check_command(struct arena *arena, const struct arguments *arguments);
 int fix_command(struct arena *arena, const struct arguments *arguments);
+int prune_command(struct arena *arena, const struct arguments *arguments);
 int requirements_command(struct arena *arena, const struct arguments *arguments);
 int completion_command(struct arena *arena, const struct arguments *arguments);
 int version_command(struct arena *arena, const struct arguments *arguments);

@@ -76,7 +76,6 @@ static const char *obstacle(struct arena *arena, const struct check_result *resu
                             struct permissions *held)
 {
     const struct lookup *lookup = change->before;
-    bool is_role = lookup->kind == patch_role_kind(lookup->namespace);
 
     if (lookup->outcome == LOOKUP_FAILED)
         return arena_printf(arena, "what an earlier one granted is not known: %s", lookup->problem);
@@ -87,8 +86,9 @@ static const char *obstacle(struct arena *arena, const struct check_result *resu
                             "%s exists without the label " PATCH_LABEL "=" PRODUCT_NAME
                             ", and is never taken over. Rename or delete it first",
                             change_text(arena, change));
-    if (is_role ? read_role(arena, result, patch, lookup, held)
-                : patch_binding_is_intact(arena, lookup, patch->principal->account))
+    if (change_is_of_role(change)
+            ? read_role(arena, result, patch, lookup, held)
+            : patch_binding_is_intact(arena, lookup, patch->principal->account))
         return NULL;
     return arena_printf(arena,
                         "%s was edited to hold what a patch never does, and is never taken over. "
@@ -153,9 +153,10 @@ struct changes plan_prune(struct arena *arena, const struct installed_patch *pat
 {
     struct changes changes = {0};
 
-    if (patch->state != PATCH_ORPHANED && patch->state != PATCH_SUPERSEDED)
+    if (!patch_is_removable(patch))
         return changes;
-    for (size_t i = 0; i < patch->objects.count; i++)
+    /* Roles go first: if a patch has just been extended, the run then stops with it still bound. */
+    for (size_t i = patch->objects.count; i-- > 0;)
         *VEC_PUSH(arena, &changes) =
             (struct change){.action = CHANGE_DELETE, .before = patch->objects.items[i]};
     return changes;

@@ -4,11 +4,12 @@
 
 #include "drarbac/api/lookup.h"
 #include "drarbac/rbac/account.h"
+#include "drarbac/rbac/permission.h"
 
 enum patch_state {
     PATCH_UNKNOWN, /* something that it depends on could not be read */
     PATCH_NEEDED,
-    PATCH_EDITED,     /* it is no longer as this tool writes it */
+    PATCH_EDITED,     /* someone else has changed it, manages it, or uses its role */
     PATCH_ORPHANED,   /* its account and workload are gone */
     PATCH_SUPERSEDED, /* the install's own roles grant all that it does */
 };
@@ -16,8 +17,9 @@ enum patch_state {
 /* All the objects that bear our label and one name. */
 struct installed_patch {
     const char *name;
-    struct account account; /* both members are NULL if its name and bindings tell none */
-    struct lookups objects; /* all found; bindings before roles, and then by namespace */
+    struct account account;    /* both members are NULL if its name and bindings tell none */
+    struct lookups objects;    /* all found; bindings before roles, and then by namespace */
+    struct permissions grants; /* what its roles hold, as far as that can be read */
     enum patch_state state;
     const char *reason; /* a sentence for people */
 };
@@ -29,6 +31,8 @@ struct installed_patches {
     size_t capacity;
 };
 
+/* Whether it is orphaned or superseded. */
+bool patch_is_removable(const struct installed_patch *patch);
 /* Such as "orphaned". */
 const char *patch_state_name(enum patch_state state);
 

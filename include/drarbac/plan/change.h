@@ -22,6 +22,10 @@ struct changes {
     size_t capacity;
 };
 
+/* Whether its object is a role, and not a binding. */
+bool change_is_of_role(const struct change *change);
+/* Whether `seen`, a lookup of its object, shows just what the change is to bring about. */
+bool change_holds(const struct change *change, const struct lookup *seen);
 /* Such as "Role kube-system/NAME". */
 const char *change_text(struct arena *arena, const struct change *change);
 

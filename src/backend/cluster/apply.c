@@ -3,17 +3,20 @@
 #include "drarbac/base/clock.h"
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/product.h"
-#include "live.h"
+#include "escalation.h"
 
 #include <string.h>
 
-#define HAND_OVER "hand the patch to an admin: add --dry-run to print it for kubectl apply -f -"
+/*
+ * No stored object has this version, so an apply that names it can only create. A POST would do as
+ * much, but is refused to a caller whose rights are limited to the patch's name.
+ */
+#define VERSION_OF_NO_OBJECT "1"
 
 enum { CONFIRM_FOR_MS = 15000, FIRST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 1000 };
 
 struct outcome {
     bool ok;
-    bool created;
     int refusal; /* the API server's own status, if it refused; else 0 */
     bool escalates;
     struct error error;
@@ -22,212 +25,200 @@ struct outcome {
 static void take_outcome(void *context, const struct reply *reply)
 {
     const char *message = text_or(json_string(reply->json, "message"), "");
-    *(struct outcome *)context = (struct outcome){
-        .ok = reply->ok,
-        .created = reply->status == 201,
-        .refusal = reply->status < 500 && reply_is(reply, reply->status) ? reply->status : 0,
+    struct outcome *outcome = context;
+
+    *outcome = (struct outcome){
+        .ok = reply->ok && json_member(reply->json, "kind"),
+        .refusal =
+            !reply->ok && reply->status < 500 && reply_is(reply, reply->status) ? reply->status : 0,
         .escalates = strstr(message, "attempting to grant RBAC permissions") != NULL,
         .error = reply->error,
     };
+    if (reply->ok && !outcome->ok)
+        error_set(&outcome->error, "the answer is not an API server's");
 }
 
-/* `before` is what the check saw under the object's name. */
-static struct outcome send_object(struct cluster *cluster, const struct lookup *before,
-                                  const cJSON *object, bool dry_run)
+/* Adds the members by which the server refuses the write unless the object is as it was seen. */
+static void add_preconditions(cJSON *parent, const struct lookup *before)
 {
-    struct arena *arena = cluster->arena;
-    const char *version = json_string(before->object, "metadata.resourceVersion");
-    cJSON *body = json_copy(arena, object);
+    const char *uid = json_string(before->object, "metadata.uid");
+
+    json_add_string(
+        parent, "resourceVersion",
+        text_or(json_string(before->object, "metadata.resourceVersion"), VERSION_OF_NO_OBJECT));
+    if (uid)
+        json_add_string(parent, "uid", uid);
+}
+
+static struct request request_for(struct arena *arena, const struct change *change, bool dry_run)
+{
+    const struct lookup *before = change->before;
+    const char *path = kind_path(arena, before->kind, before->namespace, before->name);
+    cJSON *body = change->object ? json_copy(arena, change->object) : json_new_object(arena);
+
+    if (change->action == CHANGE_DELETE) {
+        add_preconditions(json_add_object(body, "preconditions"), before);
+        /* A delete that has a body is deaf to its query. */
+        if (dry_run)
+            json_add_string(json_add_array(body, "dryRun"), NULL, "All");
+        return (struct request){
+            .method = "DELETE", .path = path, .body = json_compact(arena, body)};
+    }
+    add_preconditions(json_member(body, "metadata"), before);
+    /* Force takes the fields from `kubectl apply`, and only ever of the version that was seen. */
+    return (struct request){.method = "PATCH",
+                            .path = arena_printf(arena, "%s?fieldManager=" PRODUCT_NAME "%s%s",
+                                                 path, before->object ? "&force=true" : "",
+                                                 dry_run ? "&dryRun=All" : ""),
+                            .content_type = "application/apply-patch+yaml",
+                            .body = json_compact(arena, body)};
+}
+
+static struct outcome send_change(struct cluster *cluster, const struct change *change,
+                                  bool dry_run)
+{
+    struct request request = request_for(cluster->arena, change, dry_run);
     struct outcome outcome = {0};
 
-    /* Force takes the fields from `kubectl apply`, and only ever of the version that was seen. */
-    if (version)
-        json_add_string(json_member(body, "metadata"), "resourceVersion", version);
-    client_submit(
-        cluster->client,
-        &(struct request){
-            .method = "PATCH",
-            .path = arena_printf(arena, "%s?fieldManager=" PRODUCT_NAME "%s%s",
-                                 kind_path(arena, before->kind, before->namespace, before->name),
-                                 version ? "&force=true" : "", dry_run ? "&dryRun=All" : ""),
-            .content_type = "application/apply-patch+yaml",
-            .body = json_compact(arena, body),
-            .done = take_outcome,
-            .context = &outcome});
+    /* A write that times out must leave the client able to look at what became of it. */
+    request.optional = !dry_run;
+    request.done = take_outcome;
+    request.context = &outcome;
+    client_submit(cluster->client, &request);
     client_wait(cluster->client);
     return outcome;
 }
 
-/* The change's grants that the caller does not hold itself. */
-static struct permissions not_held(struct cluster *cluster, const struct change *change)
+/* The change's object as it is now. */
+static const struct lookup *look_at(struct cluster *cluster, const struct change *change)
 {
-    struct review review = {.of_caller = true};
-    struct permissions lacking = {0};
+    const struct lookup *before = change->before;
+    struct lookups now = {0};
 
-    VEC_EACH (const struct permission, permission, &change->grants)
-        review_add(cluster->arena, &review, *permission);
-    review_ask(cluster, (struct review *const[]){&review}, 1);
-    for (size_t i = 0; i < review.questions.count; i++)
-        if (review.questions.items[i]->decision != DECISION_ALLOWED)
-            *VEC_PUSH(cluster->arena, &lacking) = review.questions.items[i]->permission;
-    return lacking;
+    lookups_add(cluster->arena, &now, before->kind, before->namespace, before->name);
+    cluster_fetch(cluster, &now, &(struct object_listings){0});
+    return now.items[0];
 }
 
-static bool is_role(const struct change *change)
+static bool blame(struct cluster *cluster, const struct change *change, struct error *error)
 {
-    return change->before->kind == KIND_ROLE || change->before->kind == KIND_CLUSTER_ROLE;
+    error_prefix(error, "cannot %s %s", change->action == CHANGE_DELETE ? "delete" : "apply",
+                 change_text(cluster->arena, change));
+    return false;
 }
 
-static const char *roles_of(const struct change *change)
+static bool refuse_changed(struct cluster *cluster, const struct change *change,
+                           struct error *error)
 {
-    return change->before->namespace ? "roles" : "clusterroles";
-}
-
-static bool refuse_escalation(struct cluster *cluster, const struct change *change,
-                              const struct permissions *lacking, struct error *error)
-{
-    error_set(error,
-              "Kubernetes lets you grant only what you hold, and you lack %s (or else %s on %s)",
-              text_or(permissions_in_prose(cluster->arena, lacking), "some of these permissions"),
-              is_role(change) ? "escalate and bind" : "bind", roles_of(change));
-    return FAIL_HINT(error, HAND_OVER);
+    error_set(error, "it has changed since it was read");
+    error_set_hint(error, "run the command again");
+    return blame(cluster, change, error);
 }
 
 static bool explain(struct cluster *cluster, const struct change *change,
                     const struct outcome *outcome, struct error *error)
 {
+    const struct lookup *before = change->before;
+    const char *plural = kind_info(before->kind)->plural;
+
     *error = outcome->error;
     if (outcome->escalates) {
-        struct permissions lacking = not_held(cluster, change);
-        refuse_escalation(cluster, change, &lacking, error);
+        escalation_explain(cluster, change, error);
+    } else if (outcome->refusal == 403 && change->action == CHANGE_DELETE) {
+        error_set_hint(error, "it takes delete on %s; or ask an admin to run this", plural);
     } else if (outcome->refusal == 403) {
-        error_set_hint(error, "it takes create and patch on %s; or " HAND_OVER,
-                       kind_info(change->before->kind)->plural);
+        error_set_hint(error, "it takes create and patch on %s; or " HAND_OVER, plural);
+    } else if (outcome->refusal == 409 && before->outcome == LOOKUP_UNSEEN) {
+        error_set(error, "it exists, and whether this tool made it is not known: %s",
+                  before->problem);
+        error_set_hint(error, "ask for that permission, or " HAND_OVER);
     } else if (outcome->refusal == 409) {
-        error_set_hint(error, "someone else has just changed it: run the command again");
+        return refuse_changed(cluster, change, error);
     }
-    error_prefix(error, "cannot apply %s", change_text(cluster->arena, change));
-    return false;
+    return blame(cluster, change, error);
 }
 
-/* The prompt may have waited for long, so every object is looked at again. */
+bool apply_rehearse(struct cluster *cluster, const struct changes *changes, struct error *error)
+{
+    const struct change *pending_role = NULL;
+
+    VEC_EACH (const struct change, change, changes) {
+        const struct change *role = change_is_of_role(change) ? NULL : pending_role;
+        pending_role = NULL;
+        if (change_holds(change, change->before))
+            continue;
+
+        struct outcome outcome = send_change(cluster, change, true);
+        bool awaits_role = outcome.refusal == 404 && role && role->action == CHANGE_CREATE;
+        if (!outcome.ok && !awaits_role && !change_holds(change, look_at(cluster, change)))
+            return explain(cluster, change, &outcome, error);
+        if (role && !escalation_check_binding(cluster, change, awaits_role, error))
+            return blame(cluster, change, error);
+        if (change_is_of_role(change) && change->object)
+            pending_role = change;
+    }
+    return true;
+}
+
+static bool is_unchanged(const struct lookup *before, const struct lookup *now)
+{
+    return now->outcome == before->outcome &&
+           text_equal(json_string(now->object, "metadata.resourceVersion"),
+                      json_string(before->object, "metadata.resourceVersion"));
+}
+
+/* A prompt may have waited for long. Looking first keeps a run from stopping half-way. */
 static bool check_unchanged(struct cluster *cluster, const struct changes *changes,
                             struct error *error)
 {
-    struct lookups now = {0};
-
-    VEC_EACH (const struct change, change, changes)
-        lookups_add(cluster->arena, &now, change->before->kind, change->before->namespace,
-                    change->before->name);
-    cluster_fetch(cluster, &now, &(struct object_listings){0});
-    for (size_t i = 0; i < changes->count; i++) {
-        const struct lookup *before = changes->items[i].before;
-        const struct lookup *after = now.items[i];
-        const char *name = change_text(cluster->arena, &changes->items[i]);
-        if (after->outcome == LOOKUP_FAILED)
-            return FAIL(error, "cannot read %s: %s", name, after->problem);
-        if (after->outcome != before->outcome ||
-            !text_equal(json_string(after->object, "metadata.resourceVersion"),
-                        json_string(before->object, "metadata.resourceVersion"))) {
-            error_set(error, "%s has changed since the check", name);
-            return FAIL_HINT(error, "run the command again");
-        }
+    VEC_EACH (const struct change, change, changes) {
+        const struct lookup *now = look_at(cluster, change);
+        if (now->outcome == LOOKUP_FAILED)
+            return FAIL(error, "cannot read %s: %s", change_text(cluster->arena, change),
+                        now->problem);
+        if (!is_unchanged(change->before, now) && !change_holds(change, now) &&
+            now->outcome != LOOKUP_UNSEEN)
+            return refuse_changed(cluster, change, error);
     }
     return true;
 }
 
-/* Takes the outcome of a dry run, which tells even a caller who may not read whether it is new. */
-static bool check_not_foreign(const struct lookup *before, const struct outcome *rehearsal,
-                              struct error *error)
+static bool make_change(struct cluster *cluster, const struct change *change, enum apply_stop *stop,
+                        struct error *error)
 {
-    bool exists = (rehearsal->ok && !rehearsal->created) || rehearsal->refusal == 409;
-    if (before->outcome != LOOKUP_UNSEEN || !exists)
+    if (change_holds(change, change->before))
         return true;
-    error_set(error, "%s %s exists, and whether this tool made it is not known: %s",
-              kind_info(before->kind)->name, before->name, before->problem);
-    return FAIL_HINT(error, "ask for that permission, or " HAND_OVER);
-}
-
-/*
- * A dry run judges the binding against the role as it is stored, not as it will be, and gives a
- * false 404 if there is none yet. So the rights that the real write takes are asked for.
- */
-static bool check_may_bind(struct cluster *cluster, const struct change *binding,
-                           struct error *error)
-{
-    const struct lookup *before = binding->before;
-    const struct permission create = {{RBAC_GROUP, kind_info(before->kind)->plural, ""},
-                                      "create",
-                                      before->namespace,
-                                      before->name};
-    const struct permission bind = {
-        {RBAC_GROUP, roles_of(binding), ""}, "bind", before->namespace, before->name};
-    struct review review = {.of_caller = true};
-    struct permissions lacking = not_held(cluster, binding);
-
-    review_add(cluster->arena, &review, create);
-    review_add(cluster->arena, &review, bind);
-    review_ask(cluster, (struct review *const[]){&review}, 1);
-    if (client_failure(cluster->client)) {
-        *error = *client_failure(cluster->client);
-    } else if (binding->action == CHANGE_CREATE &&
-               review_decision(&review, create) != DECISION_ALLOWED) {
-        error_set(error, "you may not create %s", create.resource.name);
-        error_set_hint(error, HAND_OVER);
-    } else if (lacking.count > 0 && review_decision(&review, bind) != DECISION_ALLOWED) {
-        refuse_escalation(cluster, binding, &lacking, error);
-    } else {
-        return true;
-    }
-    error_prefix(error, "cannot apply %s", change_text(cluster->arena, binding));
-    return false;
-}
-
-bool apply_rehearse(struct cluster *cluster, const struct patch *patch, struct error *error)
-{
-    bool role_is_new = false;
-
-    VEC_EACH (const struct change, change, &patch->changes) {
-        struct outcome outcome = send_object(cluster, change->before, change->object, true);
-        bool awaits_role = !is_role(change) && outcome.refusal == 404 && role_is_new;
-        if (!check_not_foreign(change->before, &outcome, error))
-            return false;
-        if (!outcome.ok && !awaits_role)
-            return explain(cluster, change, &outcome, error);
-        if (!is_role(change) && !check_may_bind(cluster, change, error))
-            return false;
-        role_is_new = outcome.created;
-    }
-    return true;
-}
-
-static bool write_object(struct cluster *cluster, const struct change *change, bool *is_unsure,
-                         struct error *error)
-{
-    if (change->before->outcome == LOOKUP_UNSEEN) {
-        struct outcome rehearsal = send_object(cluster, change->before, change->object, true);
-        if (!check_not_foreign(change->before, &rehearsal, error))
-            return false;
-        if (!rehearsal.ok)
-            return explain(cluster, change, &rehearsal, error);
-    }
     if (interrupt_signal())
         return FAIL(error, "interrupted");
 
-    struct outcome outcome = send_object(cluster, change->before, change->object, false);
-    *is_unsure = !outcome.ok && !outcome.refusal;
-    return outcome.ok || explain(cluster, change, &outcome, error);
+    struct outcome outcome = send_change(cluster, change, false);
+    if (outcome.ok)
+        return true;
+    /* A request whose answer is lost is sent again, and then meets its own work as a conflict. */
+    const struct lookup *now = look_at(cluster, change);
+    if (change_holds(change, now))
+        return true;
+    bool may_be_own_work =
+        outcome.refusal == 409 && now->outcome != LOOKUP_FOUND && now->outcome != LOOKUP_ABSENT;
+    if (!outcome.refusal || may_be_own_work)
+        *stop = APPLY_UNSURE;
+    else if (outcome.refusal != 409 && outcome.refusal != 429)
+        *stop = APPLY_REFUSED;
+    if (!may_be_own_work)
+        return explain(cluster, change, &outcome, error);
+    error_set(error, "the server reports a conflict, perhaps with this very write, and %s",
+              now->problem);
+    return blame(cluster, change, error);
 }
 
-bool apply_patch(struct cluster *cluster, const struct patch *patch,
-                 struct apply_progress *progress, struct error *error)
+bool apply_changes(struct cluster *cluster, const struct changes *changes,
+                   struct apply_progress *progress, struct error *error)
 {
     *progress = (struct apply_progress){0};
-    if (!check_unchanged(cluster, &patch->changes, error))
+    if (!check_unchanged(cluster, changes, error))
         return false;
-    for (; progress->done < patch->changes.count; progress->done++)
-        if (!write_object(cluster, &patch->changes.items[progress->done], &progress->next_is_unsure,
-                          error))
+    for (; progress->done < changes->count; progress->done++)
+        if (!make_change(cluster, &changes->items[progress->done], &progress->stop, error))
             return false;
     return true;
 }
