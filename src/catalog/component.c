@@ -108,6 +108,8 @@ const char *switch_text(struct arena *arena, const struct catalog_switch *which)
         return arena_printf(arena, "--%s=%s", which->flag, value);
     if (which->config)
         return arena_printf(arena, "%s: %s", text_base_name(which->config), value);
+    if (which->command_holds.count == 0)
+        return which->name;
     return arena_printf(arena, "the command %s",
                         strings_join(arena, &which->command_holds, " or "));
 }

@@ -56,8 +56,10 @@ bool finish_switch(const struct record_reader *reader, const cJSON *node, void *
     const struct catalog_switch *which = filled;
     int ways = (which->flag || which->env || which->config) + (which->gate != NULL) +
                (which->command_holds.count > 0);
+    /* One that is locked on from its first release never had a way to be set. */
+    bool is_always_on = which->from.known && switch_is_locked(which, which->from);
 
-    if (ways != 1)
+    if (ways > 1 || (ways == 0 && !is_always_on))
         return record_fail(reader, node, NULL,
                            "a switch has a flag, an env or a config; or else a gate; or else "
                            "commandHolds");

@@ -15,13 +15,14 @@ components:
   - {name: podgroup-controller, images: [kai-scheduler/podgroupcontroller]}
 
   switches:
+  - {name: dra-0.9, gate: DynamicResourceAllocation, partOfDra: true, until: 0.9}
   # From 0.10 it uses DRA wherever the cluster serves it.
-  - {name: dra, gate: DynamicResourceAllocation, until: 0.9}
+  - {name: dra, from: 0.10, lockedFrom: 0.10}
 
   needs:
   - name: dra-0.9
     until: 0.9
-    when: [dra]
+    when: [dra-0.9]
     exceptVendors: &not-scheduler [binder, podgroup-controller]
     resources: &dra [deviceclasses.resource.k8s.io, resourceclaims.resource.k8s.io,
       resourceslices.resource.k8s.io]
@@ -30,14 +31,14 @@ components:
     source: &cache kai-scheduler/KAI-Scheduler, pkg/scheduler/cache/cache.go
   - {name: dra, from: 0.10, exceptVendors: *not-scheduler, unlessUnserved: true, resources: *dra,
     effect: *stalls, source: *cache}
-  - {name: claims-0.9, until: 0.9, when: [dra], vendor: binder,
+  - {name: claims-0.9, until: 0.9, when: [dra-0.9], vendor: binder,
     resources: &claims [resourceclaims.resource.k8s.io], verbs: [get],
     effect: &pending A pod with a claim is never bound.,
     source: &binder "kai-scheduler/KAI-Scheduler, pkg/binder/plugins/k8s-plugins/dynamicresources/dra.go"}
-  - {name: claim-status-0.9, until: 0.9, when: [dra], vendor: binder,
+  - {name: claim-status-0.9, until: 0.9, when: [dra-0.9], vendor: binder,
     resources: &status [resourceclaims.resource.k8s.io/status], verbs: [update], effect: *pending,
     source: *binder}
-  - {name: claim-binding-0.9, until: 0.9, kubernetesFrom: 1.36, when: [dra], vendor: binder,
+  - {name: claim-binding-0.9, until: 0.9, kubernetesFrom: 1.36, when: [dra-0.9], vendor: binder,
     resources: &binding [resourceclaims.resource.k8s.io/binding], verbs: [update],
     effect: *pending, source: *binder}
   - {name: claims, from: 0.10, vendor: binder, unlessUnserved: true, resources: *claims,
