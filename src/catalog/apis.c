@@ -70,3 +70,19 @@ enum serving discovery_foresee(struct arena *arena, const struct discovery *disc
         *why = arena_printf(arena, "the cluster does not serve %s in %s", resource.name, name);
     return now;
 }
+
+bool discovery_may_serve(struct arena *arena, const struct discovery *discovery,
+                         const struct catalog *catalog, struct version kubernetes,
+                         struct resource resource, const char *version)
+{
+    const char *why;
+
+    VEC_EACH (const struct api, api, &catalog->apis)
+        VEC_EACH (const struct resource, listed, &api->resources)
+            if (!version && api->by_default && kubernetes.known &&
+                version_within(kubernetes, api->from, api->until) &&
+                resource_equal(*listed, resource))
+                return true;
+    return discovery_foresee(arena, discovery, catalog, kubernetes, resource, version, &why) !=
+           SERVING_NO;
+}

@@ -59,6 +59,7 @@ struct program start_program(const struct context *context, const struct install
         .discovery = context->discovery,
         .kubernetes =
             options->kubernetes.known ? options->kubernetes : context->discovery->kubernetes,
+        .target_apis = options->kubernetes.known ? options->catalog : NULL,
     };
 
     if (options->enable_dra) {

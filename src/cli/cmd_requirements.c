@@ -23,7 +23,8 @@ static struct component_needs needs_of(struct arena *arena, const struct check_o
                               .dra_reason = options->enable_dra ? "--enable-dra" : NULL,
                               .dra = STATE_ON,
                               .discovery = discovery,
-                              .kubernetes = options->kubernetes};
+                              .kubernetes = options->kubernetes,
+                              .target_apis = options->kubernetes.known ? options->catalog : NULL};
 
     *discovery = discovery_assume(arena, options->catalog);
     launch_add_flags(arena, component, &options->program_flags, launch);

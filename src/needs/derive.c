@@ -1,6 +1,7 @@
 /* Which of the catalog's needs a program has, and how certain each is. */
 #include "expand.h"
 
+#include "drarbac/catalog/apis.h"
 #include "drarbac/needs/identity.h"
 
 struct derivation {
@@ -53,16 +54,22 @@ static struct parameter_value resolve(const struct derivation *derivation, const
     return value;
 }
 
-static bool is_served_enough(const struct need *need, const struct discovery *discovery,
+static bool is_served_enough(const struct derivation *derivation, const struct need *need,
                              struct resource resource)
 {
+    const struct program *program = derivation->program;
+    const struct discovery *discovery = program->discovery;
+
     /* Discovery does not list every subresource that an authorizer is asked about. */
     resource.subresource = "";
     if (need->only_if_served && !discovery_shows(discovery, resource))
         return false;
-    return !(need->unless_unserved || need->per == PER_NODE_GROUP) ||
-           text_equal(resource.group, "*") ||
-           discovery_serves(discovery, resource, NULL) != SERVING_NO;
+    if (!(need->unless_unserved || need->per == PER_NODE_GROUP) || text_equal(resource.group, "*"))
+        return true;
+    if (program->target_apis)
+        return discovery_may_serve(derivation->arena, discovery, program->target_apis,
+                                   program->kubernetes, resource, need->api_version);
+    return discovery_serves(discovery, resource, need->api_version) != SERVING_NO;
 }
 
 static struct resources resolve_resources(const struct derivation *derivation,
@@ -76,7 +83,7 @@ static struct resources resolve_resources(const struct derivation *derivation,
                                     written->subresource};
         if (group.chosen)
             common->origin = ORIGIN_INSTALL;
-        if (is_served_enough(need, derivation->program->discovery, resource))
+        if (is_served_enough(derivation, need, resource))
             *VEC_PUSH(derivation->arena, &resources) = resource;
     }
     return resources;

@@ -14,5 +14,9 @@ struct discovery discovery_assume(struct arena *arena, const struct catalog *cat
 enum serving discovery_foresee(struct arena *arena, const struct discovery *discovery,
                                const struct catalog *catalog, struct version kubernetes,
                                struct resource resource, const char *version, const char **why);
+/* Whether that may be served then. With no `version`, any version of the resource will do. */
+bool discovery_may_serve(struct arena *arena, const struct discovery *discovery,
+                         const struct catalog *catalog, struct version kubernetes,
+                         struct resource resource, const char *version);
 
 #endif

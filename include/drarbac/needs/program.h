@@ -3,6 +3,7 @@
 #define DRARBAC_NEEDS_PROGRAM_H
 
 #include "drarbac/api/discovery.h"
+#include "drarbac/catalog/catalog.h"
 #include "drarbac/workload/parameter.h"
 #include "drarbac/workload/switch.h"
 
@@ -21,6 +22,8 @@ struct program {
 
     const struct discovery *discovery;
     struct version kubernetes; /* the cluster's release, as it is or will be; or none */
+    /* Unless NULL, that release is a target, and this tells what it would serve. */
+    const struct catalog *target_apis;
 };
 
 /* The state of each of a component's switches, in the catalog's order. */

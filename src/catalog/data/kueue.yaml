@@ -32,18 +32,24 @@ components:
     alphaIn: [0.18..]}
 
   needs:
-  - name: templates
+  - name: templates-0.14
     from: 0.14
-    when: [dra, dra-0.14]
+    until: 0.14
+    when: [dra-0.14]
     unlessUnserved: true
-    resources: [resourceclaimtemplates.resource.k8s.io]
-    effect: It stalls at the first workload that has a claim template.
-    source: kubernetes-sigs/kueue v0.19.2, pkg/dra/claims.go
+    resources: &templates [resourceclaimtemplates.resource.k8s.io]
+    apiVersion: v1beta2
+    effect: &first It stalls at the first workload that has a claim template.
+    source: &claims kubernetes-sigs/kueue v0.19.2, pkg/dra/claims.go
+    inChart: 0.14.0
+  - {name: templates, from: 0.15, when: [dra, dra-0.14], unlessUnserved: true,
+    resources: *templates, apiVersion: v1, effect: *first, source: *claims, inChart: 0.14.0}
   - name: classes
     from: 0.17
     when: [extended-resources, extended-resources-0.17]
     unlessUnserved: true
     resources: [deviceclasses.resource.k8s.io]
+    apiVersion: v1
     effect: &stalls Its caches never sync, so it admits no workload.
     source: &main kubernetes-sigs/kueue v0.19.2, cmd/kueue/main.go
     inChart: 0.17.0
@@ -52,6 +58,7 @@ components:
     when: [partitionable-devices, consumable-capacity]
     unlessUnserved: true
     resources: [resourceslices.resource.k8s.io]
+    apiVersion: v1
     effect: *stalls
     source: *main
     inChart: 0.18.0
