@@ -64,7 +64,8 @@ static bool runs_only_autoscalers(const struct context *context, const struct pr
         if (install->principal == principal &&
             (!install->component->name || install->component->type != COMPONENT_AUTOSCALER))
             return false;
-    return true;
+    return !map_get(&context->inventory->shared_accounts,
+                    account_text(context->arena, principal->account));
 }
 
 static void note_unneeded_writes(const struct context *context, const struct finding *finding,

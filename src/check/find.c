@@ -133,8 +133,8 @@ static void take_suspect(struct finder *finder, const struct sighting *sighting,
     diagnostic->location = sighting->location;
 }
 
-static void take_unselected(struct finder *finder, const struct component *component,
-                            const cJSON *container)
+static void take_unselected(struct finder *finder, const struct sighting *sighting,
+                            const struct component *component, const cJSON *container)
 {
     struct arena scratch = {0};
     struct launch launch = launch_read(&scratch, component, container, (struct environment){0});
@@ -144,6 +144,9 @@ static void take_unselected(struct finder *finder, const struct component *compo
         skipped = skipped || (component->skip_other_identity && launch_flag(&launch, *flag));
     if (!skipped && !finder->options->component)
         strings_add_once(finder->arena, &finder->found.other_components, component->name);
+    if (component->type != COMPONENT_AUTOSCALER)
+        map_put(finder->arena, &finder->found.shared_accounts,
+                account_text(finder->arena, sighting->account), &finder->found);
     arena_free(&scratch);
 }
 
@@ -162,7 +165,7 @@ static void match_component(struct finder *finder, const struct sighting *sighti
         if (selected)
             add_install(finder, sighting, component, container);
         else
-            take_unselected(finder, component, container);
+            take_unselected(finder, sighting, component, container);
     }
     container = selected ? workload_suspect(component, sighting->object) : NULL;
     if (container)

@@ -15,7 +15,8 @@ struct inventory {
     VEC(const struct principal *) principals;
     struct map principal_index;      /* by NS/NAME */
     struct strings other_components; /* the names of those seen, and not checked */
-    struct strings missed;           /* what the search could not cover */
+    struct map shared_accounts; /* by NS/NAME: those of a scheduler or other unchecked component */
+    struct strings missed;      /* what the search could not cover */
     struct diagnostics diagnostics;
 };
 
