@@ -7,7 +7,7 @@ components:
   draOnly: true
   unversioned: true
   imageSuffixes: [amd64, arm64]
-  notCommands: [compute-domain-daemon, webhook, dra-example-controller]
+  notCommands: [compute-domain-daemon, webhook]
   identityFlags: [kubeconfig]
   vendors:
   - {name: example, images: [dra-example-driver]}
@@ -20,6 +20,7 @@ components:
 
   switches:
   - {name: compute-domain-controller, commandHolds: [compute-domain-controller]}
+  - {name: example-controller, commandHolds: [dra-example-controller]}
   - {name: device-status, env: GPU_DEVICE_STATUS, from: 0.4}
 
   parameters:
@@ -27,7 +28,7 @@ components:
 
   needs:
   - name: slices
-    unless: &controller [compute-domain-controller]
+    unless: &controller [compute-domain-controller, example-controller]
     resources: &slices [resourceslices.resource.k8s.io]
     verbs: [list, watch, create]
     effect: It publishes no device, so pods that claim one stay Pending.
@@ -40,7 +41,7 @@ components:
     effect: "Pods that claim its devices are scheduled, and never start.",
     source: "kubernetes/dynamic-resource-allocation, kubeletplugin/draplugin.go"}
 
-  - {name: compute-domains, vendor: nvidia, when: *controller,
+  - {name: compute-domains, vendor: nvidia, when: [compute-domain-controller],
     resources: [resourceclaimtemplates.resource.k8s.io], verbs: [list, watch, create, update, delete],
     effect: It cannot make the claim templates of a ComputeDomain.,
     source: "NVIDIA/k8s-dra-driver-gpu v0.4.1, cmd/compute-domain-controller"}
@@ -62,3 +63,13 @@ components:
   - {name: example-devices, vendor: example, from: 0.4, kubernetesFrom: 1.36, when: [device-status],
     resources: *driver, resourceName: $(example-driver), verbs: ["associated-node:update"],
     orVerbs: ["arbitrary-node:update"], effect: *no-status, source: *example}
+  - {name: example-controller-claims, vendor: example, from: 0.4, when: [example-controller],
+    resources: [resourceclaims.resource.k8s.io],
+    effect: &not-ready "It never marks a device ready, so a pod that waits for that is not bound.",
+    source: &conditions "kubernetes-sigs/dra-example-driver, cmd/dra-example-controller"}
+  - {name: example-controller-status, vendor: example, from: 0.4, when: [example-controller],
+    resources: *status, verbs: [update], effect: *not-ready, source: *conditions}
+  # It writes for every node, so the verb for a node's own claims will not do.
+  - {name: example-controller-devices, vendor: example, from: 0.4, kubernetesFrom: 1.36,
+    when: [example-controller], resources: *driver, resourceName: $(example-driver),
+    verbs: ["arbitrary-node:update"], effect: *not-ready, source: *conditions}

@@ -46,6 +46,8 @@ components:
   - {name: device-taints, gate: DRADeviceTaints, from: 1.33, until: 1.34, alphaIn: [1.33..1.34]}
   - {name: device-taint-rules, gate: DRADeviceTaintRules, from: 1.35, alphaIn: [1.35],
     betaIn: [1.36], onByDefaultIn: [1.37..]}
+  - {name: extended-resources, gate: DRAExtendedResource, from: 1.34, alphaIn: [1.34..1.35],
+    betaIn: [1.36], onByDefaultIn: [1.36..]}
   - {name: no-dra-informers, gate: DisableDynamicResourceAllocationInformer}
   - {name: leader-elect, flag: leader-elect, config: leaderElection/leaderElect, onByDefault: true}
   - {name: skip-authentication-lookup, flag: authentication-skip-lookup}
@@ -137,3 +139,7 @@ components:
   - {name: claim-binding-release, from: 1.32, kubernetesFrom: 1.36, when: [dra],
     unless: [no-dra-informers], level: recommended, verbs: [patch],
     resources: [resourceclaims.resource.k8s.io/binding], effect: *reserved, source: *plugin}
+  - {name: extended-resources, from: 1.34, whenAll: [dra, extended-resources],
+    unless: [no-dra-informers], resources: [resourceclaims.resource.k8s.io], verbs: [create, delete],
+    requiredIf: logged, source: *plugin,
+    effect: A pod that asks for a DRA device as an extended resource stays Pending.}
