@@ -26,7 +26,7 @@ def scheduler_rules(without=()):
 
 
 class Scheduler:
-    """Runs from construction until close(), which also removes its node and its pods.
+    """Runs from construction until close(), which also removes all that it made.
 
     The account must exist. `lease` is a (namespace, name) to lead by; without it there is no
     election. `flags` are added to the command line.
@@ -34,7 +34,7 @@ class Scheduler:
 
     def __init__(self, cluster, namespace, account, *flags, lease=None):
         self._cluster, self._namespace, self._account = cluster, namespace, account
-        self._created = []
+        self._created, self._claims = [], []
         self._servers = Servers()
         try:
             kubeconfig = cluster.write_kubeconfig(
@@ -42,6 +42,8 @@ class Scheduler:
             election = {"leaderElect": bool(lease)}
             if lease:
                 election.update(resourceNamespace=lease[0], resourceName=lease[1])
+                self._created.append(
+                    f"/apis/coordination.k8s.io/v1/namespaces/{lease[0]}/leases/{lease[1]}")
             configuration = self._servers.folder / "configuration.json"
             configuration.write_text(json.dumps({
                 "apiVersion": "kubescheduler.config.k8s.io/v1",
@@ -70,6 +72,18 @@ class Scheduler:
             "tolerations": [{"operator": "Exists"}],
             "containers": [{"name": "main", "image": "registry.example/pause"}], **spec})
 
+    def add_claim(self, name):
+        """Gives the node one device, and claims it. Returns what a pod's spec needs to use it."""
+        api, driver = f"/apis/{DRA}/v1", "gpu.example.com"
+        self._create(f"{api}/deviceclasses", name, spec={})
+        self._create(f"{api}/resourceslices", name, spec={
+            "driver": driver, "nodeName": self.node, "devices": [{"name": name}],
+            "pool": {"name": name, "generation": 1, "resourceSliceCount": 1}})
+        self._claims.append(self._create(
+            f"{api}/namespaces/{self._namespace}/resourceclaims", name, spec={"devices": {
+                "requests": [{"name": "device", "exactly": {"deviceClassName": name}}]}}))
+        return {"resourceClaims": [{"name": "device", "resourceClaimName": name}]}
+
     def node_of(self, pod):
         """The node that the pod at this path is bound to, or None."""
         self._servers.assert_running()
@@ -84,8 +98,20 @@ class Scheduler:
             return words in self.log.read_text(errors="replace")
         wait_for(has_said, f"kube-scheduler to log {words!r}", pause=0.05)
 
+    def await_refusal(self, verb, resource):
+        def is_refused():
+            self._servers.assert_running()
+            # Some lines are quoted, and some are not.
+            said = self.log.read_text(errors="replace").replace("\\", "")
+            return f'cannot {verb} resource "{resource}"' in said
+        wait_for(is_refused, f"kube-scheduler to be refused {verb} on {resource}", pause=0.05)
+
     def close(self):
         self._servers.close()
+        # No controller runs here to take the scheduler's finalizer off.
+        while self._claims:
+            self._cluster.api.call("PATCH", self._claims.pop(), {"metadata": {"finalizers": None}},
+                                   {"Content-Type": "application/merge-patch+json"})
         while self._created:
             self._cluster.api.request("DELETE", self._created.pop() + "?gracePeriodSeconds=0")
 
