@@ -10,6 +10,7 @@
 struct finder {
     struct arena *arena;
     const struct check_options *options;
+    struct lookups *lookups;
     struct inventory found;
     struct map seen;
     bool failed;
@@ -25,10 +26,11 @@ struct sighting {
     bool named;
 };
 
-struct finder *finder_new(struct arena *arena, const struct check_options *options)
+struct finder *finder_new(struct arena *arena, const struct check_options *options,
+                          struct lookups *lookups)
 {
     struct finder *finder = arena_alloc(arena, sizeof *finder);
-    *finder = (struct finder){.arena = arena, .options = options};
+    *finder = (struct finder){.arena = arena, .options = options, .lookups = lookups};
     return finder;
 }
 
@@ -108,6 +110,7 @@ static void add_install(struct finder *finder, const struct sighting *sighting,
     if (container_runs(component, object_containers(copy), container))
         install.release = image_release(arena, component, json_string(container, "image"));
     *VEC_PUSH(arena, &finder->found.installs) = install;
+    start_add_lookups(arena, &install, finder->lookups);
 }
 
 static void take_suspect(struct finder *finder, const struct sighting *sighting,
@@ -189,7 +192,7 @@ static void visit_workload(void *context, enum kind kind, const cJSON *workload,
 struct search finder_search(struct finder *finder)
 {
     const struct check_options *options = finder->options;
-    struct search search = {.visit = visit_workload, .context = finder};
+    struct search search = {.visit = visit_workload, .context = finder, .lookups = finder->lookups};
 
     /* A pod can only run as an account of its own namespace. */
     VEC_EACH (const struct account, account, &options->accounts)
@@ -225,8 +228,10 @@ static void add_bare(struct finder *finder, const struct principal *principal)
 
     if (!component && options->targets.count == 1)
         component = options->targets.items[0].component;
-    *VEC_PUSH(finder->arena, &finder->found.installs) = (struct install){
-        .component = component ? component : &options->catalog->unnamed, .principal = principal};
+    struct install install = {.component = component ? component : &options->catalog->unnamed,
+                              .principal = principal};
+    *VEC_PUSH(finder->arena, &finder->found.installs) = install;
+    start_add_lookups(finder->arena, &install, finder->lookups);
 }
 
 static void add_caller(struct finder *finder, const char *user)

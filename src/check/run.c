@@ -26,13 +26,14 @@ static void fetch(struct run *run)
     run->source->fetch(run->source->self, &run->objects, &run->listings);
 }
 
-static bool find_installs(struct arena *arena, const struct check_options *options,
-                          const struct source *source, struct inventory *inventory,
-                          struct error *error)
+static bool find_installs(struct run *run, struct inventory *inventory, struct error *error)
 {
-    struct finder *finder = finder_new(arena, options);
+    const struct check_options *options = run->context.options;
+    const struct source *source = run->source;
+    struct finder *finder = finder_new(run->context.arena, options, &run->objects);
     struct search search = finder_search(finder);
 
+    search.listings = &run->listings;
     if (options->self)
         return finder_finish(finder, NULL, source->caller(source->self), inventory, error);
     source->search(source->self, &search);
@@ -48,8 +49,6 @@ static void read_programs(struct run *run)
     struct launch *launches =
         arena_alloc(context->arena, inventory->installs.count * sizeof *launches);
 
-    VEC_EACH (const struct install, install, &inventory->installs)
-        start_add_lookups(context, install, &run->objects);
     fetch(run);
     for (size_t i = 0; i < inventory->installs.count; i++)
         launches[i] = start_launch(context, &inventory->installs.items[i], &run->objects);
@@ -228,17 +227,21 @@ static void explain_all(struct run *run, struct findings *findings)
     }
 }
 
-/* Runs the stages up to the last answer. Returns the search for orphaned patches, or NULL. */
-static const struct patch_search *gather(struct run *run)
+/* NULL unless the whole of a cluster is checked. */
+static struct patch_search *look_for_orphaned_patches(struct run *run)
 {
     const struct context *context = &run->context;
     const struct check_options *options = context->options;
     bool is_whole_cluster = context->abilities.accepts_changes && !options->self &&
                             options->accounts.count == 0 && !options->namespace;
-    struct patch_search *patches =
-        is_whole_cluster ? patch_search_start(context->arena, options, false, &run->listings)
-                         : NULL;
 
+    return is_whole_cluster ? patch_search_start(context->arena, options, false, &run->listings)
+                            : NULL;
+}
+
+/* Runs the stages from the search to the last answer. */
+static void gather(struct run *run, struct patch_search *patches)
+{
     read_programs(run);
     run->reviews = new_reviews(run);
     derive_needs(run);
@@ -247,7 +250,6 @@ static const struct patch_search *gather(struct run *run)
     if (patches)
         patch_search_add_accounts(patches, &run->objects);
     follow_up(run);
-    return patches;
 }
 
 struct check_result check_run(struct arena *arena, const struct check_options *options,
@@ -255,16 +257,19 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
 {
     struct inventory inventory;
     struct error error;
+    struct run run = {.source = source, .authorizer = authorizer};
 
-    if (!find_installs(arena, options, source, &inventory, &error))
+    run.context = (struct context){.arena = arena,
+                                   .options = options,
+                                   .abilities = source->abilities,
+                                   .inventory = &inventory,
+                                   .objects = &run.objects};
+    struct patch_search *patches = look_for_orphaned_patches(&run);
+    if (!find_installs(&run, &inventory, &error))
         return check_result_failed(
             arena, source->failure(source->self) ? source->failure(source->self) : &error);
-
-    struct run run = {.source = source, .authorizer = authorizer};
-    run.context = (struct context){
-        arena,      options,     source->abilities, source->discovery(source->self),
-        &inventory, &run.objects};
-    const struct patch_search *patches = gather(&run);
+    run.context.discovery = source->discovery(source->self);
+    gather(&run, patches);
     if (source->failure(source->self))
         return check_result_failed(arena, source->failure(source->self));
 

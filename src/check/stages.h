@@ -47,7 +47,9 @@ struct assessment {
 };
 
 /* find.c: which installs the check is about. */
-struct finder *finder_new(struct arena *arena, const struct check_options *options);
+/* As it finds an install, it adds the first lookups for that to `lookups`. */
+struct finder *finder_new(struct arena *arena, const struct check_options *options,
+                          struct lookups *lookups);
 /* The request to give to a source. It calls back into the finder. */
 struct search finder_search(struct finder *finder);
 /* Takes the finished search or, with --self, NULL and the caller's name, which may be NULL too. */
@@ -55,8 +57,7 @@ MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search
                               const char *caller, struct inventory *inventory, struct error *error);
 
 /* start.c: how an install is started. Each step needs the lookups of the one before. */
-void start_add_lookups(const struct context *context, const struct install *install,
-                       struct lookups *lookups);
+void start_add_lookups(struct arena *arena, const struct install *install, struct lookups *lookups);
 /* Gives the launch without its config file, and adds the lookups for that. */
 struct launch start_launch(const struct context *context, const struct install *install,
                            struct lookups *lookups);

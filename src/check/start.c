@@ -4,18 +4,17 @@
 #include "drarbac/check/patch.h"
 #include "drarbac/needs/identity.h"
 
-void start_add_lookups(const struct context *context, const struct install *install,
-                       struct lookups *lookups)
+void start_add_lookups(struct arena *arena, const struct install *install, struct lookups *lookups)
 {
     struct account account = install->principal->account;
 
     /* --self must work with no grant at all. */
     if (install->principal->is_caller)
         return;
-    environment_add_lookups(context->arena, install->workload.container,
-                            install->workload.namespace, lookups);
-    lookups_add(context->arena, lookups, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
-    patch_add_lookups(context->arena, lookups, account, NULL);
+    environment_add_lookups(arena, install->workload.container, install->workload.namespace,
+                            lookups);
+    lookups_add(arena, lookups, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
+    patch_add_lookups(arena, lookups, account, NULL);
 }
 
 struct launch start_launch(const struct context *context, const struct install *install,

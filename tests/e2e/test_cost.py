@@ -1,7 +1,9 @@
 """What a check costs in requests, connections and bytes, and that size changes no verdict."""
 import collections
+import dataclasses
 
 from harness.api import path_of
+from harness.faulty import Upstream, front
 from harness.loopback import Relay, serving
 from harness.objects import cluster_autoscaler, karpenter, rule, workload
 
@@ -29,6 +31,27 @@ class TestSmallCluster:
         assert {resource for verb, resource in requests if verb == "list"} == {
             "deployments", "statefulsets", "daemonsets"}
         assert sum(requests.values()) <= 14, requests
+
+    def test_only_reviews_and_one_role_come_after_the_search(self, live, cluster):
+        """A check that read the account only after the search would wait here for ever."""
+        admin, upstream = live(cluster_autoscaler(rules=[rule()])), Upstream(cluster)
+        awaited = ("/serviceaccounts/", "/clusterroles/kubectl-drarbac", "labelSelector=")
+
+        def late(body):
+            while not all(any(part in request.path for request in served.requests)
+                          for part in awaited):
+                yield b""
+            yield body
+
+        def handle(request):
+            real = upstream(request)
+            is_last = "/daemonsets?" in request.path
+            return dataclasses.replace(real, body=late(real.body)) if is_last else real
+        with front(upstream, handle) as served:
+            admin.check(f"--server={served.url}").expect(0)
+        names = [request.path.rsplit("/", 1)[1] for request in served.requests]
+        assert set(names[names.index("subjectaccessreviews"):]) == {
+            "subjectaccessreviews", "kube-system.cluster-autoscaler"}
 
     def test_an_account_is_asked_each_question_once(self, live, cluster):
         def requests():

@@ -21,6 +21,12 @@ struct search {
     /* Gets every workload that may be of the catalog, perhaps twice. It must copy what it keeps. */
     void (*visit)(void *context, enum kind kind, const cJSON *workload, struct location location);
     void *context;
+    /*
+     * What will be fetched next. A source may read it meanwhile, which saves a round trip. `visit`
+     * may add to the lookups, and the listings are all of an `enum kind`.
+     */
+    const struct lookups *lookups;
+    const struct object_listings *listings;
 
     struct strings missed; /* what could not be searched, each as a phrase with its reason */
     /* What else the report must say of this source. One of kind unknown decides the verdict. */

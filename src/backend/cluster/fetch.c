@@ -5,9 +5,11 @@
 #include "drarbac/base/buf.h"
 #include "drarbac/kube/pager.h"
 
+#include <stdlib.h>
+
 enum { OBJECTS_A_PAGE = 500 };
 
-/* One call of cluster_fetch(), and what it will start next. */
+/* Reading under way, and what it will start next. */
 struct fetch {
     struct batch batch;
     struct cluster *cluster;
@@ -210,19 +212,38 @@ static bool start_next(void *context)
     return false;
 }
 
+struct fetch *fetch_begin(struct cluster *cluster, const struct lookups *lookups,
+                          const struct object_listings *listings)
+{
+    struct fetch *fetch = must_allocate(malloc(sizeof *fetch));
+
+    *fetch = (struct fetch){.batch = {.start_next = start_next, .context = fetch},
+                            .cluster = cluster,
+                            .lookups = lookups,
+                            .listings = listings};
+    batch_fill(&fetch->batch);
+    return fetch;
+}
+
+void fetch_added(struct fetch *fetch)
+{
+    batch_fill(&fetch->batch);
+}
+
+void fetch_finish(struct fetch *fetch)
+{
+    client_wait(fetch->cluster->client);
+    arena_free(&fetch->scratch);
+    free(fetch);
+}
+
 void cluster_fetch(void *self, const struct lookups *lookups,
                    const struct object_listings *listings)
 {
     struct cluster *cluster = self;
-    struct fetch fetch = {.batch = {.start_next = start_next, .context = &fetch},
-                          .cluster = cluster,
-                          .lookups = lookups,
-                          .listings = listings};
 
     for (size_t i = 0; i < listings->count; i++)
         if (needs_discovery(listings->items[i]->resource))
             discover_wait(cluster);
-    batch_fill(&fetch.batch);
-    client_wait(cluster->client);
-    arena_free(&fetch.scratch);
+    fetch_finish(fetch_begin(cluster, lookups, listings));
 }

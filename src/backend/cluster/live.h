@@ -48,6 +48,14 @@ MUST_CHECK bool object_is_sound(enum kind kind, const cJSON *object, struct erro
 /* fetch.c */
 void cluster_fetch(void *self, const struct lookups *lookups,
                    const struct object_listings *listings);
+/*
+ * The same in steps, so that other requests share its round trips. No listing may need discovery.
+ * fetch_added() queues the lookups added since. fetch_finish() waits for the client, and frees.
+ */
+struct fetch *fetch_begin(struct cluster *cluster, const struct lookups *lookups,
+                          const struct object_listings *listings);
+void fetch_added(struct fetch *fetch);
+void fetch_finish(struct fetch *fetch);
 
 /* discover.c */
 /* Queues the requests that fill `discovery`, once. */

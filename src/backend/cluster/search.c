@@ -12,6 +12,7 @@ struct progress {
     struct batch batch;
     struct cluster *cluster;
     struct search *search;
+    struct fetch *fetch; /* of the search's lookups and listings */
     const struct word_filter *filter;
     VEC(struct scope *) scopes;
     size_t next_scope;
@@ -45,6 +46,7 @@ static bool take_workload(void *context, const cJSON *object, struct error *erro
     if (!object_is_sound(scope->kind, object, error))
         return false;
     search->visit(search->context, scope->kind, object, (struct location){0});
+    fetch_added(scope->progress->fetch);
     return true;
 }
 
@@ -239,10 +241,12 @@ void search_run(void *self, struct search *search)
     discover_start(cluster);
     if (!cluster->from_rbac)
         review_prepare(cluster);
+    progress.fetch = fetch_begin(cluster, search->lookups, search->listings);
     client_wait(cluster->client);
 
     if (search->namespaces.count == 0)
         try_namespaces(&progress);
+    fetch_finish(progress.fetch);
     describe_missed(&progress);
     describe_absent_namespaces(&progress);
 }
