@@ -8,12 +8,20 @@
 enum { MOST_USERS_NAMED = 5, MOST_DENIALS_NAMED = 20 };
 
 /* A line that names no user is its writer's. Of a log file, that is plain only for one install. */
+static bool is_own(const struct install *install, const char *user, bool takes_nameless)
+{
+    return user ? text_equal(user, install->principal->user) : takes_nameless;
+}
+
 static void add_own(const struct context *context, const struct install *install,
                     const struct evidence *evidence, bool takes_nameless, struct denials *denials)
 {
     VEC_EACH (const struct denial, denial, &evidence->denials)
-        if (denial->user ? text_equal(denial->user, install->principal->user) : takes_nameless)
+        if (is_own(install, denial->user, takes_nameless))
             *VEC_PUSH(context->arena, denials) = denial;
+    VEC_EACH (const struct other_failure, failure, &evidence->other_failures)
+        if (failure->is_about_owner && is_own(install, failure->user, takes_nameless))
+            denials->owner_is_checked = true;
 }
 
 struct denials evidence_denials(const struct context *context, const struct assessment *assessment)

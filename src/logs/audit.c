@@ -2,6 +2,7 @@
  * Only the status of an event's response counts. The objects in an event may quote any denial: a
  * scheduler writes its own into the pod's status, with success.
  */
+#include "drarbac/base/buf.h"
 #include "drarbac/base/json.h"
 #include "message.h"
 
@@ -107,6 +108,17 @@ static bool read_node(const struct audit *audit, const cJSON *node, int depth)
     return found;
 }
 
+/* Parses the field of a CSV row that begins at `*at`, inside its quotation marks, and passes it. */
+static cJSON *parse_csv_field(const char **at)
+{
+    struct buf field = {0};
+    for (; **at && (**at != '"' || *++*at == '"'); ++*at)
+        buf_add_char(&field, **at);
+    cJSON *tree = cJSON_Parse(buf_text(&field));
+    buf_free(&field);
+    return tree;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_WRAPPERS bounds it. */
 static bool read_text(const struct audit *audit, const char *text, int depth)
 {
@@ -115,11 +127,21 @@ static bool read_text(const struct audit *audit, const char *text, int depth)
         return false;
     bool found = false;
     const char *text_end = at + strlen(at);
-    while (at && (at = strchr(at, '{'))) {
-        const char *end = NULL;
-        cJSON *tree = cJSON_ParseWithLengthOpts(at, (size_t)(text_end - at), &end, false);
-        found |= tree && read_node(audit, tree, depth);
-        at = tree ? end : NULL;
+    while ((at = strchr(at, '{'))) {
+        /* Braces that are no JSON, such as the labels that Loki puts before a line. */
+        if (!strchr("\"\\ ", at[1])) {
+            at++;
+            continue;
+        }
+        /* On a line of an indented export, the event is a string whose object began earlier. */
+        const char *start = at[1] == '\\' && at > text && at[-1] == '"' ? at - 1 : at;
+        cJSON *tree =
+            text_starts_with(at, "{\"\"")
+                ? parse_csv_field(&at)
+                : cJSON_ParseWithLengthOpts(start, (size_t)(text_end - start), &at, false);
+        if (!tree)
+            break;
+        found |= read_node(audit, tree, depth);
         cJSON_Delete(tree);
     }
     return found;

@@ -135,6 +135,21 @@ static bool take_name(const char *text, const char *end, struct span quote, stru
            start > text && start[-1] != ':';
 }
 
+/* Before Kubernetes 1.8 the client added the object, as ". (get RESOURCE [NAME])". */
+static bool take_trailing_name(struct cursor cursor, struct logged_denial *denial)
+{
+    if (!skip(&cursor, ". (") || take_word(&cursor).length == 0 || !skip(&cursor, " ") ||
+        !skip_span(&cursor, denial->resource))
+        return false;
+    if (denial->group.length > 0 && !(skip(&cursor, ".") && skip_span(&cursor, denial->group)))
+        return false;
+    if (skip(&cursor, " ")) {
+        denial->name = (struct span){cursor.at, strcspn(cursor.at, " )")};
+        cursor.at += denial->name.length;
+    }
+    return skip(&cursor, ")");
+}
+
 /* Whether the request can be taken to have named no object, where the line does not show it. */
 static bool needs_no_name(const struct logged_denial *denial)
 {
@@ -164,6 +179,9 @@ static enum sentence take_sentence(const char *text, struct cursor *cursor,
         !take_scope(cursor, &denial->namespace))
         return unread;
     if (take_name(text, start, cursor->quote, &denial->name))
+        return SENTENCE_DENIAL;
+    denial->name = (struct span){0};
+    if (take_trailing_name(*cursor, denial))
         return SENTENCE_DENIAL;
     denial->name = (struct span){0};
     return needs_no_name(denial) ? SENTENCE_DENIAL : SENTENCE_DAMAGED;

@@ -5,42 +5,81 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 << 10 };
+enum { CHUNK_BYTES = 64 << 10, MARK_BYTES = 2 };
 
-/* An archive or UTF-16 would show no denial, and so look like a healthy log. */
-static bool require_text(const char *bytes, size_t length, struct error *error)
+struct log_file {
+    struct log_reader *reader;
+    bool has_begun;
+    bool has_text;
+    bool is_utf16; /* as Windows PowerShell's > writes; only then is `converter` open */
+    iconv_t converter;
+    char chunk[CHUNK_BYTES];
+    size_t length; /* of what waits in `chunk` */
+};
+
+static bool feed_utf8(struct log_file *file, const char *bytes, size_t length, struct error *error)
 {
-    if (!memchr(bytes, '\0', length))
-        return true;
-    error_set(error,
-              "it holds NUL bytes, so it is compressed, binary or UTF-16, and not UTF-8 text");
-    return FAIL_HINT(error, "unpack it with zcat, or convert it with iconv -f UTF-16 -t UTF-8, and "
-                            "pipe that to --log-file -");
+    static const char BLANK[] = " \t\r\n\xEF\xBB\xBF";
+    /* An archive would show no denial, and so look like a healthy log. */
+    if (memchr(bytes, '\0', length)) {
+        error_set(error, "it holds NUL bytes, so it is compressed, binary or damaged");
+        return FAIL_HINT(error, "unpack it with zcat, or drop them with tr -d '\\0', and pipe that "
+                                "to --log-file -");
+    }
+    for (size_t i = 0; i < length && !file->has_text; i++)
+        file->has_text = !strchr(BLANK, bytes[i]);
+    return log_reader_feed(file->reader, bytes, length, error);
 }
 
-static bool feed_all(int descriptor, struct log_tally *tally, struct log_reader *reader,
-                     struct error *error)
+/* Leaves a character that the read has cut in the chunk. */
+static bool feed_utf16(struct log_file *file, struct error *error)
 {
-    char chunk[CHUNK_BYTES];
-    bool is_empty = true;
+    char text[CHUNK_BYTES / 2 * 3];
+    char *end = text;
+    size_t room = sizeof text;
+    char *rest = file->chunk;
+    if (iconv(file->converter, &rest, &file->length, &end, &room) == (size_t)-1 &&
+        errno != EINVAL) {
+        error_set(error, "it begins as UTF-16, but does not go on so");
+        return FAIL_HINT(error, "save it again as UTF-8");
+    }
+    memmove(file->chunk, rest, file->length);
+    return feed_utf8(file, text, (size_t)(end - text), error);
+}
+
+static bool feed_chunk(struct log_file *file, struct error *error)
+{
+    if (!file->has_begun && (memcmp(file->chunk, "\xFF\xFE", MARK_BYTES) == 0 ||
+                             memcmp(file->chunk, "\xFE\xFF", MARK_BYTES) == 0)) {
+        file->converter = iconv_open("UTF-8", "UTF-16");
+        if (file->converter == (iconv_t)-1) /* NOLINT(performance-no-int-to-ptr): POSIX's value */
+            return FAIL(error, "this system cannot convert UTF-16: %s", strerror(errno));
+        file->is_utf16 = true;
+    }
+    file->has_begun = true;
+    if (file->is_utf16)
+        return feed_utf16(file, error);
+    size_t length = file->length;
+    file->length = 0;
+    return feed_utf8(file, file->chunk, length, error);
+}
+
+static bool feed_all(int descriptor, struct log_file *file, struct error *error)
+{
     while (interrupt_await_input(descriptor)) {
-        ssize_t count = read(descriptor, chunk, CHUNK_BYTES);
-        if (count == 0 && is_empty) {
-            tally_begin_record(tally, NULL);
-            tally_add_failure(tally, FAILURE_EMPTY_FILE, NULL);
-        }
+        ssize_t count = read(descriptor, file->chunk + file->length, CHUNK_BYTES - file->length);
         if (count == 0)
-            return log_reader_finish(reader, error);
+            return feed_chunk(file, error) && log_reader_finish(file->reader, error);
         if (count < 0 && errno == EINTR)
             continue;
         if (count < 0)
             return FAIL(error, "%s", strerror(errno));
-        is_empty = false;
-        if (!require_text(chunk, (size_t)count, error) ||
-            !log_reader_feed(reader, chunk, (size_t)count, error))
+        file->length += (size_t)count;
+        if ((file->has_begun || file->length >= MARK_BYTES) && !feed_chunk(file, error))
             return false;
     }
     return FAIL(error, "interrupted");
@@ -52,9 +91,15 @@ static bool read_file(struct log_tally *tally, const char *path, struct error *e
     int descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(error, "%s", strerror(errno));
-    struct log_reader *reader = log_reader_open(tally);
-    bool complete = feed_all(descriptor, tally, reader, error);
-    log_reader_close(reader);
+    struct log_file file = {.reader = log_reader_open(tally)};
+    bool complete = feed_all(descriptor, &file, error);
+    if (!file.has_text) {
+        tally_begin_record(tally, NULL);
+        tally_add_failure(tally, FAILURE_EMPTY_FILE, NULL);
+    }
+    log_reader_close(file.reader);
+    if (file.is_utf16)
+        iconv_close(file.converter);
     if (!is_stdin)
         close(descriptor);
     return complete;

@@ -14,16 +14,16 @@ enum { MARKER_BYTES = 9, GRAM_BYTES = 4, STRIDE = MARKER_BYTES - GRAM_BYTES + 1 
 static const char MARKERS[][MARKER_BYTES + 1] = {
     "forbidden", /* denials, quotas and admission plugins */
     "Forbidden", /* a claim's 422, and an audit event with no message */
-    "\"forbid\",",  "\"forbid\"}",
-    "\"forbid\\\"", "\" cannot ", /* a denial that has lost its start */
-    "nown (get",                  /* unknown (get nodes) */
-    "allow acc",                  /* does not allow access */
-    "denied th",    "' denied ",  /* admission webhooks and policies */
-    "AccessDen",    "ized to p",
-    "ionFailed",    "Error 403", /* clouds */
-    "Unauthori",    "vide cred", /* 401 */
-    "d not fin",    "matches f", /* not served */
-    "stdout P ",    "stderr P ", /* a part of a long line, in a container runtime's file */
+    "\"forbid\"\"", "\"forbid\",", "\"forbid\"}", "\"forbid\\\"",
+    "\" cannot ",                /* a denial that has lost its start */
+    "nown (get",                 /* unknown (get nodes) */
+    "allow acc",                 /* does not allow access */
+    "denied th",    "' denied ", /* admission webhooks and policies */
+    "AccessDen",    "ized to p",   "ionFailed",   "Error 403", /* clouds */
+    "Unauthori",    "vide cred",                               /* 401 */
+    "d not fin",    "matches f",                               /* not served */
+    "  \"auditI",   "\t\"auditID", /* the start of an indented audit event */
+    "stdout P ",    "stderr P ",   /* a part of a long line, in a container runtime's file */
 };
 
 _Static_assert(COUNT_OF(MARKERS) * STRIDE <= MARKER_MAX_GRAMS, "the pieces are numbered in a byte");

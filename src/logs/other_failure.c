@@ -19,6 +19,8 @@ static const struct {
     {"not authorized to perform", FAILURE_CLOUD},
     {"AuthorizationFailed", FAILURE_CLOUD},
     {"googleapi: Error 403: Quota", FAILURE_QUOTA},
+    {"googleapi: Error 403: Rate Limit", FAILURE_QUOTA},
+    {"RESPONSE 403: 403 Forbidden", FAILURE_CLOUD},
     {"googleapi: Error 403", FAILURE_CLOUD},
     {": Unauthorized", FAILURE_CREDENTIALS},
     {"\"Unauthorized\"", FAILURE_CREDENTIALS},
@@ -51,8 +53,11 @@ bool other_failures_read(struct log_tally *tally, const char *text, const char *
             tally_add_failure(tally, PHRASES[i].sort, writer);
             return true;
         }
-    if (!is_admission_refusal(text))
+    if (is_admission_refusal(text))
+        tally_add_failure(tally, FAILURE_ADMISSION, writer);
+    else if (strstr(text, "403 Forbidden") || strstr(text, "/decision\":\"forbid\""))
+        tally_add_failure(tally, FAILURE_NO_DETAILS, writer);
+    else
         return false;
-    tally_add_failure(tally, FAILURE_ADMISSION, writer);
     return true;
 }

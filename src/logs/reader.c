@@ -13,6 +13,8 @@ struct log_reader {
     struct buf unfinished; /* the start of a line whose end has not come yet */
     struct buf line;       /* the line being parsed */
     struct buf parts[2];   /* a long line that the container runtime split, for stdout and stderr */
+    struct buf event;      /* the lines so far of an audit event that is indented JSON */
+    size_t event_indent;   /* of its fields */
     struct audit_history audit_history;
     struct marker_index markers;
 };
@@ -31,6 +33,7 @@ void log_reader_close(struct log_reader *reader)
     buf_free(&reader->line);
     buf_free(&reader->parts[0]);
     buf_free(&reader->parts[1]);
+    buf_free(&reader->event);
     free(reader);
 }
 
@@ -45,18 +48,45 @@ static bool append_within_limit(struct buf *line, const char *bytes, size_t leng
     return true;
 }
 
-/* Makes spaces of NULs, and of the no-break spaces in a line that was copied from a web page. */
-static void blank_out(struct buf *line)
+/* The length of the terminal's control sequence at `text`, such as a colour; or 0. */
+static size_t control_length(const char *text)
 {
-    if (strlen(line->data) == line->length && !strchr(line->data, '\xA0'))
+    if (text[0] != '\x1B' || text[1] != '[')
+        return 0;
+    size_t length = 2 + strspn(text + 2, "0123456789;");
+    return text[length] == 'm' || text[length] == 'K' ? length + 1 : 0;
+}
+
+/* Undoes what grep's colours, a web page or a chat did to a line, and makes spaces of NULs. */
+static void make_plain(struct buf *line)
+{
+    if (strcspn(line->data, "\x1B\xC2\xE2") == line->length)
         return;
     char *out = line->data;
-    for (const char *at = line->data; at < line->data + line->length; at++) {
-        bool no_break = at[0] == '\xC2' && at[1] == '\xA0';
-        at += no_break;
-        *out++ = (char)(no_break || !*at ? ' ' : *at);
+    for (const char *at = line->data; at < line->data + line->length;) {
+        size_t control = control_length(at);
+        if (control > 0) {
+            at += control;
+        } else if (text_starts_with(at, "\u201C") || text_starts_with(at, "\u201D")) {
+            *out++ = '"';
+            at += strlen("\u201C");
+        } else if (!*at || text_starts_with(at, "\u00A0")) {
+            at += *at ? strlen("\u00A0") : 1;
+            *out++ = ' ';
+        } else {
+            *out++ = *at++;
+        }
     }
     *out = '\0';
+}
+
+static void read_record(struct log_reader *reader, const char *text)
+{
+    if (audit_read(reader->tally, &reader->audit_history, text))
+        return;
+    tally_begin_record(reader->tally, text);
+    if (!denials_read(reader->tally, text, NULL))
+        (void)other_failures_read(reader->tally, text, NULL);
 }
 
 /* Parses the line and empties it. */
@@ -64,15 +94,15 @@ static bool parse(struct log_reader *reader, struct buf *line, struct error *err
 {
     if (line->length == 0)
         return true;
-    blank_out(line);
-    const char *text = line->data;
+    make_plain(line);
+    char *text = line->data;
     if (text_starts_with(text, "\xEF\xBB\xBF"))
         text += 3;
-    if (!audit_read(reader->tally, &reader->audit_history, text)) {
-        tally_begin_record(reader->tally, text);
-        if (!denials_read(reader->tally, text, NULL))
-            (void)other_failures_read(reader->tally, text, NULL);
+    for (char *end; (end = strchr(text, '\r')); text = end + 1) {
+        *end = '\0';
+        read_record(reader, text);
     }
+    read_record(reader, text);
     line->length = 0;
     if (!tally_overflowed(reader->tally))
         return true;
@@ -96,11 +126,38 @@ static const char *runtime_message(const char *start, const char *end, size_t *s
     return fields + FIELDS_BYTES;
 }
 
+static bool end_event(struct log_reader *reader, struct error *error)
+{
+    if (reader->event.length > 0)
+        buf_add_char(&reader->event, '}');
+    return parse(reader, &reader->event, error);
+}
+
 static bool read_line(struct log_reader *reader, const char *start, const char *end,
                       struct error *error)
 {
-    if (end > start && end[-1] == '\r')
+    static const char EVENT_KEY[] = "\"auditID\"";
+    while (end > start && end[-1] == '\r')
         end--;
+    const char *text = start;
+    while (text < end && (*text == ' ' || *text == '\t'))
+        text++;
+    size_t indent = (size_t)(text - start);
+    size_t length = (size_t)(end - text);
+
+    /* An indented event is put on one line, from its ID on: nothing before that is of use. */
+    bool is_id = indent > 0 && length >= strlen(EVENT_KEY) &&
+                 memcmp(text, EVENT_KEY, strlen(EVENT_KEY)) == 0;
+    bool has_ended = is_id ? indent <= reader->event_indent : indent < reader->event_indent;
+    if (length > 0 && has_ended && !end_event(reader, error))
+        return false;
+    if (is_id && reader->event.length == 0) {
+        buf_add_char(&reader->event, '{');
+        reader->event_indent = indent;
+    }
+    if (reader->event.length > 0)
+        return append_within_limit(&reader->event, text, length, error);
+
     size_t stream = 0;
     bool partial = false;
     const char *message = runtime_message(start, end, &stream, &partial);
@@ -116,7 +173,8 @@ static bool read_lines(struct log_reader *reader, const char *start, const char 
                        struct error *error)
 {
     while (start < end) {
-        bool awaits_part = reader->parts[0].length > 0 || reader->parts[1].length > 0;
+        bool awaits_part =
+            reader->parts[0].length > 0 || reader->parts[1].length > 0 || reader->event.length > 0;
         const char *marker = awaits_part ? start : marker_find(&reader->markers, start, end);
         if (!marker)
             break;
@@ -170,6 +228,6 @@ bool log_reader_feed(struct log_reader *reader, const char *bytes, size_t length
 
 bool log_reader_finish(struct log_reader *reader, struct error *error)
 {
-    return read_unfinished(reader, error) && parse(reader, &reader->parts[0], error) &&
-           parse(reader, &reader->parts[1], error);
+    return read_unfinished(reader, error) && end_event(reader, error) &&
+           parse(reader, &reader->parts[0], error) && parse(reader, &reader->parts[1], error);
 }

@@ -17,7 +17,8 @@ static const struct other_failure SORTS[] = {
                                       "setting blockOwnerDeletion was refused: that needs update "
                                       "on the finalizers subresource of the object's owner, and "
                                       "the line does not name the owner's resource",
-                                  .may_be_rbac = true},
+                                  .may_be_rbac = true,
+                                  .is_about_owner = true},
     [FAILURE_ESCALATION] = {.what = "it was refused a role or binding that grants more than it has",
                             .may_be_rbac = true},
     [FAILURE_URL] = {.what = "it was refused a URL that is no resource, such as /metrics",
@@ -264,7 +265,8 @@ struct evidence log_tally_evidence(const struct log_tally *tally)
         const char *time = timestamp_text(tally->arena, entry->last_time);
         if (entry->failure)
             *VEC_PUSH(tally->arena, &evidence.other_failures) = (struct other_failure){
-                entry->failure->what, entry->user, entry->failure->may_be_rbac, entry->count, time};
+                entry->failure->what,           entry->user,  entry->failure->may_be_rbac,
+                entry->failure->is_about_owner, entry->count, time};
         else
             *VEC_PUSH(tally->arena, &evidence.denials) =
                 (struct denial){entry->user, entry->permission, entry->count, time,

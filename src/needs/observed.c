@@ -85,7 +85,9 @@ struct denials denials_merge(struct arena *arena, const struct denials *denials)
         }
         denial_add(sum, denials->items[i]);
     }
-    return within_limit(arena, merged);
+    merged = within_limit(arena, merged);
+    merged.owner_is_checked = denials->owner_is_checked;
+    return merged;
 }
 
 const struct denial *denials_covered(struct arena *arena, const struct denials *denials,
@@ -197,7 +199,7 @@ struct requirements observed_requirements(struct arena *arena, const struct requ
         if (!denial_is_history(denials->items[i], review) &&
             need_filter_keeps(filter, denials->items[i]->permission, NEED_REQUIRED))
             *VEC_PUSH(arena, &open) = denials->items[i];
-    if (open.count == 0)
+    if (open.count == 0 && !denials->owner_is_checked)
         return *known;
 
     struct map names = {0};
@@ -205,6 +207,11 @@ struct requirements observed_requirements(struct arena *arena, const struct requ
         count_name(arena, &names, open.items[i]->permission);
     VEC_EACH (const struct requirement, requirement, known)
         *VEC_PUSH(arena, &list) = *requirement;
+    /* The refusal names no resource, but the catalog knows which owners the program sets. */
+    VEC_EACH (const struct requirement, requirement, known)
+        if (denials->owner_is_checked &&
+            text_equal(requirement->permission.resource.subresource, "finalizers"))
+            (void)confirm_known(&list, requirement->permission);
     for (size_t i = 0; i < open.count; i++) {
         struct permission logged = open.items[i]->permission;
         struct permissions needed = {0};

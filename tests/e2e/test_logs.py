@@ -1,11 +1,14 @@
 """`--log-file`: what a denial in a log requires, and what it can never be granted."""
+import csv
 import gzip
+import io
 import json
 
 import pytest
 
 from harness.denials import denial, klog, observed
-from harness.objects import (account_subject, cluster_autoscaler, grant, granted_by, new, rule)
+from harness.objects import (KARPENTER_WRITES, account_subject, cluster_autoscaler, grant,
+                             granted_by, karpenter, new, rule)
 from harness.scheduler import Scheduler, scheduler_rules
 
 GROUP = "future.example"
@@ -14,6 +17,8 @@ FUTURE = cluster_autoscaler("1.99.0", rules=[rule(), rule(["devicetaintrules"])]
 NAMED = ("--service-account", HEALTHY.id)
 GADGETS = denial(HEALTHY.user, "list", "gadgets", GROUP)
 GADGETS_OBSERVED = ("list", "gadgets", None, None)
+OWNER_REFUSAL = ('nodes "a" is forbidden: cannot set blockOwnerDeletion if an ownerReference '
+                 "refers to a resource you can't set finalizers on: , <nil>")
 
 
 @pytest.fixture
@@ -108,15 +113,67 @@ def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message
 
 
 @pytest.mark.parametrize("text, words", [
-    ('pods "a" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a '
-     "resource you can't set finalizers on: , <nil>", "finalizers"),
+    (OWNER_REFUSAL, "finalizers"),
     (denial(HEALTHY.user, "get", "gadgets", GROUP, "web", "wrap\nped"), "wrapped"),
     ("", "empty"),
+    ("\ufeff\r\n", "empty"),
 ])
 def test_a_denial_without_its_details_warns_and_requires_nothing(healthy, text, words):
     result = healthy.check("--log-file=-", stdin=text).expect(0)
     assert words in result.cluster.said("warning", "log-unread")
     assert "not-rbac" not in result.stdout and not observed(result.autoscaler)
+
+
+@pytest.mark.parametrize("owners, missing", [(["nodepools", "nodeclaims"], set()),
+                                             (["nodepools"], {"nodeclaims"})])
+def test_a_refused_block_owner_deletion_requires_the_finalizers_that_the_catalog_knows(
+        drarbac, log, owners, missing):
+    install = karpenter(dra=False, writes=[*KARPENTER_WRITES[:-1], (
+        "karpenter.sh", [f"{owner}/finalizers" for owner in owners], ["update"])])
+    run = drarbac.reading(install)
+    run.check().expect(0)
+    found = run.check(log(OWNER_REFUSAL)).expect(1 if missing else 0).autoscaler
+    assert {cell["resource"] for cell in found.cells(
+        subresource="finalizers", need="required", decision="not-allowed")} == missing
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_log_saved_on_windows_gives_the_same_report(healthy, encoding):
+    # Long enough to be read in pieces, some of which end inside a character.
+    text = f"{klog(GADGETS)} {'😀' * 500}\n" * 300
+    clean = healthy("check", "--log-file=-", stdin=text).expect(1).stdout
+    saved = ("\ufeff" + text.replace("\n", "\r\n")).encode(encoding)
+    assert "300 times" in " ".join(clean.split())
+    assert healthy("check", "--log-file=-", stdin=saved).stdout == clean
+
+
+def as_csv(events):
+    text = io.StringIO()
+    csv.writer(text).writerows(["audit", json.dumps(event)] for event in events)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("export", [
+    lambda events: "\n".join(json.dumps(event, indent=2) for event in events),
+    lambda events: json.dumps(events, indent="\t"),
+    lambda events: json.dumps({"events": [{"message": json.dumps(each)} for each in events]},
+                              indent=4),
+    lambda events: "\n".join(f'{{job="audit"}} {json.dumps(event)}' for event in events),
+    as_csv,
+], ids=["jq", "array", "cloudwatch", "loki", "csv"])
+def test_exported_audit_events_give_the_same_report(healthy, export):
+    event = {"kind": "Event", "auditID": "1", "stage": "ResponseComplete", "verb": "list",
+             "user": {"username": HEALTHY.user}, "stageTimestamp": "2026-03-01T08:00:00Z",
+             "objectRef": {"resource": "gadgets", "apiGroup": GROUP},
+             "responseStatus": {"code": 403},
+             "annotations": {"authorization.k8s.io/decision": "forbid"}}
+    status = {"code": 403, "message": GADGETS}
+    events = [event, {**event, "responseStatus": status, "responseObject": status},
+              {**event, "responseStatus": {"code": 200}, "annotations": {},
+               "requestObject": {"message": denial(HEALTHY.user, "list", "widgets", GROUP)}}]
+    clean = healthy.check("--log-file=-", stdin="\n".join(map(json.dumps, events)))
+    assert "gadgets: 2 times, last at 2026" in clean.autoscaler.said("evidence", "observed")
+    assert healthy.check("--log-file=-", stdin=export(events)).stdout == clean.stdout
 
 
 def test_the_422_for_a_claims_binding_is_a_denial(healthy, log):
@@ -228,10 +285,11 @@ def test_no_line_of_a_log_is_printed(healthy, log, output):
 
 @pytest.mark.parametrize("content, words", [
     (gzip.compress(GADGETS.encode()), "zcat"),
-    (GADGETS.encode("utf-16"), "iconv"),
+    (GADGETS.encode("utf-16") + b"\x00\xdc" * 2, "UTF-16"),
+    (GADGETS.encode("utf-16-le"), "NUL"),
     ("\n".join(denial("bob", "get", "nodes", name=f"n{n}") for n in range(10001)).encode(),
      "limit of 10000"),
-], ids=["gzip", "utf-16", "too-many"])
+], ids=["gzip", "broken-utf-16", "no-mark", "too-many"])
 def test_a_log_that_cannot_be_read_is_no_pass(healthy, content, words):
     assert words in healthy("check", "--log-file=-", stdin=content).expect(2).stderr
 

@@ -113,6 +113,10 @@ static void reads_every_format_with_its_time(void **state)
          UTC},
         {"\"2026-03-01T08:00:00Z\",\"" LEASE_AS("\"\"") "\"", UTC},
         {LEASE_EVENT, UTC},
+        {LEASE_AS("\u201D"), NULL},
+        {"leases.coordination.k8s.io \"scaler-lock\" is \x1b[01;31m\x1b[Kforbidden\x1b[m\x1b[K: "
+         "User \"" ACCOUNT "\" cannot get leases.coordination.k8s.io in the namespace \"ops\"",
+         NULL},
         {LEASE " since 2026-03-01T08:00:00Z", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -123,6 +127,7 @@ static void reads_every_format_with_its_time(void **state)
     }
     expect_denials(*state, NODES_AS("\\\\\\\"") "\n" NODES_AS("\"\"") "\n" NODES_AS("\\u0022"),
                    NODES_FOUND " x3");
+    expect_denials(*state, NODES "\r" NODES "\r\r\n" NODES "\r", NODES_FOUND " x3");
 }
 
 static void reads_every_wording(void **state)
@@ -132,6 +137,10 @@ static void reads_every_wording(void **state)
          ACCOUNT " list jobs.batch - -"},
         {"jobs.batch \"a\"" REFUSED "update jobs.batch/status in the namespace \"ops\"",
          ACCOUNT " update jobs.batch/status ops a"},
+        {"User \"bob\" cannot list jobs.batch in the namespace \"ops\". (get jobs.batch)",
+         "bob list jobs.batch ops -"},
+        {"User \"bob\" cannot update endpoints in the namespace \"ops\". (put endpoints lock)",
+         "bob update endpoints ops lock"},
         {"User \"" ACCOUNT "\" cannot list all nodes in the cluster", NODES_FOUND},
         {"pods \"a\"" REFUSED "create resource \"pods\\/eviction\" in API group \"\" in the "
          "namespace \"web\"",
@@ -180,6 +189,10 @@ static void tells_what_only_resembles_a_denial(void **state)
         {"{\"error\":\"Unauthorized\"}", "401", false},
         {"the server has asked for the client to provide credentials", "401", false},
         {"api error UnauthorizedOperation: no", "cloud", false},
+        {"googleapi: Error 403: Rate Limit Exceeded", "quota", false},
+        {"RESPONSE 403: 403 Forbidden", "cloud", false},
+        {"request failed: 403 Forbidden", "does not tell", true},
+        {"{\"labels\":{\"authorization.k8s.io/decision\":\"forbid\"}}", "does not tell", true},
         {"AccessDenied: no", "cloud", false},
         {"User: arn:aws:sts::1:role/a is not authorized to perform: ec2:Run", "cloud", false},
         {"Code=\"AuthorizationFailed\"", "cloud", false},

@@ -17,9 +17,10 @@ struct denial {
 
 /* Failures of one sort that look like denials, and that name no permission to grant. */
 struct other_failure {
-    const char *what; /* a fixed phrase of ours, such as "a quota refused a request" */
-    const char *user; /* as in a denial; only an audit event names one */
-    bool may_be_rbac; /* a grant may mend it, but the line does not tell which */
+    const char *what;    /* a fixed phrase of ours, such as "a quota refused a request" */
+    const char *user;    /* as in a denial; only an audit event names one */
+    bool may_be_rbac;    /* a grant may mend it, but the line does not tell which */
+    bool is_about_owner; /* it lacks update on the finalizers of some object's owner */
     size_t count;
     const char *last_time;
 };

@@ -12,6 +12,8 @@ struct denials {
     size_t count;
     size_t capacity;
     size_t left_out; /* how many more there were than MOST_DENIALS_ASKED */
+    /* Setting blockOwnerDeletion was refused, so this server checks for an owner's finalizers. */
+    bool owner_is_checked;
 };
 
 /* Adds the count of `denial` to `sum`, which keeps the later of their times. */
