@@ -21,11 +21,16 @@ static struct check_output with_invocation(struct arena *arena, const struct arg
     return output;
 }
 
+static void print_piece(const char *text)
+{
+    console_write(stdout, text);
+}
+
 static int print_output(struct arena *arena, const struct arguments *arguments,
                         const struct check_output *output)
 {
     const struct format *format = format_named(arguments->output);
-    const struct check_output whole = with_invocation(arena, arguments, *output);
+    struct check_output whole = with_invocation(arena, arguments, *output);
     int status = verdict_exit_status(reports_verdict(&output->reports));
 
     if (interrupt_signal())
@@ -33,6 +38,7 @@ static int print_output(struct arena *arena, const struct arguments *arguments,
     /* A mistyped format is itself an error to report. */
     if (!format || !format->check)
         format = format_named(NULL);
+    whole.print = print_piece;
     console_write(stdout, format->check(arena, console_style(arguments, stdout), &whole));
     if (!output->is_fleet && output->reports.items[0]->error)
         console_fail(output->reports.items[0]->error);
@@ -56,7 +62,7 @@ int check_refuse(struct arena *arena, const struct arguments *arguments, const s
 
 int check_command(struct arena *arena, const struct arguments *arguments)
 {
-    struct check_output output = {.is_fleet = true};
+    struct check_output output = {.is_fleet = true, .is_each = arguments->each};
     struct settings settings;
     struct error error;
 

@@ -3,68 +3,110 @@
 
 #include "drarbac/base/product.h"
 
-#include <string.h>
+enum { INDENT = 2, SUMMARY_COLUMN = 17, FLAG_COLUMN = 30 };
 
-enum { HELP_COLUMN = 36 };
-
-static void add_options(struct arena *arena, struct buf *text, unsigned commands)
+/* Help is read in pagers too, so it has one width wherever it goes. */
+static struct page help_page(struct arena *arena)
 {
+    return (struct page){.arena = arena, .style.width = CONSOLE_USUAL_WIDTH};
+}
+
+static void add_text(struct page *page, const char *text)
+{
+    page_flow(page, TONE_PLAIN, 0, text);
+    page_newline(page);
+}
+
+static void add_section(struct page *page, const char *heading)
+{
+    page_separate(page);
+    add_text(page, heading);
+}
+
+/* A term, and at `column` what it means. */
+static void add_entry(struct page *page, const char *term, size_t column, const char *text)
+{
+    page_pad(page, INDENT);
+    page_write(page, TONE_PLAIN, term);
+    if (page->column + INDENT > column)
+        page_newline(page);
+    page_pad(page, column);
+    page_flow(page, TONE_PLAIN, column, text);
+    page_newline(page);
+}
+
+static void add_options(struct page *page, unsigned commands)
+{
+    struct arena *arena = page->arena;
+
     for (const struct option *option = option_table; option->name; option++) {
         if (!(option->commands & commands))
             continue;
         const char *value = !option->value_name  ? ""
                             : option->bare_value ? arena_printf(arena, "[=%s]", option->value_name)
                                                  : arena_printf(arena, " %s", option->value_name);
-        const char *spelling =
-            option->letter
-                ? arena_printf(arena, "  -%c, --%s%s", option->letter, option->name, value)
-                : arena_printf(arena, "      --%s%s", option->name, value);
-        if (strlen(spelling) + 2 > HELP_COLUMN) {
-            buf_printf(text, "%s\n", spelling);
-            spelling = "";
-        }
-        buf_printf(text, "%-*s%s", HELP_COLUMN, spelling, option->help);
+        const char *letter = option->letter ? arena_printf(arena, "-%c,", option->letter) : "   ";
         struct strings choices = option_choices(arena, option);
-        if (choices.count > 0)
-            buf_printf(text, " (%s)", strings_join(arena, &choices, ", "));
-        buf_add_char(text, '\n');
+        add_entry(page, arena_printf(arena, "%s --%s%s", letter, option->name, value), FLAG_COLUMN,
+                  choices.count > 0 ? arena_printf(arena, "%s (%s)", option->help,
+                                                   strings_join(arena, &choices, ", "))
+                                    : option->help);
     }
 }
 
-static void add_overview(struct buf *text)
+static void add_overview(struct page *page)
 {
-    buf_add(text,
-            "Checks that Cluster Autoscaler and Karpenter hold the permissions that they need,\n"
-            "above all for Dynamic Resource Allocation, and grants what is missing.\n\n"
-            "Usage:\n  " PRODUCT_COMMAND " COMMAND [flags]\n\nCommands:\n");
+    add_text(page, "Checks that Cluster Autoscaler and Karpenter have the permissions that they "
+                   "need, above all for Dynamic Resource Allocation (DRA), and grants what is "
+                   "missing.");
+    add_section(page, "Usage:");
+    page_command(page, INDENT, PRODUCT_COMMAND " COMMAND [flags]");
+    add_section(page, "Commands:");
     for (const struct command *command = command_table; command->name; command++)
-        buf_printf(text, "  %-15s%s\n", command->name, command->summary);
-    buf_add(text, "\nExamples:\n"
-                  "  " PRODUCT_COMMAND " check\n"
-                  "  " PRODUCT_COMMAND " fix\n\n"
-                  "\"" PRODUCT_COMMAND " help COMMAND\" has its flags and examples.\n");
+        add_entry(page, command->name, SUMMARY_COLUMN, command->summary);
+    add_section(page, "Examples:");
+    page_command(page, INDENT, PRODUCT_COMMAND " check");
+    page_command(page, INDENT, PRODUCT_COMMAND " fix");
+    add_section(page, "\"" PRODUCT_COMMAND " help COMMAND\" shows its flags and examples.");
+}
+
+static void add_command(struct page *page, const struct command *command)
+{
+    struct arena *arena = page->arena;
+    struct strings description = text_split(arena, command->description, '\n');
+    struct strings examples = text_split(arena, command->examples, '\n');
+    bool takes_program_flags = command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS);
+
+    add_text(page, text_trim(arena, strings_join(arena, &description, " ")));
+    add_section(page, "Usage:");
+    page_command(page, INDENT,
+                 arena_printf(arena, PRODUCT_COMMAND " %s%s%s [flags]%s", command->name,
+                              command->operand ? " " : "", text_or(command->operand, ""),
+                              takes_program_flags ? " [-- PROGRAM FLAGS]" : ""));
+    add_section(page, "Examples:");
+    VEC_EACH (const char *const, line, &examples) {
+        const char *words = text_trim(arena, *line);
+        if (*words == '#')
+            page_block(page, "  ", words);
+        else if (*words)
+            page_command(page, INDENT, words);
+    }
+    add_section(page, "Flags:");
+    add_options(page, command->flag);
+    page_separate(page);
 }
 
 const char *help_text(struct arena *arena, const struct command *command)
 {
-    struct buf text = {0};
+    struct page page = help_page(arena);
 
-    if (command) {
-        buf_printf(
-            &text, "%s\nUsage:\n  " PRODUCT_COMMAND " %s%s%s [flags]%s\n\nExamples:\n%s\nFlags:\n",
-            command->description, command->name, command->operand ? " " : "",
-            text_or(command->operand, ""),
-            command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS) ? " [-- PROGRAM FLAGS]" : "",
-            command->examples);
-        add_options(arena, &text, command->flag);
-    } else {
-        add_overview(&text);
-    }
-    if (!command || command->flag & (FOR_CHECK | FOR_FIX))
-        buf_printf(&text,
-                   "%s\"" PRODUCT_COMMAND " help options\" has kubectl's connection flags.\n",
-                   command ? "\n" : "");
-    return buf_take(&text, arena);
+    if (command)
+        add_command(&page, command);
+    else
+        add_overview(&page);
+    if (!command || command->flag & (FOR_CHECK | FOR_FIX | FOR_PRUNE))
+        add_text(&page, "\"" PRODUCT_COMMAND " help options\" shows kubectl's connection flags.");
+    return arena_printf(arena, "%s\n", text_trim(arena, page_take(&page)));
 }
 
 int help_command(struct arena *arena, const struct arguments *arguments)
@@ -74,10 +116,10 @@ int help_command(struct arena *arena, const struct arguments *arguments)
     struct error error;
 
     if (text_equal(topic, "options")) {
-        struct buf text = {0};
-        buf_add(&text, "Connection flags, as in kubectl:\n");
-        add_options(arena, &text, FOR_CONNECTION);
-        console_write(stdout, buf_take(&text, arena));
+        struct page page = help_page(arena);
+        add_text(&page, "Connection flags, as in kubectl:");
+        add_options(&page, FOR_CONNECTION);
+        console_write(stdout, page_take(&page));
     } else if (command || !topic) {
         console_write(stdout, help_text(arena, command));
     } else {

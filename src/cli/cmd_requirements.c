@@ -92,7 +92,12 @@ int requirements_command(struct arena *arena, const struct arguments *arguments)
                 needs_of(arena, options, component, arguments->vendor);
     if (!check_choice(arena, &settings, &output, &error))
         return console_fail(&error);
-    console_write(stdout,
-                  settings.format->requirements(arena, console_style(arguments, stdout), &output));
+
+    const char *text =
+        settings.format->requirements(arena, console_style(arguments, stdout), &output);
+    if (settings.format->is_for_one_component)
+        console_write_objects(arena, text);
+    else
+        console_write(stdout, text);
     return EXIT_OK;
 }

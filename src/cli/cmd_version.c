@@ -25,7 +25,7 @@ int version_command(struct arena *arena, const struct arguments *arguments)
                   version_text(arena, component ? component->newest : catalog->newest_kubernetes));
         table_end_row(&table);
     }
-    page_block(&page, "", PRODUCT_NAME " v" PRODUCT_VERSION "\nNewest releases in the catalog:");
+    page_block(&page, "", PRODUCT_NAME " v" PRODUCT_VERSION "\nThe newest releases that it knows:");
     page_table(&page, "  ", &table);
     console_write(stdout, page_take(&page));
     return EXIT_OK;

@@ -5,9 +5,25 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { TERMINAL_WIDTH = 100 };
+/* Longer lines of prose are hard to read, and in shorter ones a label leaves no room. */
+enum { LEAST_WIDTH = 40, MOST_WIDTH = 120 };
+
+/* Logs and pipes get 0: they keep each message on one line, for grep. */
+static size_t width_of(FILE *stream)
+{
+    struct winsize size = {0};
+
+    if (!isatty(fileno(stream)))
+        return 0;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return CONSOLE_USUAL_WIDTH;
+    if (size.ws_col < LEAST_WIDTH)
+        return LEAST_WIDTH;
+    return size.ws_col < MOST_WIDTH ? size.ws_col : MOST_WIDTH;
+}
 
 struct style console_style(const struct arguments *arguments, FILE *stream)
 {
@@ -18,8 +34,7 @@ struct style console_style(const struct arguments *arguments, FILE *stream)
 
     return (struct style){.color =
                               text_equal(when, "always") || (text_equal(when, "auto") && capable),
-                          /* Logs and pipes keep each message on one line, for grep. */
-                          .width = terminal ? TERMINAL_WIDTH : 0};
+                          .width = width_of(stream)};
 }
 
 struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream)
@@ -37,6 +52,18 @@ void console_write(FILE *stream, const char *text)
         console_say("error: cannot write the output: %s", strerror(errno));
 }
 
+void console_write_objects(struct arena *arena, const char *text)
+{
+    struct page page = {.arena = arena, .style.width = width_of(stdout)};
+    bool is_json = *text == '{';
+
+    if (page.style.width > 0 && !is_json) {
+        page_block(&page, "", text);
+        text = page_take(&page);
+    }
+    console_write(stdout, text);
+}
+
 void console_say(const char *format, ...)
 {
     struct arena scratch = {0};
@@ -45,7 +72,15 @@ void console_say(const char *format, ...)
     va_start(arguments, format);
     const char *line = arena_vprintf(&scratch, format, arguments);
     va_end(arguments);
-    (void)fputs(arena_printf(&scratch, "%s\n", text_escape(&scratch, line)), stderr);
+    struct page page = {.arena = &scratch, .style.width = width_of(stderr)};
+    size_t indent = strspn(line, " ");
+    if (indent > 0 && text_starts_with(line + indent, "kubectl ")) {
+        page_command(&page, indent, line + indent);
+    } else {
+        page_write(&page, TONE_PLAIN, line);
+        page_newline(&page);
+    }
+    (void)fputs(page_take(&page), stderr);
     arena_free(&scratch);
 }
 

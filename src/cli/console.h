@@ -7,12 +7,17 @@
 
 #include <stdio.h>
 
+enum { CONSOLE_USUAL_WIDTH = 80 };
+
 /* The style that suits `stream`, and an empty page in it. */
 struct style console_style(const struct arguments *arguments, FILE *stream);
 struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream);
 /* Writes and flushes. A failure on stdout is reported by console_finish(). */
 void console_write(FILE *stream, const char *text);
-/* One line on stderr, escaped. */
+/* Writes objects or rules to stdout. On a terminal, YAML's long lists and comments are broken. */
+void console_write_objects(struct arena *arena, const char *text);
+/* One line on stderr, escaped, and broken to fit a terminal. An indented kubectl command stays one.
+ */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints the error on stderr, and returns the exit status for it. */
 int console_fail(const struct error *error);

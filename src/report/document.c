@@ -4,6 +4,8 @@
 #include "drarbac/base/product.h"
 #include "drarbac/base/yaml.h"
 
+#include <string.h>
+
 void document_add_target(cJSON *object, struct permission permission)
 {
     json_add_string(object, "group", permission.resource.group);
@@ -89,10 +91,10 @@ static void add_subject(cJSON *entry, const struct finding *finding)
     json_add_string(entry, "user", principal->user);
 }
 
-static void add_finding(struct arena *arena, cJSON *list, const struct finding *finding)
+static cJSON *finding_entry(struct arena *arena, const struct finding *finding)
 {
     const struct switch_state *dra = finding->dra;
-    cJSON *entry = json_add_object(list, NULL);
+    cJSON *entry = json_new_object(arena);
 
     json_add_string(entry, "component", finding->install->component->name);
     json_add_string(entry, "version", version_text(arena, finding->install->release.version));
@@ -114,11 +116,13 @@ static void add_finding(struct arena *arena, cJSON *list, const struct finding *
     cJSON *permissions = json_add_array(entry, "permissions");
     VEC_EACH (const struct access, access, &finding->accesses)
         add_permission(permissions, access);
+    return entry;
 }
 
-static void add_cluster(struct arena *arena, cJSON *list, const struct cluster_report *report)
+/* Its list of autoscalers is left empty. */
+static cJSON *cluster_entry(struct arena *arena, const struct cluster_report *report)
 {
-    cJSON *entry = json_add_object(list, NULL);
+    cJSON *entry = json_new_object(arena);
 
     json_add_string(entry, "context", report->context);
     json_add_string(entry, "server", report->server);
@@ -126,36 +130,148 @@ static void add_cluster(struct arena *arena, cJSON *list, const struct cluster_r
     json_add_string(entry, "verdict", verdict_name(report->verdict));
     json_add_string(entry, "error", report->error ? error_text(arena, report->error) : NULL);
     add_diagnostics(entry, &report->diagnostics);
-    cJSON *findings = json_add_array(entry, "autoscalers");
-    VEC_EACH (const struct finding, finding, &report->findings)
-        add_finding(arena, findings, finding);
+    json_add_array(entry, "autoscalers");
     patch_add_objects(json_add_array(entry, "patch"), report);
     json_add_string(entry, "fixCommand", report->plan.command);
+    return entry;
 }
 
-static cJSON *document_of(struct arena *arena, const struct cluster_reports *reports)
+/* Its list of clusters is left empty. */
+static cJSON *report_entry(struct arena *arena, const struct cluster_reports *reports)
 {
     cJSON *document = json_new_object(arena);
 
     json_add_string(document, "apiVersion", PRODUCT_API_VERSION);
     json_add_string(document, "kind", "Report");
     json_add_string(document, "verdict", verdict_name(reports_verdict(reports)));
-    cJSON *clusters = json_add_array(document, "clusters");
-    for (size_t i = 0; i < reports->count; i++)
-        add_cluster(arena, clusters, reports->items[i]);
+    json_add_array(document, "clusters");
     return document;
+}
+
+/*
+ * A tree of the whole document would take more memory than the check. So each object is printed
+ * alone, and set into its parent's empty list. No printer breaks a line within a string.
+ */
+struct syntax {
+    const char *(*print)(struct arena *arena, const cJSON *tree);
+    const char *before_key; /* from the end of the line before, for a member of the top object */
+    const char *after_key;
+    const char *before_first;
+    const char *between;
+    const char *after_last;
+    int item_indent;
+};
+
+struct writer {
+    const struct syntax *syntax;
+    void (*print)(const char *text);
+};
+
+/* An object's text, cut where the items of one of its lists go. */
+struct frame {
+    const char *head;
+    const char *tail;
+};
+
+static void write_indented(const struct writer *writer, int depth, const char *text)
+{
+    struct buf piece = {0};
+
+    for (const char *end = strchr(text, '\n'); end; text = end + 1, end = strchr(text, '\n')) {
+        buf_append(&piece, text, (size_t)(end - text));
+        buf_printf(&piece, "\n%*s", depth * writer->syntax->item_indent, "");
+    }
+    buf_add(&piece, text);
+    writer->print(buf_text(&piece));
+    buf_free(&piece);
+}
+
+/* Without the last line's end. */
+static const char *printed(struct arena *arena, const struct syntax *syntax, const cJSON *tree)
+{
+    const char *text = syntax->print(arena, tree);
+    return arena_strndup(arena, text, strlen(text) - 1);
+}
+
+static struct frame frame_of(struct arena *arena, const struct syntax *syntax, const cJSON *tree,
+                             const char *key, size_t count)
+{
+    const char *text = printed(arena, syntax, tree);
+    const char *member = arena_printf(arena, "%s%s%s", syntax->before_key, key, syntax->after_key);
+    const char *list = strstr(text, member) + strlen(member);
+
+    if (count == 0)
+        return (struct frame){text, ""};
+    return (struct frame){
+        arena_printf(arena, "%.*s%s", (int)(list - text), text, syntax->before_first),
+        arena_printf(arena, "%s%s", syntax->after_last, list + strlen(" []"))};
+}
+
+static void write_cluster(const struct writer *writer, const struct cluster_report *report)
+{
+    struct arena arena = {0};
+    struct frame frame = frame_of(&arena, writer->syntax, cluster_entry(&arena, report),
+                                  "autoscalers", report->findings.count);
+
+    write_indented(writer, 1, frame.head);
+    VEC_EACH (const struct finding, finding, &report->findings) {
+        struct arena scratch = {0};
+        if (finding > report->findings.items)
+            write_indented(writer, 1, writer->syntax->between);
+        write_indented(writer, 2,
+                       printed(&scratch, writer->syntax, finding_entry(&scratch, finding)));
+        arena_free(&scratch);
+    }
+    write_indented(writer, 1, frame.tail);
+    arena_free(&arena);
+}
+
+static const char *write_document(struct arena *arena, const struct syntax *syntax,
+                                  const struct check_output *output)
+{
+    const struct writer writer = {syntax, output->print};
+    const struct cluster_reports *reports = &output->reports;
+    struct frame frame =
+        frame_of(arena, syntax, report_entry(arena, reports), "clusters", reports->count);
+
+    output->print(frame.head);
+    for (size_t i = 0; i < reports->count; i++) {
+        if (i > 0)
+            output->print(syntax->between);
+        write_cluster(&writer, reports->items[i]);
+    }
+    return arena_printf(arena, "%s\n", frame.tail);
 }
 
 const char *check_as_json(struct arena *arena, struct style style,
                           const struct check_output *output)
 {
+    static const struct syntax json = {.print = json_pretty,
+                                       .before_key = "\n  \"",
+                                       .after_key = "\":",
+                                       .before_first = " [",
+                                       .between = ", ",
+                                       .after_last = "]",
+                                       .item_indent = 4};
     (void)style;
-    return json_pretty(arena, document_of(arena, &output->reports));
+    return write_document(arena, &json, output);
+}
+
+static const char *print_yaml(struct arena *arena, const cJSON *tree)
+{
+    return yaml_print(arena, tree);
 }
 
 const char *check_as_yaml(struct arena *arena, struct style style,
                           const struct check_output *output)
 {
+    static const struct syntax yaml = {.print = print_yaml,
+                                       .before_key = "\n",
+                                       .after_key = ":",
+                                       .before_first = "\n- ",
+                                       .between = "\n- ",
+                                       .after_last = "",
+                                       .item_indent = 2};
     (void)style;
-    return yaml_print(arena, document_of(arena, &output->reports));
+    return write_document(arena, &yaml, output);
 }

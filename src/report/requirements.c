@@ -29,6 +29,12 @@ static struct permissions shown(struct arena *arena, const struct component_need
     return permissions;
 }
 
+/* The name that a request with this verb carries, or NULL. */
+static const char *name_for_verb(struct permission permission, const char *verb)
+{
+    return text_equal(verb, "create") && !*permission.resource.subresource ? NULL : permission.name;
+}
+
 /* The switches that the release leaves a choice about. Sets `any_locked` if it leaves none for one.
  */
 static struct strings switch_texts(struct arena *arena, const struct program *program,
@@ -74,9 +80,9 @@ static const char *condition_of(struct arena *arena, const struct program *progr
                     arena_printf(arena, "a build other than %s",
                                  strings_join(arena, &need->except_vendors, " or ")));
     if (need->beside)
-        strings_add(arena, &parts, arena_printf(arena, "%s being served", need->beside));
+        strings_add(arena, &parts, arena_printf(arena, "the cluster serves %s", need->beside));
     if ((need->only_if_served || need->unless_unserved) && !need->vendor)
-        strings_add(arena, &parts, "the resource being served");
+        strings_add(arena, &parts, "the cluster serves the resource");
     if (need->kubernetes_from.known)
         strings_add(arena, &parts,
                     arena_printf(arena, "Kubernetes %s or later",
@@ -87,11 +93,45 @@ static const char *condition_of(struct arena *arena, const struct program *progr
 static const char *level_text(const struct need *need)
 {
     static const char *const texts[] = {
-        [REQUIRED_IF_NOTHING] = "only warns",
+        [REQUIRED_IF_NOTHING] = "optional: its lack is only a warning",
         [REQUIRED_IF_ABSENT] = "required while the object does not exist",
         [REQUIRED_IF_CLAIMS] = "required once one of its pods has a claim",
-        [REQUIRED_IF_LOGGED] = "only warns, unless its log shows it refused"};
+        [REQUIRED_IF_LOGGED] = "its lack is only a warning, unless a log shows it refused"};
     return need->level == NEED_REQUIRED ? NULL : texts[need->required_if];
+}
+
+static const char *grant_text(struct arena *arena, const struct strings *verbs,
+                              const char *resources, const char *name, const char *namespace)
+{
+    return arena_printf(arena, "%s on %s%s%s%s%s", strings_in_prose(arena, verbs), resources,
+                        name ? " named " : "", text_or(name, ""), namespace ? " in " : "",
+                        text_or(namespace, ""));
+}
+
+/* A request to create has no name, so that verb is told apart from those on a named object. */
+static const char *need_text(struct arena *arena, const struct need *need,
+                             const struct permissions *permissions)
+{
+    const struct permission *first = permissions->items;
+    struct strings names = {0};
+    struct strings named = {0};
+    struct strings unnamed = {0};
+    struct strings parts = {0};
+
+    VEC_EACH (const struct permission, permission, permissions)
+        strings_add(arena, &names, resource_text(arena, permission->resource));
+    VEC_EACH (const char *const, verb, &need->verbs)
+        strings_add(arena, name_for_verb(*first, *verb) ? &named : &unnamed, *verb);
+
+    const char *resources = strings_in_prose(arena, &names);
+    if (named.count > 0)
+        strings_add(arena, &parts,
+                    grant_text(arena, &named, resources, first->name, first->namespace));
+    if (unnamed.count > 0)
+        strings_add(arena, &parts, grant_text(arena, &unnamed, resources, NULL, first->namespace));
+    return arena_printf(arena, "%s%s%s", strings_join(arena, &parts, "; "),
+                        need->api_version ? ", in API version " : "",
+                        text_or(need->api_version, ""));
 }
 
 static void write_need(struct page *page, const struct component_needs *item,
@@ -100,21 +140,11 @@ static void write_need(struct page *page, const struct component_needs *item,
     struct arena *arena = page->arena;
     struct permissions permissions = shown(arena, item, filter, need);
     const char *condition = condition_of(arena, &item->program, need);
-    struct strings names = {0};
 
     if (permissions.count == 0)
         return;
-    VEC_EACH (const struct permission, permission, &permissions)
-        strings_add(arena, &names, resource_text(arena, permission->resource));
     page_newline(page);
-    page_paragraph(
-        page, TONE_STRONG, "Needs",
-        arena_printf(arena, "%s on %s%s%s%s%s%s%s", strings_in_prose(arena, &need->verbs),
-                     strings_in_prose(arena, &names), permissions.items->name ? " named " : "",
-                     text_or(permissions.items->name, ""),
-                     permissions.items->namespace ? " in " : "",
-                     text_or(permissions.items->namespace, ""), need->api_version ? ", at " : "",
-                     text_or(need->api_version, "")));
+    page_paragraph(page, TONE_STRONG, "Needs", need_text(arena, need, &permissions));
     page_paragraph(page, TONE_PLAIN, "When",
                    arena_printf(arena, "%s%s%s", text_or(condition, "always"),
                                 level_text(need) ? "; " : "", text_or(level_text(need), "")));
@@ -137,15 +167,15 @@ const char *requirements_as_text(struct arena *arena, struct style style,
                                 text_or(release, "")));
         if (release &&
             (!program->version.known || component_is_newer(program->component, program->version)))
-            page_write(&page, TONE_PLAIN, " (the newest that the catalog knows)");
+            page_write(&page, TONE_PLAIN, " (the newest release that this plugin knows)");
         page_newline(&page);
 
         size_t before = page.text.length;
         VEC_EACH (const struct need, need, &program->component->needs)
             write_need(&page, item, output->filter, need);
         if (page.text.length == before)
-            page_line(&page, "Needs",
-                      output->filter.dra_only ? "nothing in " DRA_GROUP : "nothing");
+            page_paragraph(&page, TONE_PLAIN, "Needs",
+                           output->filter.dra_only ? "nothing in " DRA_GROUP : "nothing");
     }
     return page_take(&page);
 }
@@ -172,7 +202,10 @@ static void add_need(struct arena *arena, cJSON *list, const struct component_ne
 
     VEC_EACH (const struct permission, permission, &permissions) {
         cJSON *entry = json_add_object(list, NULL);
-        document_add_target(entry, *permission);
+        struct permission target = *permission;
+        if (need->verbs.count == 1)
+            target.name = name_for_verb(target, target.verb);
+        document_add_target(entry, target);
         json_add_string(entry, "version", *permission->resource.group ? need->api_version : NULL);
         json_add_strings(entry, "verbs", &need->verbs);
         json_add_string(entry, "need", need->level == NEED_REQUIRED ? "required" : "recommended");

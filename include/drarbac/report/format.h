@@ -1,4 +1,4 @@
-/* The formats that -o names. Writers decide nothing, and return their whole output in the arena. */
+/* The formats that -o names. Writers decide nothing, and return their output in the arena. */
 #ifndef DRARBAC_REPORT_FORMAT_H
 #define DRARBAC_REPORT_FORMAT_H
 
@@ -10,8 +10,10 @@
 struct check_output {
     struct cluster_reports reports;
     bool is_fleet; /* several contexts, or --each, even if there is just one report */
-    /* --fail-on warning */
-    bool fails_on_warning;
+    bool is_each;  /* the reports are of files */
+    /* Prints at once. A writer may hand it the start of a long output, and return only the rest. */
+    void (*print)(const char *text);
+    bool fails_on_warning;   /* --fail-on warning */
     const char *first_input; /* the first argument of -f or -k; NULL if there is none */
     const char *directory;   /* the working directory; NULL if it cannot be named */
 };

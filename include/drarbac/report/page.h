@@ -9,7 +9,7 @@ enum tone { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_DOUBT, TONE_STRONG };
 
 struct style {
     bool color;
-    size_t width; /* at which paragraphs wrap; 0 for never */
+    size_t width; /* at which lines are broken; 0 for never */
     bool wide;    /* -o wide */
 };
 
@@ -18,6 +18,7 @@ struct page {
     struct arena *arena;
     struct style style;
     struct buf text;
+    size_t column; /* how much of the last line is filled */
 };
 
 struct table_cell {
@@ -31,15 +32,29 @@ struct table {
     VEC(struct table_cell) cells;
 };
 
+/* Goes on with the line. Like all below, it breaks a line that is too long, but never a word. */
 void page_write(struct page *page, enum tone tone, const char *text);
+/* The same, with later lines indented to `margin`. */
+void page_flow(struct page *page, enum tone tone, size_t margin, const char *text);
+/* One part of a heading. It moves to the next line whole if it does not fit on this one. */
+void page_phrase(struct page *page, enum tone tone, const char *text);
+/* Fills the line with spaces up to `column`. */
+void page_pad(struct page *page, size_t column);
 void page_newline(struct page *page);
-/* "  LABEL      text", with later lines indented to match. */
+/* Leaves one empty line after whatever the page holds. */
+void page_separate(struct page *page);
+/* "  LABEL     text", with later lines indented to match. The tone is the label's. */
 void page_paragraph(struct page *page, enum tone tone, const char *label, const char *text);
-/* The same, never wrapped, so that it can be copied. */
+/* The same for a name or a command, which a shell must still take when it is copied. */
 void page_line(struct page *page, const char *label, const char *text);
-/* Lines that are already safe, each after `indent`. */
+/* A command that is quoted for a shell, on lines of its own, broken with backslashes. */
+void page_command(struct page *page, size_t indent, const char *command);
+/* YAML that is already safe, each line after `indent`. Long lists and comments are broken. */
 void page_block(struct page *page, const char *indent, const char *lines);
+/* If it is too wide, a long first cell gets a line of its own, and the last cells are broken. */
 void page_table(struct page *page, const char *indent, const struct table *table);
+/* Whether page_table() would give each row one line. */
+bool page_fits_table(const struct page *page, const char *indent, const struct table *table);
 const char *page_take(struct page *page);
 
 void table_add(struct page *page, struct table *table, enum tone tone, const char *text);

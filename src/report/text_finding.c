@@ -1,0 +1,238 @@
+/* One finding as text: its heading, its table, and what is said about it. */
+#include "text_parts.h"
+
+#include <ctype.h>
+
+const char *text_in_capitals(struct arena *arena, const char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    for (char *at = copy; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return copy;
+}
+
+enum tone verdict_tone(enum verdict verdict)
+{
+    return verdict == VERDICT_OK ? TONE_GOOD : verdict == VERDICT_UNKNOWN ? TONE_DOUBT : TONE_BAD;
+}
+
+const char *finding_version(struct arena *arena, const struct finding *finding)
+{
+    const struct install *install = finding->install;
+    return version_text(arena, install->release.version.known ? install->release.version
+                                                              : install->target);
+}
+
+bool finding_is_mendable(const struct finding *finding)
+{
+    if (diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER) ||
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NAME_TAKEN))
+        return false;
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access_is_gap(access) || (finding->verdict == VERDICT_OK && access_is_warning(access)))
+            return true;
+    return false;
+}
+
+void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
+{
+    static const struct table_cell labels[] = {
+        [DIAGNOSTIC_KIND_UNKNOWN] = {.text = "Unknown", .tone = TONE_DOUBT},
+        [DIAGNOSTIC_KIND_BLOCKER] = {.text = "Blocked", .tone = TONE_BAD},
+        [DIAGNOSTIC_KIND_EFFECT] = {.text = "Effect"},
+        [DIAGNOSTIC_KIND_EVIDENCE] = {.text = "Evidence"},
+        [DIAGNOSTIC_KIND_CAUSE] = {.text = "Cause"},
+        [DIAGNOSTIC_KIND_OWNER] = {.text = "Owner"},
+        [DIAGNOSTIC_KIND_WARNING] = {.text = "Warning", .tone = TONE_DOUBT},
+        [DIAGNOSTIC_KIND_HEADS_UP] = {.text = "Heads-up", .tone = TONE_DOUBT},
+        [DIAGNOSTIC_KIND_NOTE] = {.text = "Note"},
+    };
+    struct table_cell label = labels[diagnostic_kind(diagnostic)];
+
+    if (diagnostic->id == DIAGNOSTIC_RECOVERY)
+        label.text = "Recovery";
+    if (diagnostic_kind(diagnostic) == DIAGNOSTIC_KIND_EFFECT &&
+        diagnostic->permissions.count > 0) {
+        page_paragraph(page, TONE_BAD, "Missing",
+                       permissions_in_prose(page->arena, &diagnostic->permissions));
+        label.text = "";
+    }
+    page_paragraph(page, label.tone, label.text, diagnostic->message);
+}
+
+static void write_location(struct page *page, const char *label, struct location location)
+{
+    if (page->style.wide && location.file)
+        page_paragraph(page, TONE_PLAIN, label,
+                       arena_printf(page->arena, "%s:%d", location.file, location.line));
+}
+
+static void write_with_command(struct page *page, const struct diagnostic *diagnostic,
+                               const char *saved_command)
+{
+    write_diagnostic(page, diagnostic);
+    write_location(page, "", diagnostic->location);
+    if (diagnostic->command && !text_equal(diagnostic->command, saved_command))
+        page_command(page, PAGE_MARGIN + PAGE_INDENT, diagnostic->command);
+}
+
+/* The diagnostic that says what a pass covers, or NULL. */
+static const struct diagnostic *coverage_of(const struct finding *finding)
+{
+    return finding->verdict == VERDICT_OK
+               ? diagnostics_find(&finding->diagnostics, DIAGNOSTIC_COVERAGE)
+               : NULL;
+}
+
+/* Those up to the kind `last`. How it recovers comes after all that tells how to mend it. */
+static void write_diagnostics(struct page *page, const struct finding *finding,
+                              enum diagnostic_kind last, const char *saved_command)
+{
+    const struct diagnostic *recovery =
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_RECOVERY);
+    const struct diagnostic *coverage = coverage_of(finding);
+
+    VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics) {
+        if (diagnostic == recovery || diagnostic == coverage || diagnostic_kind(diagnostic) > last)
+            continue;
+        if (diagnostic->id == DIAGNOSTIC_WITHHELD && !finding_is_mendable(finding))
+            write_diagnostic(page, diagnostic);
+        else
+            write_with_command(page, diagnostic, saved_command);
+    }
+    if (recovery)
+        write_diagnostic(page, recovery);
+}
+
+static void write_heading(struct page *page, const struct finding *finding)
+{
+    struct arena *arena = page->arena;
+    const char *component = finding->install->component->name;
+    const char *version = finding_version(arena, finding);
+    const char *verdict = text_in_capitals(arena, verdict_name(finding->verdict));
+    char *subject = arena_strdup(arena, install_text(arena, finding->install));
+
+    for (char *at = subject; *at && *at != ' '; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (finding->verdict == VERDICT_OK && finding->partial)
+        verdict = arena_printf(arena, "%s (partial: %s)", verdict, finding->partial);
+    page_separate(page);
+    if (component)
+        page_phrase(page, TONE_STRONG,
+                    version ? arena_printf(arena, "%s %s", component, version) : component);
+    page_phrase(page, TONE_PLAIN, subject);
+    page_phrase(page, verdict_tone(finding->verdict), verdict);
+    page_newline(page);
+}
+
+static void write_what_if(struct page *page, const struct finding *finding)
+{
+    const struct install *install = finding->install;
+    bool changes_release = install->target.known && install->release.version.known &&
+                           version_compare(install->target, install->release.version) != 0;
+
+    if (changes_release)
+        page_paragraph(page, TONE_PLAIN, "What if",
+                       arena_printf(page->arena, "This is what would happen with release %s.",
+                                    version_text(page->arena, install->target)));
+    else if (finding->is_what_if)
+        page_paragraph(page, TONE_PLAIN, "What if",
+                       "This is what would happen after the change that your flags describe.");
+}
+
+static void write_facts(struct page *page, const struct finding *finding)
+{
+    struct arena *arena = page->arena;
+    const struct install *install = finding->install;
+    const char *image = json_string(install->workload.container, "image");
+
+    if (install->workload.object)
+        page_paragraph(page, TONE_PLAIN, "Account",
+                       account_text(arena, install->principal->account));
+    write_what_if(page, finding);
+    if (finding->dra)
+        page_paragraph(
+            page, TONE_PLAIN, "DRA",
+            arena_printf(arena, "%s: %s", state_name(finding->dra->state), finding->dra->reason));
+    write_location(page, "File", install->workload.location);
+    if (page->style.wide && image)
+        page_paragraph(page, TONE_PLAIN, "Image", image);
+    if (page->style.wide && finding->review && finding->review->asked_by)
+        page_paragraph(page, TONE_PLAIN, "Asked by", finding->review->asked_by);
+}
+
+/* What it needs and holds, within resource.k8s.io or outside it. */
+static void write_granted(struct page *page, const struct finding *finding, bool in_dra)
+{
+    struct permissions granted = {0};
+
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access->level != NEED_NONE && access->question->decision == DECISION_ALLOWED &&
+            resource_is_dra(access->question->permission.resource) == in_dra)
+            *VEC_PUSH(page->arena, &granted) = access->question->permission;
+    if (granted.count > 0)
+        page_paragraph(page, TONE_PLAIN, "Granted", permissions_in_prose(page->arena, &granted));
+}
+
+static void write_reasons(struct page *page, const struct finding *finding)
+{
+    struct strings reasons = {0};
+
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access->level == NEED_REQUIRED && access->question->reason)
+            strings_add_once(page->arena, &reasons, access->question->reason);
+    VEC_EACH (const char *const, reason, &reasons) {
+        struct permissions permissions = {0};
+        VEC_EACH (const struct access, access, &finding->accesses)
+            if (access->level == NEED_REQUIRED && text_equal(access->question->reason, *reason))
+                *VEC_PUSH(page->arena, &permissions) = access->question->permission;
+        page_paragraph(page, TONE_PLAIN, "Reason",
+                       arena_printf(page->arena, "%s: %s", *reason,
+                                    permissions_in_prose(page->arena, &permissions)));
+    }
+}
+
+void write_finding(struct page *page, const struct finding *finding, const char *saved_command)
+{
+    const struct diagnostic *coverage = coverage_of(finding);
+    struct arena *lasting = page->arena;
+    struct arena scratch = {0};
+
+    page->arena = &scratch;
+    write_heading(page, finding);
+    write_facts(page, finding);
+    if (finding->verdict == VERDICT_OK && !page->style.wide)
+        write_granted(page, finding, true);
+    else if (finding->review && !finding->review->refusal)
+        write_matrix(page, finding);
+    if (page->style.wide)
+        write_granted(page, finding, false);
+    if (coverage)
+        page_paragraph(page, TONE_GOOD, "Result", coverage->message);
+    write_diagnostics(page, finding, DIAGNOSTIC_KIND_NOTE, saved_command);
+    if (page->style.wide)
+        write_reasons(page, finding);
+    page->arena = lasting;
+    arena_free(&scratch);
+}
+
+void write_finding_briefly(struct page *page, const struct finding *finding)
+{
+    write_heading(page, finding);
+    write_what_if(page, finding);
+    write_diagnostics(page, finding, DIAGNOSTIC_KIND_HEADS_UP, NULL);
+}
+
+void write_cluster_diagnostics(struct page *page, const struct cluster_report *report,
+                               const char *saved_command)
+{
+    if (report->diagnostics.count == 0)
+        return;
+    page_separate(page);
+    page_phrase(page, TONE_STRONG, report->server ? "The cluster" : "The files");
+    if (diagnostics_have(&report->diagnostics, DIAGNOSTIC_KIND_UNKNOWN))
+        page_phrase(page, TONE_DOUBT, "UNKNOWN");
+    page_newline(page);
+    VEC_EACH (const struct diagnostic, diagnostic, &report->diagnostics)
+        write_with_command(page, diagnostic, saved_command);
+}
