@@ -42,7 +42,7 @@ static int print_patch(struct arena *arena, const struct settings *settings,
 
     if (!text)
         return console_fail(&error);
-    console_write(stdout, text);
+    console_write_objects(arena, text);
     VEC_EACH (const struct patch, patch, &report->plan.patches)
         VEC_EACH (const struct change, change, &patch->changes)
             if (settings->reads_files && !settings->format->is_values && !change->before->object &&
