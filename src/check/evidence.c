@@ -41,10 +41,11 @@ static struct permission status_update(const struct assessment *assessment)
 {
     const struct status_map *map = &assessment->install->component->status_map;
     const struct launch *launch = &assessment->launch;
-    struct permission update = {{"", "configmaps", ""},
-                                "update",
-                                text_or(launch_flag(launch, map->namespace_flag), map->namespace),
-                                text_or(launch_flag(launch, map->name_flag), map->name)};
+    struct permission update = {
+        {"", "configmaps", ""},
+        "update",
+        text_or(launch_flag(launch, map->namespace_flag).text, map->namespace),
+        text_or(launch_flag(launch, map->name_flag).text, map->name)};
 
     if (!map->name || !name_is_label(update.namespace) || !name_is_subdomain(update.name))
         update.name = NULL;

@@ -144,7 +144,7 @@ static void take_unselected(struct finder *finder, const struct sighting *sighti
     bool skipped = false;
 
     VEC_EACH (const char *const, flag, &component->identity_flags)
-        skipped = skipped || (component->skip_other_identity && launch_flag(&launch, *flag));
+        skipped = skipped || (component->skip_other_identity && launch_flag(&launch, *flag).text);
     if (!skipped && !finder->options->component)
         strings_add_once(finder->arena, &finder->found.other_components, component->name);
     if (component->type != COMPONENT_AUTOSCALER)

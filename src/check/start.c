@@ -26,8 +26,7 @@ struct launch start_launch(const struct context *context, const struct install *
 
     if (workload->object)
         launch = launch_read(arena, install->component, workload->container,
-                             environment_build(arena, workload->object, workload->container,
-                                               workload->namespace, context->objects));
+                             environment_build(arena, workload, context->objects));
     launch_add_flags(arena, install->component, &context->options->program_flags, &launch);
     mounted_config_add_lookups(arena, workload,
                                launch_flag(&launch, install->component->config_flag), lookups);

@@ -180,7 +180,7 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
 static void copy_variable(struct arena *arena, struct environment *environment, const char *name)
 {
     if (name && getenv(name))
-        environment_set(arena, environment, name, getenv(name));
+        environment_set(arena, environment, name, value_known(getenv(name)));
 }
 
 static void read_own_environment(struct arena *arena, struct check_options *options)

@@ -7,7 +7,7 @@ static const char *first_flag(struct arena *arena, const struct launch *launch,
                               const struct strings *names)
 {
     VEC_EACH (const char *const, name, names)
-        if (!text_is_empty(launch_flag(launch, *name)))
+        if (!text_is_empty(launch_flag(launch, *name).text))
             return arena_printf(arena, "--%s", *name);
     return NULL;
 }
@@ -22,7 +22,7 @@ static const char *main_set_by(struct arena *arena, const struct program *progra
     if (flag)
         return flag;
     VEC_EACH (const char *const, name, &component->identity_variables)
-        if (!text_is_empty(environment_get_certain(&launch->environment, *name)))
+        if (!text_is_empty(environment_get_certain(arena, &launch->environment, *name).text))
             return *name;
     if (in_config.count > 0 && *in_config.items[0])
         return arena_printf(arena, "%s in its --%s file",
@@ -76,11 +76,11 @@ static void add_flag(struct arena *arena, struct strings *words, const char *nam
 }
 
 static void add_variable(struct arena *arena, struct strings *words, const char *name,
-                         const char *value)
+                         struct value value)
 {
-    if (name && value && !hidden_origin(arena, value))
+    if (name && value.text && !value_unseen(value))
         strings_add_once(arena, words,
-                         arena_printf(arena, "%s=%s", name, text_shell_quote(arena, value)));
+                         arena_printf(arena, "%s=%s", name, text_shell_quote(arena, value.text)));
 }
 
 static struct strings variables_of(struct arena *arena, const struct program *program)
@@ -91,17 +91,18 @@ static struct strings variables_of(struct arena *arena, const struct program *pr
 
     if (component->gates_env)
         add_variable(arena, &words, component->gates_env,
-                     environment_get(environment, component->gates_env));
+                     environment_get(arena, environment, component->gates_env));
     VEC_EACH (const struct catalog_switch, which, &component->switches)
         if (which->env && which->values.count == 0 && !switch_is_dra(which))
-            add_variable(arena, &words, which->env, environment_get(environment, which->env));
+            add_variable(arena, &words, which->env,
+                         environment_get(arena, environment, which->env));
     VEC_EACH (const struct parameter, parameter, &component->parameters) {
         struct parameter_value value =
             program_parameter(arena, program, arena_printf(arena, "$(%s)", parameter->name));
         /* A caller who is no service account has no namespace for a default to follow. */
         bool follows_pod = parameter->flag && parameter_reference(arena, parameter->fallback);
         if (value.chosen || follows_pod)
-            add_variable(arena, &words, parameter->env, value.text);
+            add_variable(arena, &words, parameter->env, value_known(value.text));
     }
     return words;
 }
@@ -115,9 +116,8 @@ static struct other_identity describe(struct arena *arena, const struct program 
         .set_by = set_by, .is_sole = is_main, .variables = variables_of(arena, program)};
 
     VEC_EACH (const struct flag, flag, &program->launch->flags)
-        if (flag->name && decides_needs(component, flag->name) &&
-            !hidden_origin(arena, flag->value))
-            add_flag(arena, &identity.flags, flag->name, flag->value);
+        if (flag->name && decides_needs(component, flag->name) && !value_unseen(flag->value))
+            add_flag(arena, &identity.flags, flag->name, flag->value.text);
     if (!is_main && component->identity_flags.count > 0)
         add_flag(arena, &identity.flags, component->identity_flags.items[0], ELSEWHERE);
     VEC_EACH (const struct side, side, &component->sides) {

@@ -16,18 +16,18 @@ struct kind_search {
 struct node_group_search {
     struct arena *arena;
     const char *max_size_key;
-    VEC(struct strings) filters; /* the pairs of each discovery flag; any one admits a group */
+    VEC(struct value_list) filters; /* the pairs of each discovery flag; any one admits a group */
     VEC(struct kind_search *) kinds;
     struct node_groups found;
 };
 
-static bool passes_pair(struct arena *arena, const cJSON *object, const char *pair)
+static bool passes_pair(struct arena *arena, const cJSON *object, struct value pair)
 {
-    struct strings sides = text_split(arena, pair, '=');
+    struct strings sides = text_split(arena, pair.text, '=');
     const char *key = sides.items[0];
     const char *value = sides.items[sides.count - 1];
 
-    if (sides.count != 2 || hidden_origin(arena, pair))
+    if (sides.count != 2 || value_unseen(pair))
         return true;
     if (text_equal(key, "namespace"))
         return !*value || text_equal(object_namespace(object), value);
@@ -41,9 +41,9 @@ static bool is_discovered(const struct node_group_search *search, const cJSON *o
     struct arena scratch = {0};
     bool admitted = search->filters.count == 0;
 
-    VEC_EACH (const struct strings, filter, &search->filters) {
+    VEC_EACH (const struct value_list, filter, &search->filters) {
         bool passes = true;
-        VEC_EACH (const char *const, pair, filter)
+        VEC_EACH (const struct value, pair, filter)
             passes = passes && passes_pair(&scratch, object, *pair);
         admitted = admitted || passes;
     }
@@ -125,7 +125,7 @@ struct node_group_search *node_group_search_start(struct arena *arena,
     }
     search->max_size_key = arena_printf(arena, "%s" MAX_SIZE_ANNOTATION, group);
     VEC_EACH (const struct flag, flag, &program->launch->flags)
-        if (flag->name && flag->value &&
+        if (flag->name && flag->value.text &&
             text_equal(flag->name, program->component->node_groups_flag))
             *VEC_PUSH(arena, &search->filters) = parameter_pairs(arena, flag->value);
     VEC_EACH (const struct resource, resource, &need->resources) {

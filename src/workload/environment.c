@@ -1,24 +1,10 @@
 #include "drarbac/workload/environment.h"
 
-#include "drarbac/base/buf.h"
-
 #include <ctype.h>
 #include <string.h>
 
 /* Variables that each repeat the last would otherwise double without end. Linux stops here too. */
 enum { LONGEST_VALUE = 128 << 10 };
-
-const char *hidden_mark(struct arena *arena, const char *origin)
-{
-    return arena_printf(arena, "%c%s%c", HIDDEN_OPEN, text_escape(arena, origin), HIDDEN_CLOSE);
-}
-
-const char *hidden_origin(struct arena *arena, const char *text)
-{
-    const char *open = text ? strchr(text, HIDDEN_OPEN) : NULL;
-    const char close[] = {HIDDEN_CLOSE, '\0'};
-    return open ? arena_strndup(arena, open + 1, strcspn(open + 1, close)) : NULL;
-}
 
 static void add_lookups(struct arena *arena, const cJSON *list, const char *path,
                         const char *namespace, struct lookups *lookups)
@@ -49,7 +35,8 @@ static bool is_optional(const cJSON *reference)
     return cJSON_IsTrue(json_member(reference, "optional"));
 }
 
-/* Gives the ConfigMap's data, or else a mark, or else neither if it is rightly absent. */
+/* Gives the ConfigMap's data, or else an unreadable value, or else neither if it is rightly absent.
+ */
 static struct definition from_config_map(const struct builder *builder, const cJSON *reference)
 {
     const char *name = text_or(json_string(reference, "name"), "");
@@ -63,26 +50,28 @@ static struct definition from_config_map(const struct builder *builder, const cJ
         return (struct definition){0};
     const char *origin = arena_printf(builder->arena, "ConfigMap %s (%s)", name,
                                       lookup ? lookup->problem : "it was not read");
-    return (struct definition){.value = hidden_mark(builder->arena, origin)};
+    return (struct definition){.value = value_unreadable(builder->arena, origin)};
 }
 
-static const char *from_secret(const struct builder *builder, const cJSON *reference)
+static struct value from_secret(const struct builder *builder, const cJSON *reference)
 {
-    return hidden_mark(builder->arena, arena_printf(builder->arena, "Secret %s (never read)",
-                                                    text_or(json_string(reference, "name"), "")));
+    return value_unreadable(builder->arena,
+                            arena_printf(builder->arena, "Secret %s (never read)",
+                                         text_or(json_string(reference, "name"), "")));
 }
 
-static const char *from_config_map_key(const struct builder *builder, const cJSON *reference)
+static struct value from_config_map_key(const struct builder *builder, const cJSON *reference)
 {
     struct definition map = from_config_map(builder, reference);
     const char *key = text_or(json_string(reference, "key"), "");
-    const char *value = map.value ? map.value : cJSON_GetStringValue(json_member(map.data, key));
+    struct value value =
+        map.value.text ? map.value : value_known(cJSON_GetStringValue(json_member(map.data, key)));
 
-    if (value || is_optional(reference))
+    if (value.text || is_optional(reference))
         return value;
-    return hidden_mark(builder->arena,
-                       arena_printf(builder->arena, "ConfigMap %s (it has no key %s)",
-                                    text_or(json_string(reference, "name"), ""), key));
+    return value_unreadable(builder->arena,
+                            arena_printf(builder->arena, "ConfigMap %s (it has no key %s)",
+                                         text_or(json_string(reference, "name"), ""), key));
 }
 
 static const char *from_field(const struct builder *builder, const char *path)
@@ -100,27 +89,26 @@ static const char *from_field(const struct builder *builder, const char *path)
     return path;
 }
 
-static const char *from_reference(const struct builder *builder, const cJSON *from)
+static struct value from_reference(const struct builder *builder, const cJSON *from)
 {
     if (json_member(from, "configMapKeyRef"))
         return from_config_map_key(builder, json_member(from, "configMapKeyRef"));
     if (json_member(from, "secretKeyRef"))
         return from_secret(builder, json_member(from, "secretKeyRef"));
     if (json_string(from, "fieldRef.fieldPath"))
-        return from_field(builder, json_string(from, "fieldRef.fieldPath"));
+        return value_known(from_field(builder, json_string(from, "fieldRef.fieldPath")));
     if (json_string(from, "resourceFieldRef.resource"))
-        return json_string(from, "resourceFieldRef.resource");
-    return hidden_mark(builder->arena, "a source that only the running pod can read");
+        return value_known(json_string(from, "resourceFieldRef.resource"));
+    return value_unreadable(builder->arena, "a source that only the running pod can read");
 }
 
-struct environment environment_build(struct arena *arena, const cJSON *workload,
-                                     const cJSON *container, const char *namespace,
+struct environment environment_build(struct arena *arena, const struct workload *workload,
                                      const struct lookups *fetched)
 {
-    const struct builder builder = {arena, workload, namespace, fetched};
-    const cJSON *sources = json_array(container, "envFrom");
-    const cJSON *variables = json_array(container, "env");
-    struct environment environment = {0};
+    const struct builder builder = {arena, workload->object, workload->namespace, fetched};
+    const cJSON *sources = json_array(workload->container, "envFrom");
+    const cJSON *variables = json_array(workload->container, "env");
+    struct environment environment = {.has_placeholders = workload->location.file != NULL};
     const cJSON *entry;
 
     cJSON_ArrayForEach (entry, sources) {
@@ -135,17 +123,25 @@ struct environment environment_build(struct arena *arena, const cJSON *workload,
     cJSON_ArrayForEach (entry, variables) {
         const char *text = text_or(json_string(entry, "value"), "");
         const cJSON *from = json_member(entry, "valueFrom");
-        const char *value = from && !*text ? from_reference(&builder, from)
-                                           : environment_expand(arena, &environment, text);
+        struct value value = from && !*text ? from_reference(&builder, from)
+                                            : environment_expand(arena, &environment, text);
         /* An optional reference to nothing leaves an earlier value in place. */
-        if (value)
+        if (value.text)
             environment_set(arena, &environment, text_or(json_string(entry, "name"), ""), value);
     }
     return environment;
 }
 
+struct environment environment_over(struct arena *arena, struct environment under)
+{
+    struct environment *kept = arena_alloc(arena, sizeof *kept);
+    *kept = under;
+    return (struct environment){
+        .under = kept, .unset_from = under.unset_from, .has_placeholders = under.has_placeholders};
+}
+
 void environment_set(struct arena *arena, struct environment *environment, const char *name,
-                     const char *value)
+                     struct value value)
 {
     *VEC_PUSH(arena, &environment->definitions) = (struct definition){.name = name, .value = value};
 }
@@ -153,45 +149,53 @@ void environment_set(struct arena *arena, struct environment *environment, const
 void environment_hide_all(struct arena *arena, struct environment *environment, const char *origin)
 {
     *VEC_PUSH(arena, &environment->definitions) =
-        (struct definition){.prefix = "", .value = hidden_mark(arena, origin)};
+        (struct definition){.prefix = "", .value = value_unreadable(arena, origin)};
 }
 
-void environment_hide_unset(struct arena *arena, struct environment *environment,
-                            const char *origin)
+struct value environment_mark(struct arena *arena, const struct environment *environment,
+                              struct value value)
 {
-    struct environment under = {0};
-    environment_hide_all(arena, &under, origin);
-    VEC_EACH (const struct definition, definition, &environment->definitions)
-        *VEC_PUSH(arena, &under.definitions) = *definition;
-    *environment = under;
+    return environment->has_placeholders ? value_mark_placeholders(arena, value) : value;
 }
 
-static const char *get(const struct environment *environment, const char *name, bool certain)
+/* Returns whether the definition settles the variable, and if so gives its value. */
+static bool defines(const struct definition *definition, const char *name, bool certain,
+                    struct value *value)
 {
-    for (size_t i = environment->definitions.count; i-- > 0;) {
-        const struct definition *definition = &environment->definitions.items[i];
-        if (definition->name) {
-            if (text_equal(definition->name, name))
-                return definition->value;
-        } else if (text_starts_with(name, definition->prefix)) {
-            const cJSON *entry = json_member(definition->data, name + strlen(definition->prefix));
-            if (cJSON_IsString(entry))
-                return entry->valuestring;
-            if (definition->value && !certain)
-                return definition->value;
-        }
-    }
-    return NULL;
+    *value = definition->value;
+    if (definition->name)
+        return text_equal(definition->name, name);
+    if (!text_starts_with(name, definition->prefix))
+        return false;
+    const cJSON *entry = json_member(definition->data, name + strlen(definition->prefix));
+    if (cJSON_IsString(entry))
+        *value = value_known(entry->valuestring);
+    return cJSON_IsString(entry) || (value->text && !certain);
 }
 
-const char *environment_get(const struct environment *environment, const char *name)
+static struct value get(struct arena *arena, const struct environment *environment,
+                        const char *name, bool certain)
 {
-    return get(environment, name, false);
+    struct value value;
+
+    for (const struct environment *layer = environment; layer; layer = layer->under)
+        for (size_t i = layer->definitions.count; i-- > 0;)
+            if (defines(&layer->definitions.items[i], name, certain, &value))
+                return value;
+    return environment->unset_from && !certain ? value_unreadable(arena, environment->unset_from)
+                                               : (struct value){0};
 }
 
-const char *environment_get_certain(const struct environment *environment, const char *name)
+struct value environment_get(struct arena *arena, const struct environment *environment,
+                             const char *name)
 {
-    return get(environment, name, true);
+    return environment_mark(arena, environment, get(arena, environment, name, false));
+}
+
+struct value environment_get_certain(struct arena *arena, const struct environment *environment,
+                                     const char *name)
+{
+    return environment_mark(arena, environment, get(arena, environment, name, true));
 }
 
 /* $(cat file) in a script is no variable, though a Secret could in theory define one so. */
@@ -202,33 +206,33 @@ static bool is_plausible_name(const char *name)
     return !*name;
 }
 
-const char *environment_expand(struct arena *arena, const struct environment *environment,
-                               const char *text)
+struct value environment_expand(struct arena *arena, const struct environment *environment,
+                                const char *text)
 {
-    struct buf expanded = {0};
+    struct value_builder expanded = {0};
     bool may_close = true;
 
-    while (*text && expanded.length <= LONGEST_VALUE) {
+    while (*text && expanded.text.length <= LONGEST_VALUE) {
         const char *close = NULL;
         if (may_close && text_starts_with(text, "$(")) {
             close = strchr(text, ')');
             may_close = close != NULL;
         }
         if (!close) {
-            buf_add_char(&expanded, *text);
+            buf_add_char(&expanded.text, *text);
             text += text_starts_with(text, "$$") ? 2 : 1;
             continue;
         }
         const char *name = arena_strndup(arena, text + 2, (size_t)(close - text - 2));
-        const char *value = get(environment, name, !is_plausible_name(name));
-        if (value)
-            buf_add(&expanded, value);
+        struct value value = get(arena, environment, name, !is_plausible_name(name));
+        if (value.text)
+            value_add(arena, &expanded, value);
         else
-            buf_append(&expanded, text, (size_t)(close + 1 - text));
+            buf_append(&expanded.text, text, (size_t)(close + 1 - text));
         text = close + 1;
     }
-    if (expanded.length <= LONGEST_VALUE)
-        return buf_take(&expanded, arena);
-    buf_free(&expanded);
-    return hidden_mark(arena, "a value of more than 128 KiB");
+    if (expanded.text.length <= LONGEST_VALUE)
+        return value_take(arena, &expanded);
+    buf_free(&expanded.text);
+    return value_unreadable(arena, "a value of more than 128 KiB");
 }

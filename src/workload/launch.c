@@ -3,6 +3,7 @@
 #include "drarbac/workload/image.h"
 #include "shell.h"
 
+#include <stdint.h>
 #include <string.h>
 
 /* Stands for the program that the image starts when the spec names none. */
@@ -22,7 +23,7 @@ static const char *const utilities[] = {"[",    "cat",   "cd",     "chmod", "cp"
 /* The program that a command line comes to, and what that program gets. */
 struct program {
     bool is_executable;
-    struct strings arguments;
+    struct value_list arguments;
     struct environment environment;
 };
 
@@ -39,29 +40,34 @@ static bool is_executable(const struct component *component, const char *word)
     return is_named(word, component->executables.items, component->executables.count);
 }
 
-static struct strings words_from(const struct strings *words, size_t first)
+static struct value_list words_from(const struct value_list *words, size_t first)
 {
     size_t count = first < words->count ? words->count - first : 0;
-    return (struct strings){count > 0 ? words->items + first : NULL, count, count};
+    return (struct value_list){count > 0 ? words->items + first : NULL, count, count};
 }
 
-/* The program, with a word before its arguments that could be any flag. */
-static struct program with_hidden_flags(struct arena *arena, const char *origin,
-                                        struct program program)
+/* The program, with a word that could be any flag after `place` of its arguments. */
+static struct program with_unreadable_word(struct arena *arena, const char *origin, size_t place,
+                                           struct program program)
 {
-    struct strings known = program.arguments;
-    program.arguments = (struct strings){0};
-    strings_add(arena, &program.arguments, hidden_mark(arena, origin));
-    VEC_EACH (const char *const, word, &known)
-        strings_add(arena, &program.arguments, *word);
+    struct value_list known = program.arguments;
+    program.arguments = (struct value_list){0};
+    for (size_t i = 0; i <= known.count; i++) {
+        if (i == place)
+            *VEC_PUSH(arena, &program.arguments) = value_unreadable(arena, origin);
+        if (i < known.count)
+            *VEC_PUSH(arena, &program.arguments) = known.items[i];
+    }
     return program;
 }
 
-static struct program hidden_program(struct arena *arena, const char *origin,
-                                     struct program program)
+static struct program unreadable_program(struct arena *arena, const char *origin,
+                                         struct program program)
 {
-    program.arguments = (struct strings){0};
-    return with_hidden_flags(arena, origin, program);
+    program.arguments = (struct value_list){0};
+    program.environment = environment_over(arena, program.environment);
+    environment_hide_all(arena, &program.environment, origin);
+    return with_unreadable_word(arena, origin, 0, program);
 }
 
 static struct program find_program(struct arena *arena, const struct component *component,
@@ -70,12 +76,12 @@ static struct program find_program(struct arena *arena, const struct component *
 /* How sure it is that a script's command is the component: 0 for not at all. */
 static int likelihood(const struct shell_command *command, const struct program *program)
 {
-    const struct strings *words = &command->words;
+    const struct value_list *words = &command->words;
     if (program->is_executable)
         return 3;
-    if (words->count == 0 || is_named(words->items[0], utilities, COUNT_OF(utilities)))
+    if (words->count == 0 || is_named(words->items[0].text, utilities, COUNT_OF(utilities)))
         return 0;
-    return text_equal(words->items[0], "exec") ? words->count > 1 ? 2 : 0 : 1;
+    return text_equal(words->items[0].text, "exec") ? words->count > 1 ? 2 : 0 : 1;
 }
 
 /* The likeliest of a script's commands. If two are as likely, its flags are not known. */
@@ -87,12 +93,16 @@ static struct program find_in_script(struct arena *arena, const struct component
     VEC_EACH (const struct shell_command, command, commands) {
         struct program program = find_program(arena, component, *command, depth + 1);
         int rank = likelihood(command, &program);
+        if (command->unseen)
+            program =
+                with_unreadable_word(arena, command->unseen, program.arguments.count, program);
         if (rank > best) {
             chosen = program;
             best = rank;
         } else if (rank == best && rank > 0) {
-            chosen =
-                hidden_program(arena, "a shell script that may start it in several ways", program);
+            chosen = unreadable_program(
+                arena, text_or(command->unseen, "a shell script that may start it in several ways"),
+                program);
         }
     }
     return chosen;
@@ -102,35 +112,36 @@ static struct program find_in_script(struct arena *arena, const struct component
 static struct program run_shell(struct arena *arena, const struct component *component,
                                 struct program program, int depth)
 {
-    const struct strings *words = &program.arguments;
+    const struct value_list *words = &program.arguments;
     bool has_script = false;
     size_t at = 0;
 
-    for (; at < words->count && words->items[at][0] == '-'; at++) {
-        const char *option = words->items[at];
+    for (; at < words->count && words->items[at].text[0] == '-'; at++) {
+        const char *option = words->items[at].text;
         has_script = has_script || (option[1] != '-' && strchr(option, 'c'));
         at += option[1] != '-' && text_ends_with(option, "o");
     }
     if (!has_script || at >= words->count || depth >= MOST_NESTED)
-        return hidden_program(arena, "a shell script outside the pod's spec", program);
+        return unreadable_program(arena, "a shell script outside the pod's spec", program);
 
-    struct strings parameters = words_from(words, at + 1);
+    struct value_list parameters = words_from(words, at + 1);
     struct shell_commands commands =
         shell_parse(arena, words->items[at], &parameters, program.environment);
-    program = hidden_program(arena, "a shell script that does not plainly start it", program);
+    program = unreadable_program(arena, "a shell script that does not plainly start it", program);
     return find_in_script(arena, component, &commands, program, depth);
 }
 
 /* Where another program is named, if the one at `at` seems to be a wrapper of it; else 0. */
-static size_t wrapped_at(const struct component *component, const struct strings *words, size_t at)
+static size_t wrapped_at(const struct component *component, const struct value_list *words,
+                         size_t at)
 {
     for (size_t i = at + 1; i < words->count; i++) {
-        const char *word = words->items[i];
+        const char *word = words->items[i].text;
         bool is_path = word[0] == '/' || text_starts_with(word, "./");
         bool leads = i == at + 1 && (is_path || is_named(word, shells, COUNT_OF(shells)));
-        bool follows_end = text_equal(words->items[i - 1], "--") && word[0] != '-';
+        bool follows_end = text_equal(words->items[i - 1].text, "--") && word[0] != '-';
         if (leads || follows_end ||
-            (is_path && is_executable(component, word) && words->items[i - 1][0] != '-'))
+            (is_path && is_executable(component, word) && words->items[i - 1].text[0] != '-'))
             return i;
     }
     return 0;
@@ -140,21 +151,27 @@ static size_t wrapped_at(const struct component *component, const struct strings
 static bool may_be_itself(const struct component *component, const char *name)
 {
     VEC_EACH (const char *const, executable, &component->executables)
-        if (strstr(text_base_name(name), *executable))
+        if (strstr(text_base_name(name), *executable) && !strchr(name, ' '))
             return true;
     return component->executables.count == 0 || text_equal(name, IMAGE_ENTRY_POINT);
 }
 
 /* Skips the wrappers that are known to pass everything on. Returns where the program is named. */
-static size_t skip_wrappers(struct arena *arena, const struct strings *words,
+static size_t skip_wrappers(struct arena *arena, const struct value_list *words,
                             struct environment *environment)
 {
     size_t at = 0;
-    while (at < words->count && is_named(words->items[at], wrappers, COUNT_OF(wrappers))) {
-        at++;
-        while (at < words->count &&
-               (words->items[at][0] == '-' || shell_assign(arena, environment, words->items[at])))
-            at++;
+    while (at < words->count && is_named(words->items[at].text, wrappers, COUNT_OF(wrappers))) {
+        const char *wrapper = text_base_name(words->items[at++].text);
+        bool can_unset = text_equal(wrapper, "env") || text_equal(wrapper, "exec");
+        for (; at < words->count; at++) {
+            const char *word = words->items[at].text;
+            if (*word != '-' && !shell_assign(arena, environment, words->items[at]))
+                break;
+            if (*word == '-' && can_unset && !text_equal(word, "--"))
+                environment_hide_all(arena, environment,
+                                     arena_printf(arena, "the options of %s", wrapper));
+        }
     }
     return at;
 }
@@ -162,20 +179,20 @@ static size_t skip_wrappers(struct arena *arena, const struct strings *words,
 static struct program find_program(struct arena *arena, const struct component *component,
                                    struct shell_command command, int depth)
 {
-    const struct strings *words = &command.words;
+    const struct value_list *words = &command.words;
     size_t at = skip_wrappers(arena, words, &command.environment);
     struct program program = {false, words_from(words, at + 1), command.environment};
 
     if (at >= words->count)
         return program;
-    const char *name = words->items[at];
+    const char *name = words->items[at].text;
     program.is_executable = is_executable(component, name);
     if (program.is_executable)
         return program;
     if (is_named(name, shells, COUNT_OF(shells)))
         return run_shell(arena, component, program, depth);
-    if (hidden_origin(arena, name))
-        return hidden_program(arena, hidden_origin(arena, name), program);
+    if (value_unseen(words->items[at]))
+        return unreadable_program(arena, value_unseen(words->items[at]), program);
 
     const char *origin = arena_printf(arena, "the wrapper %s", name);
     size_t inner =
@@ -183,8 +200,8 @@ static struct program find_program(struct arena *arena, const struct component *
     bool adds_flags = text_ends_with(name, ".sh") || text_equal(text_base_name(name), "xargs");
     if (inner > 0 && depth < MOST_NESTED) {
         /* Such wrappers mostly exist to fill in the environment from a secret store. */
-        environment_hide_unset(arena, &command.environment, origin);
-        bool after_end = text_equal(words->items[inner - 1], "--");
+        command.environment.unset_from = origin;
+        bool after_end = text_equal(words->items[inner - 1].text, "--");
         command.words = words_from(words, inner);
         program = find_program(arena, component, command, depth + 1);
         /* A bare path may as well be a log file of that name. */
@@ -192,7 +209,7 @@ static struct program find_program(struct arena *arena, const struct component *
     } else {
         adds_flags = adds_flags || inner > 0 || !may_be_itself(component, name);
     }
-    return adds_flags ? with_hidden_flags(arena, origin, program) : program;
+    return adds_flags ? with_unreadable_word(arena, origin, 0, program) : program;
 }
 
 static bool is_boolean(const struct component *component, const char *name)
@@ -203,50 +220,69 @@ static bool is_boolean(const struct component *component, const char *name)
     return strings_have(&component->boolean_flags, name);
 }
 
-static struct flag read_flag(struct arena *arena, const char *word, bool go_style)
+static struct flag read_flag(struct arena *arena, struct value word, bool go_style)
 {
-    size_t dashes = word[1] == '-' ? 2 : 1;
-    const char *equals = strchr(word, '=');
-    char *name = arena_strndup(arena, word + dashes, strcspn(word + dashes, "="));
+    size_t dashes = word.text[1] == '-' ? 2 : 1;
+    size_t equals = value_find(word, '=');
+    char *name = arena_strndup(arena, word.text + dashes, equals - dashes);
+    struct flag flag = {.name = name, .malformed = dashes == 1 && !go_style};
 
     for (char *at = name; !go_style && (at = strchr(at, '_'));)
         *at = '-';
-    return (struct flag){name, equals ? equals + 1 : NULL, dashes == 1 && !go_style};
+    if (word.text[equals])
+        flag.value = value_slice(arena, word, equals + 1, SIZE_MAX);
+    return flag;
 }
 
-void launch_add_flags(struct arena *arena, const struct component *component,
-                      const struct strings *words, struct launch *launch)
+static bool may_be_any_flag(struct value word)
+{
+    const struct hole *first = word.holes.count > 0 ? word.holes.items : NULL;
+    return first &&
+           (first->start == 0 || (*word.text == '-' && first->start < value_find(word, '=')));
+}
+
+static void add_flags(struct arena *arena, const struct component *component,
+                      const struct value_list *words, struct launch *launch)
 {
     bool go_style = component->flag_style == FLAG_STYLE_GO;
 
-    for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++) {
-        const char *word = text_or(words->items[i], "");
-        const char *mark = strchr(word, HIDDEN_OPEN);
-        if (mark && (mark == word || (*word == '-' && mark < word + strcspn(word, "=")))) {
+    for (size_t i = 0; i < words->count && !text_equal(words->items[i].text, "--"); i++) {
+        struct value word = words->items[i];
+        if (may_be_any_flag(word)) {
             *VEC_PUSH(arena, &launch->flags) = (struct flag){.value = word};
             continue;
         }
         /* Go's parser stops at the first word that is no flag; pflag's goes on. */
-        if (word[0] != '-' || !word[1]) {
+        if (word.text[0] != '-' || !word.text[1]) {
             if (go_style)
                 break;
             continue;
         }
         struct flag flag = read_flag(arena, word, go_style);
-        const char *next = i + 1 < words->count ? words->items[i + 1] : NULL;
-        if (!flag.value && next && *next != '-' && !is_boolean(component, flag.name)) {
-            flag.value = next;
-            /* Not every boolean flag is known, so a hidden word may yet be a flag itself. */
-            i += *next != HIDDEN_OPEN;
+        const struct value *next = i + 1 < words->count ? &words->items[i + 1] : NULL;
+        if (!flag.value.text && next && *next->text != '-' && !is_boolean(component, flag.name)) {
+            flag.value = *next;
+            /* Not every boolean flag is known, so an unreadable word may yet be a flag itself. */
+            i += !may_be_any_flag(*next);
         }
         *VEC_PUSH(arena, &launch->flags) = flag;
     }
 }
 
+void launch_add_flags(struct arena *arena, const struct component *component,
+                      const struct strings *words, struct launch *launch)
+{
+    struct value_list known = {0};
+    VEC_EACH (const char *const, word, words)
+        *VEC_PUSH(arena, &known) = value_known(*word);
+    add_flags(arena, component, &known, launch);
+}
+
 struct launch launch_read(struct arena *arena, const struct component *component,
                           const cJSON *container, struct environment environment)
 {
-    struct shell_command command = {json_strings(arena, container, "command"), environment};
+    struct shell_command command = {.environment = environment};
+    struct strings written = json_strings(arena, container, "command");
     struct strings args = json_strings(arena, container, "args");
 
     /* With no command, args go to the image's entry point, unless they begin with a program. */
@@ -255,26 +291,27 @@ struct launch launch_read(struct arena *arena, const struct component *component
         is_named(first, shells, COUNT_OF(shells)) ||
         (is_executable(component, first) &&
          (strchr(first, '/') || image_vendor(component, json_string(container, "image"))));
-    if (command.words.count == 0 && !names_program)
-        strings_add(arena, &command.words, IMAGE_ENTRY_POINT);
+    if (written.count == 0 && !names_program)
+        strings_add(arena, &written, IMAGE_ENTRY_POINT);
     VEC_EACH (const char *const, arg, &args)
-        strings_add(arena, &command.words, *arg);
-    struct strings written = command.words;
-    command.words = (struct strings){0};
+        strings_add(arena, &written, *arg);
     VEC_EACH (const char *const, word, &written)
-        strings_add(arena, &command.words, environment_expand(arena, &environment, *word));
+        *VEC_PUSH(arena, &command.words) = environment_expand(arena, &environment, *word);
 
     struct program program = find_program(arena, component, command, 0);
     struct launch launch = {.runs_executable = program.is_executable,
                             .environment = program.environment,
                             .command_line = written};
-    launch_add_flags(arena, component, &program.arguments, &launch);
+    /* Only now, as ${X} in a script may be one of the shell's own variables. */
+    VEC_EACH (struct value, word, &program.arguments)
+        *word = environment_mark(arena, &environment, *word);
+    add_flags(arena, component, &program.arguments, &launch);
     return launch;
 }
 
-const char *launch_flag(const struct launch *launch, const char *name)
+struct value launch_flag(const struct launch *launch, const char *name)
 {
-    const char *value = NULL;
+    struct value value = {0};
     VEC_EACH (const struct flag, flag, &launch->flags)
         if (name && text_equal(flag->name, name))
             value = flag->value;

@@ -1,7 +1,6 @@
 #include "drarbac/workload/mounted_config.h"
 
 #include "drarbac/base/yaml.h"
-#include "drarbac/workload/environment.h"
 
 #include <string.h>
 
@@ -75,13 +74,13 @@ static void add_reference(struct arena *arena, const cJSON *source, const char *
 }
 
 static struct key_references references_to(struct arena *arena, const struct workload *workload,
-                                           const char *path)
+                                           struct value path)
 {
     struct key_references references = {0};
-    if (text_is_empty(path) || hidden_origin(arena, path))
+    if (text_is_empty(path.text) || value_unseen(path))
         return references;
 
-    struct volume_file file = find_mount(arena, workload, path);
+    struct volume_file file = find_mount(arena, workload, path.text);
     const cJSON *projected = json_array(file.volume, "projected.sources");
     const cJSON *source;
     add_reference(arena, json_member(file.volume, "configMap"), file.path, &references);
@@ -91,7 +90,7 @@ static struct key_references references_to(struct arena *arena, const struct wor
 }
 
 void mounted_config_add_lookups(struct arena *arena, const struct workload *workload,
-                                const char *path, struct lookups *lookups)
+                                struct value path, struct lookups *lookups)
 {
     struct key_references references = references_to(arena, workload, path);
     VEC_EACH (const struct key_reference, reference, &references)
@@ -110,13 +109,13 @@ static struct mounted_config parse(struct arena *arena, const char *config_map, 
 }
 
 struct mounted_config mounted_config_read(struct arena *arena, const struct workload *workload,
-                                          const char *path, const struct lookups *fetched)
+                                          struct value path, const struct lookups *fetched)
 {
-    if (text_is_empty(path))
+    if (text_is_empty(path.text))
         return (struct mounted_config){0};
 
     struct key_references references = references_to(arena, workload, path);
-    const char *unseen = hidden_origin(arena, path);
+    const char *unseen = value_unseen(path);
     VEC_EACH (const struct key_reference, reference, &references) {
         const struct lookup *lookup =
             lookups_find(fetched, KIND_CONFIG_MAP, workload->namespace, reference->config_map);
@@ -128,8 +127,8 @@ struct mounted_config mounted_config_read(struct arena *arena, const struct work
                               text_or(lookup->problem, "it does not hold the file"));
     }
     return (struct mounted_config){
-        .unseen =
-            unseen ? unseen : arena_printf(arena, "the file %s (no ConfigMap holds it)", path)};
+        .unseen = unseen ? unseen
+                         : arena_printf(arena, "the file %s (no ConfigMap holds it)", path.text)};
 }
 
 static void collect(struct arena *arena, const cJSON *node, const char *const *steps, size_t count,

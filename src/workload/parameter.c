@@ -1,19 +1,25 @@
 #include "drarbac/workload/parameter.h"
 
+#include <stdint.h>
 #include <string.h>
 
-struct strings parameter_pairs(struct arena *arena, const char *value)
+struct value_list parameter_pairs(struct arena *arena, struct value value)
 {
-    const char *colon = strchr(value, ':');
-    return text_split(arena, colon ? colon + 1 : value, ',');
+    size_t colon = value_find(value, ':');
+    return value_split(
+        arena, value.text[colon] ? value_slice(arena, value, colon + 1, SIZE_MAX) : value, ',');
 }
 
-static void take(struct arena *arena, struct parameter_value *value, const char *text)
+/* A name with a placeholder is kept: a rule that has the same placeholder covers it. */
+static void take(struct parameter_value *value, struct value given)
 {
-    if (text_is_empty(text))
+    if (text_is_empty(given.text))
         return;
-    value->unseen = hidden_origin(arena, text);
-    value->text = value->unseen ? NULL : text;
+    value->unseen = value_unseen(given);
+    value->text = given.text;
+    VEC_EACH (const struct hole, hole, &given.holes)
+        if (!hole->is_placeholder)
+            value->text = NULL;
 }
 
 /* The first such key counts, among all uses of the flag. */
@@ -24,18 +30,18 @@ static void read_key(struct arena *arena, const struct parameter *parameter,
 
     VEC_EACH (const struct flag, flag, &launch->flags) {
         if (!flag->name)
-            value->unseen = hidden_origin(arena, flag->value);
-        if (!text_equal(flag->name, parameter->flag) || !flag->value)
+            value->unseen = value_unseen(flag->value);
+        if (!text_equal(flag->name, parameter->flag) || !flag->value.text)
             continue;
-        struct strings pairs = parameter_pairs(arena, flag->value);
-        VEC_EACH (const char *const, pair, &pairs) {
-            if (text_starts_with(*pair, prefix) && (*pair)[strlen(prefix)]) {
-                take(arena, value, *pair + strlen(prefix));
+        struct value_list pairs = parameter_pairs(arena, flag->value);
+        VEC_EACH (const struct value, pair, &pairs) {
+            if (text_starts_with(pair->text, prefix) && pair->text[strlen(prefix)]) {
+                take(value, value_slice(arena, *pair, strlen(prefix), SIZE_MAX));
                 return;
             }
         }
-        if (hidden_origin(arena, flag->value))
-            value->unseen = hidden_origin(arena, flag->value);
+        if (value_unseen(flag->value))
+            value->unseen = value_unseen(flag->value);
     }
 }
 
@@ -47,11 +53,11 @@ static void read_given(struct arena *arena, const struct parameter *parameter,
     if (parameter->config && launch->config.unseen)
         *value = (struct parameter_value){.unseen = launch->config.unseen};
     if (in_config.count > 0)
-        take(arena, value, in_config.items[0]);
+        take(value, environment_mark(arena, &launch->environment, value_known(in_config.items[0])));
     if (parameter->env) {
-        take(arena, value, environment_get_certain(&launch->environment, parameter->env));
+        take(value, environment_get_certain(arena, &launch->environment, parameter->env));
         value->unseen =
-            text_or(hidden_origin(arena, environment_get(&launch->environment, parameter->env)),
+            text_or(value_unseen(environment_get(arena, &launch->environment, parameter->env)),
                     value->unseen);
     }
     if (parameter->key) {
@@ -60,9 +66,9 @@ static void read_given(struct arena *arena, const struct parameter *parameter,
     }
     VEC_EACH (const struct flag, flag, &launch->flags) {
         if (parameter->flag && !flag->name)
-            value->unseen = hidden_origin(arena, flag->value);
+            value->unseen = value_unseen(flag->value);
         else if (parameter->flag && text_equal(flag->name, parameter->flag))
-            take(arena, value, flag->value);
+            take(value, flag->value);
     }
 }
 
@@ -85,6 +91,10 @@ struct parameter_value parameter_resolve(struct arena *arena, const struct compo
     struct parameter_value value = usual;
     if (!release.known || version_within(release, parameter->from, (struct version){0}))
         read_given(arena, parameter, launch, &value);
+    /* The pod's namespace is a name like any other, even if it is a placeholder. */
+    if (text_equal(value.text, pod_namespace) && value.text &&
+        value_unseen(environment_mark(arena, &launch->environment, value_known(value.text))))
+        value.unseen = NULL;
     value.chosen = !text_equal(value.text, usual.text);
     value.set_by = parameter->flag ? arena_printf(arena, "--%s", parameter->flag)
                                    : text_or(parameter->env, parameter->config);

@@ -1,319 +1,222 @@
 #include "shell.h"
 
-#include "drarbac/base/buf.h"
+#include "shell_words.h"
 
 #include <ctype.h>
+#include <stdint.h>
 #include <string.h>
 
-#define SEPARATORS ";&|()\n"
-#define BLANKS " \t\r"
+/* Each look at a variable goes through those that were set before. */
+enum { MOST_ASSIGNMENTS = 1000 };
 
-/* Bounds the text that expansions may add to one script. */
-enum { MOST_EXPANDED = 1 << 20 };
+/* A command may follow each of these at once. */
+static const char *const keywords[] = {"!",  "{",    "}",    "do",    "elif", "else",
+                                       "if", "then", "time", "until", "while"};
+/* These steer the script, or change its variables, in ways that are not followed. */
+static const char *const other_built_ins[] = {
+    ".",         "alias",    "builtin", "case",  "command", "declare", "eval",
+    "for",       "function", "getopts", "let",   "local",   "mapfile", "read",
+    "readarray", "readonly", "select",  "shift", "source",  "typeset"};
 
 struct shell {
-    struct arena *arena;
-    const char *at;
-    const struct strings *parameters;
-    struct environment environment;
+    struct word_reader reader;
+    struct environment exported;
     struct shell_commands commands;
-    struct strings words; /* of the command being read */
-    struct buf word;
-    bool parameters_changed;
-    bool in_word;
-    bool redirected; /* the word being read names a file */
-    int branch_depth;
-    bool after_test; /* this command follows && or || */
-    size_t expanded;
+    size_t assignments;
+    bool list_assigns;  /* an earlier command of this && or || list sets a variable */
+    bool may_not_count; /* this command may not run, or runs in a process of its own */
 };
 
-static size_t name_length(const char *text)
+static bool is_among(const char *word, const char *const *names, size_t count)
 {
-    size_t length = 0;
-    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
-           (length > 0 && isdigit((unsigned char)text[length])))
-        length++;
-    return length;
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(word, names[i]))
+            return true;
+    return false;
 }
 
-static bool is_assignment(const char *word)
+static void note_obstacle(struct shell *shell, const char *what)
 {
-    const char *after = word + name_length(word);
-    return after > word && (*after == '=' || text_starts_with(after, "+="));
+    shell->reader.obstacle = text_or(shell->reader.obstacle, what);
 }
 
-static const char *assigned_value(struct arena *arena, const char *word)
+static struct value assigned_value(struct arena *arena, struct value word)
 {
-    const char *after = word + name_length(word);
-    return *after == '=' ? after + 1 : hidden_mark(arena, "a value that the shell script adds to");
+    size_t length = shell_assigned_name(word.text);
+    return word.text[length] == '='
+               ? value_slice(arena, word, length + 1, SIZE_MAX)
+               : value_unreadable(arena, "a value that the shell script adds to");
 }
 
-bool shell_assign(struct arena *arena, struct environment *environment, const char *word)
+bool shell_assign(struct arena *arena, struct environment *environment, struct value word)
 {
-    size_t length = name_length(word);
-    if (is_assignment(word))
-        environment_set(arena, environment, arena_strndup(arena, word, length),
+    size_t length = shell_assigned_name(word.text);
+    if (length > 0)
+        environment_set(arena, environment, arena_strndup(arena, word.text, length),
                         assigned_value(arena, word));
-    return is_assignment(word);
+    return length > 0;
 }
 
-static void end_word(struct shell *shell)
+static const char *obstacle_text(const struct shell *shell)
 {
-    if (!shell->in_word)
-        return;
-    const char *word = buf_take(&shell->word, shell->arena);
-    if (!shell->redirected)
-        strings_add(shell->arena, &shell->words, word);
-    shell->in_word = shell->redirected = false;
+    return arena_printf(shell->reader.arena, "a shell script with %s", shell->reader.obstacle);
 }
 
-static void add_char(struct shell *shell, char byte)
+/* `word` is NAME=VALUE or, after export or unset, a name. `built_in` is either of those, or NULL.
+ */
+static void set_variable(struct shell *shell, const char *built_in, struct value word)
 {
-    buf_add_char(&shell->word, byte);
-    shell->in_word = true;
-}
+    struct arena *arena = shell->reader.arena;
+    size_t length = shell_assigned_name(word.text);
+    const char *name = length > 0 ? arena_strndup(arena, word.text, length) : word.text;
+    struct value value = {0};
 
-/* Adds an expansion's result, split into words unless it is quoted or assigned. */
-static void add_value(struct shell *shell, const char *value, bool quoted)
-{
-    bool whole = quoted || is_assignment(buf_text(&shell->word));
-    bool in_mark = false;
-
-    shell->expanded += strlen(value);
-    if (shell->expanded > MOST_EXPANDED)
-        value = hidden_mark(shell->arena, "a script that expands to more than 1 MiB");
-    for (; *value; value++) {
-        in_mark = *value == HIDDEN_OPEN || (in_mark && *value != HIDDEN_CLOSE);
-        if (!whole && !in_mark && isspace((unsigned char)*value))
-            end_word(shell);
-        else
-            add_char(shell, *value);
-    }
-}
-
-/* Moves past the `close` that matches an `open` just read, and gives what lay between. */
-static const char *read_enclosed(struct shell *shell, char open, char close)
-{
-    const char *start = shell->at;
-    for (int depth = 1; *shell->at; shell->at++) {
-        depth += *shell->at == close ? -1 : *shell->at == open;
-        if (depth == 0)
-            break;
-    }
-    const char *inside = arena_strndup(shell->arena, start, (size_t)(shell->at - start));
-    shell->at += *shell->at != '\0';
-    return inside;
-}
-
-static void add_parameters(struct shell *shell, bool quoted)
-{
-    for (size_t i = 1; i < shell->parameters->count; i++) {
-        if (i > 1)
-            end_word(shell);
-        add_value(shell, shell->parameters->items[i], quoted);
-    }
-}
-
-/* `text` is what stands in ${...}, or the bare name. */
-static void add_variable(struct shell *shell, const char *text, bool quoted)
-{
-    bool all = text_equal(text, "@") || text_equal(text, "*");
-    bool positional = isdigit((unsigned char)*text);
-
-    if ((all || positional) && shell->parameters_changed) {
-        add_value(shell, hidden_mark(shell->arena, "parameters that the shell script sets"),
-                  quoted);
+    if (++shell->assignments > MOST_ASSIGNMENTS) {
+        note_obstacle(shell, "more than 1000 assignments");
         return;
     }
-    if (all) {
-        add_parameters(shell, quoted);
-        return;
-    }
-    size_t length = positional ? 1 : name_length(text);
-    size_t index = positional ? (size_t)(*text - '0') : 0;
-    const char *rest = text + length;
-    const char *value =
-        positional
-            ? index < shell->parameters->count ? shell->parameters->items[index] : NULL
-            : environment_get(&shell->environment, arena_strndup(shell->arena, text, length));
+    if (length > 0)
+        value = assigned_value(arena, word);
+    else if (text_equal(built_in, "export"))
+        value = environment_get(arena, &shell->reader.variables, name);
+    if (text_equal(built_in, "export") && !value.text)
+        value = value_known("");
+    if (text_equal(name, "IFS") || *name == '-' || (length == 0 && value_unseen(word)))
+        note_obstacle(shell, "variables that cannot be followed");
+    if (shell->reader.obstacle)
+        value = value_unreadable(arena, obstacle_text(shell));
+    else if (shell->may_not_count)
+        value = value_unreadable(arena, "a command of the shell script that may not take effect");
 
-    if (text_starts_with(rest, ":-") && !strpbrk(rest, "$`\"'\\"))
-        value = text_or(value, rest + 2);
-    else if (*rest || length == 0)
-        value = hidden_mark(shell->arena, "a shell expansion");
-    add_value(shell, text_or(value, ""), quoted);
+    environment_set(arena, &shell->reader.variables, name, value);
+    if (built_in || shell->reader.obstacle ||
+        environment_get_certain(arena, &shell->exported, name).text)
+        environment_set(arena, &shell->exported, name, value);
 }
 
-/* Reads what follows a dollar sign or a backquote, which is `first`. */
-static void read_expansion(struct shell *shell, char first, bool quoted)
+/* Whether the words of `set` are only options that leave variables and parameters alone. */
+static bool are_harmless_options(const struct value *words, size_t count)
 {
-    char next = *shell->at;
-    size_t length = name_length(shell->at);
-
-    if (first == '`' || next == '(') {
-        shell->at += first == '$';
-        read_enclosed(shell, first == '`' ? '`' : '(', first == '`' ? '`' : ')');
-        add_value(shell, hidden_mark(shell->arena, "the output of a shell command"), quoted);
-    } else if (next == '{') {
-        shell->at++;
-        add_variable(shell, read_enclosed(shell, '{', '}'), quoted);
-    } else if (length > 0 || isdigit((unsigned char)next) || next == '@' || next == '*') {
-        length += length == 0;
-        shell->at += length;
-        add_variable(shell, arena_strndup(shell->arena, shell->at - length, length), quoted);
-    } else {
-        add_char(shell, '$');
+    for (size_t i = 1; i < count; i++) {
+        const char *word = words[i].text;
+        bool is_letters = (*word == '-' || *word == '+') && word[1] &&
+                          strspn(word + 1, "eEfmouvx") == strlen(word + 1);
+        bool is_name = text_ends_with(words[i - 1].text, "o") && !text_equal(word, "allexport");
+        if (!is_letters && !is_name)
+            return false;
     }
-}
-
-/* Reads one character of a word, or the escape, expansion or mark that it begins. */
-static void read_piece(struct shell *shell, bool quoted)
-{
-    char byte = *shell->at++;
-
-    if (byte == HIDDEN_OPEN) {
-        add_value(shell, hidden_mark(shell->arena, read_enclosed(shell, HIDDEN_OPEN, HIDDEN_CLOSE)),
-                  quoted);
-    } else if (byte == '$' || byte == '`') {
-        read_expansion(shell, byte, quoted);
-    } else if (byte == '\\' && *shell->at && (!quoted || strchr("$`\"\\\n", *shell->at))) {
-        if (*shell->at != '\n')
-            add_char(shell, *shell->at);
-        shell->at++;
-    } else {
-        add_char(shell, byte);
-    }
-}
-
-static void read_quoted(struct shell *shell)
-{
-    char quote = *shell->at++;
-    shell->in_word = true;
-    while (*shell->at && *shell->at != quote) {
-        if (quote == '"')
-            read_piece(shell, true);
-        else
-            add_char(shell, *shell->at++);
-    }
-    shell->at += *shell->at != '\0';
-}
-
-static bool is_among(const char *word, const char *list)
-{
-    const char *found = *word && !strchr(word, ' ') ? strstr(list, word) : NULL;
-    while (found && (found[-1] != ' ' || found[strlen(word)] != ' '))
-        found = strstr(found + 1, word);
-    return found != NULL;
-}
-
-/* Sets or unsets a variable for the rest of the script. */
-static void set_variable(struct shell *shell, const char *word, bool unset)
-{
-    size_t length = name_length(word);
-
-    if (!unset && !is_assignment(word))
-        return;
-    const char *value = unset ? NULL : assigned_value(shell->arena, word);
-    if (shell->branch_depth > 0 || shell->after_test)
-        value = hidden_mark(shell->arena, "a branch of the shell script");
-    environment_set(shell->arena, &shell->environment, arena_strndup(shell->arena, word, length),
-                    value);
-}
-
-/* Takes in a command that changes only the shell itself. False for any other. */
-static bool run_built_in(struct shell *shell, const char *const *words, size_t count)
-{
-    size_t assignments = 0;
-    while (assignments < count && is_assignment(words[assignments]))
-        assignments++;
-
-    if (assignments == count || is_among(words[0], " export readonly unset ")) {
-        for (size_t i = assignments == count ? 0 : 1; i < count; i++)
-            set_variable(shell, words[i], text_equal(words[0], "unset"));
-        return true;
-    }
-    bool sets_parameters = text_equal(words[0], "set") && count > 1 &&
-                           (text_equal(words[1], "--") || !strchr("-+", words[1][0]));
-    if (sets_parameters || text_equal(words[0], "shift")) {
-        shell->parameters_changed = true;
-        return true;
-    }
-    if (!is_among(words[0], " . source eval read "))
-        return false;
-    environment_hide_all(shell->arena, &shell->environment, "what the shell script reads in");
     return true;
 }
 
-static void add_command(struct shell *shell, const char *const *words, size_t count)
+static void add_command(struct shell *shell, const struct value *words, size_t count)
 {
-    struct shell_command command = {.environment = shell->environment};
+    struct arena *arena = shell->reader.arena;
+    struct shell_command command = {.environment = environment_over(arena, shell->exported)};
+    size_t at = 0;
+
+    if (shell->reader.obstacle) {
+        command.unseen = obstacle_text(shell);
+        environment_hide_all(arena, &command.environment, command.unseen);
+    }
+    while (at < count && shell_assign(arena, &command.environment, words[at]))
+        at++;
+    for (; at < count; at++)
+        *VEC_PUSH(arena, &command.words) = words[at];
+    *VEC_PUSH(arena, &shell->commands) = command;
+}
+
+/* Returns whether it only sets variables, and so cannot fail. */
+static bool run_command(struct shell *shell, const struct value *words, size_t count)
+{
+    struct arena *arena = shell->reader.arena;
     size_t first = 0;
 
-    /* With no room to spare, the command's own assignments go into a copy. */
-    command.environment.definitions.capacity = command.environment.definitions.count;
-    while (first < count && shell_assign(shell->arena, &command.environment, words[first]))
+    for (; count > 0 && is_among(words->text, keywords, COUNT_OF(keywords)); words++, count--)
+        note_obstacle(shell, arena_printf(arena, "\"%s\"", words->text));
+    while (first < count && shell_assigned_name(words[first].text) > 0)
         first++;
-    for (; first < count; first++)
-        strings_add(shell->arena, &command.words, words[first]);
-    *VEC_PUSH(shell->arena, &shell->commands) = command;
-}
 
-static void end_command(struct shell *shell)
-{
-    end_word(shell);
-    const char *const *words = shell->words.items;
-    size_t count = shell->words.count;
-
-    for (; count > 0; words++, count--) {
-        if (is_among(*words, " if case for while until "))
-            shell->branch_depth++;
-        else if (is_among(*words, " fi esac done "))
-            shell->branch_depth--;
-        else if (!is_among(*words, " then elif else do { } ! "))
-            break;
+    const char *name = first < count ? words[first].text : NULL;
+    if (!name || text_equal(name, "export") || text_equal(name, "unset")) {
+        for (size_t i = 0; i < count; i++)
+            if (i != first)
+                set_variable(shell, i > first ? name : NULL, words[i]);
+        return true;
     }
-    if (count > 0 && !run_built_in(shell, words, count))
-        add_command(shell, words, count);
-    shell->words = (struct strings){0};
+    if (is_among(name, other_built_ins, COUNT_OF(other_built_ins)) ||
+        (text_equal(name, "set") && !are_harmless_options(words + first, count - first)) ||
+        (text_equal(name, "printf") && first + 1 < count &&
+         text_equal(words[first + 1].text, "-v")))
+        note_obstacle(shell, arena_printf(arena, "\"%s\"", name));
+    else if (value_unseen(words[first]))
+        note_obstacle(shell, "a command that cannot be read");
+    add_command(shell, words, count);
+    return false;
 }
 
-static void read_redirection(struct shell *shell)
+/* The length of a redirection's operator, with its descriptor's number; or 0. */
+static size_t redirection_length(const char *text)
 {
-    /* A descriptor's number belongs to the operator. */
-    if (shell->word.length == 1 && isdigit((unsigned char)*buf_text(&shell->word)))
-        shell->redirected = true;
-    end_word(shell);
-    shell->at += strspn(shell->at, "<>&");
-    shell->redirected = true;
+    size_t length = isdigit((unsigned char)*text) || *text == '&';
+    return text[length] == '<' || text[length] == '>' ? length + strspn(text + length, "<>&|") : 0;
 }
 
-struct shell_commands shell_parse(struct arena *arena, const char *script,
-                                  const struct strings *parameters, struct environment environment)
+/* Reads up to the operator that ends the command, or to the end of the script. */
+static struct value_list read_command(struct shell *shell)
 {
-    struct shell shell = {
-        .arena = arena, .at = script, .parameters = parameters, .environment = environment};
+    struct word_reader *reader = &shell->reader;
+    struct value_list words = {0};
+    struct value_list files = {0};
+    bool names_file = false;
 
-    while (*shell.at) {
-        char byte = *shell.at;
-        if (byte == '<' || byte == '>' || text_starts_with(shell.at, "&>")) {
-            read_redirection(&shell);
-        } else if (strchr(SEPARATORS, byte)) {
-            bool tests = text_starts_with(shell.at, "&&") || text_starts_with(shell.at, "||");
-            bool had_command = shell.in_word || shell.words.count > 0;
-            end_command(&shell);
-            shell.after_test = tests || (shell.after_test && !had_command);
-            shell.at += tests ? 2 : 1;
-        } else if (strchr(BLANKS, byte)) {
-            end_word(&shell);
-            shell.at++;
-        } else if (byte == '#' && !shell.in_word) {
-            shell.at += strcspn(shell.at, "\n");
-        } else if (byte == '"' || byte == '\'') {
-            read_quoted(&shell);
+    for (const char *text; *(text = reader->script.text + reader->at);) {
+        if (redirection_length(text) > 0) {
+            if (text_starts_with(text + (*text != '<'), "<<"))
+                note_obstacle(shell, "a here-document");
+            reader->at += redirection_length(text);
+            names_file = true;
+        } else if (strchr(";&|()\n", *text)) {
+            break;
+        } else if (strchr(" \t\r", *text) || text_starts_with(text, "\\\n")) {
+            reader->at += *text == '\\' ? 2 : 1;
+        } else if (*text == '#') {
+            reader->at += strcspn(text, "\n");
         } else {
-            read_piece(&shell, false);
+            shell_read_word(reader, names_file ? &files : &words);
+            names_file = false;
         }
     }
-    end_command(&shell);
+    return words;
+}
+
+struct shell_commands shell_parse(struct arena *arena, struct value script,
+                                  const struct value_list *parameters,
+                                  struct environment environment)
+{
+    struct shell shell = {.reader = {.arena = arena,
+                                     .script = script,
+                                     .parameters = parameters,
+                                     .variables = environment_over(arena, environment)},
+                          .exported = environment_over(arena, environment)};
+
+    while (script.text[shell.reader.at]) {
+        struct value_list words = read_command(&shell);
+        const char *end = script.text + shell.reader.at;
+        bool is_and = text_starts_with(end, "&&");
+        bool is_or = text_starts_with(end, "||");
+
+        shell.reader.at += is_and || is_or ? 2 : *end != '\0';
+        if (*end == '(' || *end == ')')
+            note_obstacle(&shell, "a subshell or a function");
+        /* A line may end after an operator. */
+        if (words.count == 0 && *end == '\n')
+            continue;
+        if (*end == '&' && !is_and && shell.list_assigns)
+            note_obstacle(&shell, "a list that runs in the background");
+        shell.may_not_count |= !is_and && !is_or && (*end == '|' || *end == '&');
+        bool succeeds = run_command(&shell, words.items, words.count);
+        shell.may_not_count = *end == '|' || (is_and && (shell.may_not_count || !succeeds));
+        shell.list_assigns = (is_and || is_or || *end == '|') && (shell.list_assigns || succeeds);
+    }
     return shell.commands;
 }

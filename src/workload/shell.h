@@ -1,12 +1,14 @@
-/* Enough of the POSIX shell's grammar to see which commands a start-up script runs. */
+/* The plain commands of a start-up script: words, quotes, variables and redirections. */
 #ifndef DRARBAC_WORKLOAD_SHELL_H
 #define DRARBAC_WORKLOAD_SHELL_H
 
 #include "drarbac/workload/environment.h"
 
 struct shell_command {
-    struct strings words;           /* expanded, without leading assignments and redirections */
+    struct value_list words;        /* expanded, without leading assignments and redirections */
     struct environment environment; /* as that command gets it */
+    /* If the script is not plain up to here, a phrase that says so. The words are then a guess. */
+    const char *unseen;
 };
 
 struct shell_commands {
@@ -16,12 +18,13 @@ struct shell_commands {
 };
 
 /*
- * The simple commands of `script`, in order. `parameters` are $0, $1 and so on. What only running
- * it would tell, such as a command's output or a value set in a branch, becomes a hidden mark.
+ * The commands of `script`, in order. `parameters` are $0, $1 and so on. It reads on past what is
+ * not plain, so that a program which the script starts is still found.
  */
-struct shell_commands shell_parse(struct arena *arena, const char *script,
-                                  const struct strings *parameters, struct environment environment);
-/* Takes a leading NAME=VALUE from `word` into the environment. False if it is none. */
-bool shell_assign(struct arena *arena, struct environment *environment, const char *word);
+struct shell_commands shell_parse(struct arena *arena, struct value script,
+                                  const struct value_list *parameters,
+                                  struct environment environment);
+/* Takes a word of the form NAME=VALUE into the environment. False if it is none. */
+bool shell_assign(struct arena *arena, struct environment *environment, struct value word);
 
 #endif

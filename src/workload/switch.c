@@ -20,11 +20,11 @@ static void set_unknown(struct arena *arena, struct switch_state *state, const c
     state->reason = arena_printf(arena, "it can be set from %s", origin);
 }
 
-/* If part of `text` is unseen, makes the switch unknown and returns true. */
-static bool hide(struct arena *arena, struct switch_state *state, const char *text,
+/* If part of `value` is unreadable, makes the switch unknown and returns true. */
+static bool hide(struct arena *arena, struct switch_state *state, struct value value,
                  bool merely_possible)
 {
-    const char *origin = hidden_origin(arena, text);
+    const char *origin = value_unseen(value);
     if (origin)
         set_unknown(arena, state, origin, merely_possible);
     return origin != NULL;
@@ -42,8 +42,9 @@ static bool holds_value(struct arena *arena, const struct catalog_switch *which,
 }
 
 static void read_config(struct arena *arena, struct switch_state *state,
-                        const struct mounted_config *config)
+                        const struct launch *launch)
 {
+    const struct mounted_config *config = &launch->config;
     const char *key = text_base_name(state->which->config);
     struct strings texts = config_values(arena, config, state->which->config);
     bool value;
@@ -51,7 +52,9 @@ static void read_config(struct arena *arena, struct switch_state *state,
     if (config->unseen)
         set_unknown(arena, state, config->unseen, false);
     VEC_EACH (const char *const, text, &texts)
-        if (text_to_bool(*text, &value))
+        if (!hide(arena, state, environment_mark(arena, &launch->environment, value_known(*text)),
+                  false) &&
+            text_to_bool(*text, &value))
             set(state, value, arena_printf(arena, "%s: %s", key, *text));
 }
 
@@ -59,11 +62,12 @@ static void read_variable(struct arena *arena, struct switch_state *state,
                           const struct launch *launch)
 {
     const struct catalog_switch *which = state->which;
-    const char *text = environment_get(&launch->environment, which->env);
+    struct value given = environment_get(arena, &launch->environment, which->env);
+    const char *text = given.text;
     bool value;
 
-    if (!text ||
-        hide(arena, state, text, !environment_get_certain(&launch->environment, which->env)))
+    if (!text || hide(arena, state, given,
+                      !environment_get_certain(arena, &launch->environment, which->env).text))
         return;
     if (which->values.count > 0) {
         set(state, holds_value(arena, which, text), arena_printf(arena, "by %s", which->env));
@@ -79,9 +83,9 @@ static void read_variable(struct arena *arena, struct switch_state *state,
 static void take_flag(struct arena *arena, struct switch_state *state, const struct flag *flag)
 {
     const struct catalog_switch *which = state->which;
-    const char *text = flag->value ? flag->value : "true";
-    const char *spelling = arena_printf(arena, "--%s%s%s", which->flag, flag->value ? "=" : "",
-                                        flag->value ? flag->value : "");
+    const char *text = flag->value.text ? flag->value.text : "true";
+    const char *spelling = arena_printf(arena, "--%s%s%s", which->flag, flag->value.text ? "=" : "",
+                                        text_or(flag->value.text, ""));
     bool exact = text_equal(text, "true") || text_equal(text, "false");
     bool value;
 
@@ -113,17 +117,18 @@ static bool read_flag(struct arena *arena, struct switch_state *state, const str
 }
 
 static void read_gate_list(struct arena *arena, struct switch_state *state, const char *gate,
-                           const char *list)
+                           struct value list)
 {
-    struct strings pairs = text_split(arena, list, ',');
+    struct value_list pairs = value_split(arena, list, ',');
 
-    VEC_EACH (const char *const, pair, &pairs) {
-        struct strings sides = text_split(arena, *pair, '=');
-        bool is_ours = text_equal(text_trim(arena, sides.items[0]), gate);
+    VEC_EACH (const struct value, pair, &pairs) {
+        struct value_list sides = value_split(arena, *pair, '=');
+        bool is_ours = text_equal(text_trim(arena, sides.items[0].text), gate);
         bool value;
         if (hide(arena, state, is_ours ? *pair : sides.items[0], !is_ours))
             continue;
-        if (is_ours && sides.count == 2 && text_to_bool(text_trim(arena, sides.items[1]), &value))
+        if (is_ours && sides.count == 2 &&
+            text_to_bool(text_trim(arena, sides.items[1].text), &value))
             set(state, value,
                 arena_printf(arena, "feature gate %s=%s", gate, value ? "true" : "false"));
     }
@@ -136,29 +141,32 @@ static void read_gate_config(struct arena *arena, struct switch_state *state, co
         arena, &launch->config, arena_printf(arena, "%s/%s", component->gates_config, gate));
 
     /* A program refuses gates in both places, so a flag shows that the file has none. */
-    if (launch->config.unseen && !launch_flag(launch, component->gates_flag))
+    if (launch->config.unseen && !launch_flag(launch, component->gates_flag).text)
         set_unknown(arena, state, launch->config.unseen, false);
     VEC_EACH (const char *const, text, &texts)
-        read_gate_list(arena, state, gate, arena_printf(arena, "%s=%s", gate, *text));
+        read_gate_list(arena, state, gate,
+                       environment_mark(arena, &launch->environment,
+                                        value_known(arena_printf(arena, "%s=%s", gate, *text))));
 }
 
 static void read_gate(struct arena *arena, struct switch_state *state, const char *gate,
                       const struct component *component, const struct launch *launch)
 {
     const struct switch_state unset = *state;
-    const char *list =
-        component->gates_env ? environment_get(&launch->environment, component->gates_env) : NULL;
+    struct value list = component->gates_env
+                            ? environment_get(arena, &launch->environment, component->gates_env)
+                            : (struct value){0};
 
     if (component->gates_config)
         read_gate_config(arena, state, gate, component, launch);
-    if (list)
+    if (list.text)
         read_gate_list(arena, state, gate, list);
     VEC_EACH (const struct flag, flag, &launch->flags) {
         if (!flag->name) {
             hide(arena, state, flag->value, true);
-        } else if (text_equal(flag->name, component->gates_flag) && flag->value) {
+        } else if (text_equal(flag->name, component->gates_flag) && flag->value.text) {
             /* In Go's style the flag is one string, and replaces; in pflag's, uses add up. */
-            if (component->flag_style == FLAG_STYLE_GO && (*flag->value || list))
+            if (component->flag_style == FLAG_STYLE_GO && (*flag->value.text || list.text))
                 *state = unset;
             read_gate_list(arena, state, gate, flag->value);
         }
@@ -215,7 +223,7 @@ struct switch_state switch_read(struct arena *arena, const struct component *com
     if (which->gate)
         read_gate(arena, &state, which->gate, component, launch);
     if (which->config)
-        read_config(arena, &state, &launch->config);
+        read_config(arena, &state, launch);
     if (which->env)
         read_variable(arena, &state, launch);
     read_command(&state, launch);

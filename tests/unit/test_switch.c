@@ -27,21 +27,30 @@ static struct lookups config_maps(struct arena *arena)
     return lookups;
 }
 
-/* Each row is a container, then "on", "off", "unknown" or "fatal". */
-static void expect_states(struct arena *arena, const char *name, const char *release,
-                          const char *which, const char *const (*rows)[2], size_t count)
+/* Each row is a container, then "on", "off", "unknown" or "fatal". `file` is NULL in a cluster. */
+static void expect_states_in(struct arena *arena, const char *file, const char *name,
+                             const char *release, const char *which, const char *const (*rows)[2],
+                             size_t count)
 {
     const struct component *component = component_named(embedded_catalog(arena), name);
     struct lookups fetched = config_maps(arena);
 
     for (size_t i = 0; i < count; i++) {
         const cJSON *container = parse_yaml(arena, rows[i][0]);
-        struct launch launch = launch_read(
-            arena, component, container, environment_build(arena, NULL, container, "ns", &fetched));
+        struct workload workload = {
+            .namespace = "ns", .container = container, .location.file = file};
+        struct launch launch =
+            launch_read(arena, component, container, environment_build(arena, &workload, &fetched));
         struct switch_state read = switch_read(arena, component, component_switch(component, which),
                                                &launch, version_parse(release));
         expect_text(rows[i][0], read.fatal ? "fatal" : state_name(read.state), rows[i][1]);
     }
+}
+
+static void expect_states(struct arena *arena, const char *name, const char *release,
+                          const char *which, const char *const (*rows)[2], size_t count)
+{
+    expect_states_in(arena, NULL, name, release, which, rows, count);
 }
 
 static void reads_flags_as_pflag_does(void **state)
@@ -148,6 +157,102 @@ static void reads_karpenters_switch(void **state)
     expect_states(*state, "karpenter", "1.14", "dra", rows, COUNT_OF(rows));
 }
 
+static void reads_only_plain_commands(void **state)
+{
+#define OFF "IGNORE_DRA_REQUESTS=true"
+#define WAS_ON(text) "env: [" ENV("false") "]\n" SCRIPT(text)
+    static const char *const variables[][2] = {
+        {WAS_ON("export " OFF "; exec /controller"), "off"},
+        {WAS_ON(OFF "; exec /controller"), "off"},
+        {WAS_ON("export A=1 &&\n  export " OFF " && exec /controller"), "off"},
+        {WAS_ON("unset IGNORE_DRA_REQUESTS; exec /controller"), "off"},
+        {WAS_ON("echo '(a) <<b'; exec /controller 2>&1"), "on"},
+        {SCRIPT("IGNORE_DRA_REQUESTS=false; exec /controller"), "off"},
+        {SCRIPT("IGNORE_DRA_REQUESTS=false; export IGNORE_DRA_REQUESTS; exec /controller"), "on"},
+        {SCRIPT("export IGNORE_DRA_REQUESTS; IGNORE_DRA_REQUESTS=false; exec /controller"), "on"},
+        {SCRIPT("set -a; IGNORE_DRA_REQUESTS=false; exec /controller"), "unknown"},
+        {SCRIPT("export $(cat /env); exec /controller"), "unknown"},
+        {SCRIPT("declare -x IGNORE_DRA_REQUESTS=false; exec /controller"), "unknown"},
+        {WAS_ON("(export " OFF "); exec /controller"), "unknown"},
+        {WAS_ON("f() { export " OFF "; }; exec /controller"), "unknown"},
+        {WAS_ON("function f {\n  export " OFF "\n  }\n  exec /controller"), "unknown"},
+        {WAS_ON("cat <<EOF\n  export " OFF "\n  EOF\n  exec /controller"), "unknown"},
+        {WAS_ON("export " OFF " | cat; exec /controller"), "unknown"},
+        {WAS_ON("true | export " OFF "; exec /controller"), "unknown"},
+        {WAS_ON("export " OFF " & exec /controller"), "unknown"},
+        {WAS_ON("export " OFF " && true & exec /controller"), "unknown"},
+        {WAS_ON("test -f /x &&\n  export " OFF "; exec /controller"), "unknown"},
+        {WAS_ON("export A=1 || export " OFF "; exec /controller"), "unknown"},
+        {WAS_ON("for x in $NONE; do export " OFF "; done; exec /controller"), "unknown"},
+        {WAS_ON("exec env -i /controller"), "unknown"},
+        {WAS_ON("exec env -u IGNORE_DRA_REQUESTS /controller"), "unknown"},
+    };
+    static const char *const flags[][2] = {
+        {SCRIPT("exec ./cluster-autoscaler --v=4 \"" FLAG "\"=true >/log 2>&1"), "on"},
+        {SCRIPT("set -euo pipefail; ./cluster-autoscaler " FLAG " &\n  wait $!"), "on"},
+        {SCRIPT("X=" FLAG "; (X=); exec cluster-autoscaler $X"), "unknown"},
+        {SCRIPT("run() { cluster-autoscaler \"$@\"; }; run " FLAG), "unknown"},
+        {SCRIPT("while true; do cluster-autoscaler " FLAG "=false; done"), "unknown"},
+        {SCRIPT("true ${X:=" FLAG "}; cluster-autoscaler $X"), "unknown"},
+        {SCRIPT("IFS=,; X=--v=4," FLAG "; cluster-autoscaler $X"), "unknown"},
+        {SCRIPT("cluster-autoscaler $'" FLAG "'"), "unknown"},
+        {SCRIPT("cluster-autoscaler --note='a " FLAG), "unknown"},
+        {"command: [env, -S, 'cluster-autoscaler " FLAG "']", "unknown"},
+        {"env: [" FROM_SECRET("D") "]\n" SCRIPT("cluster-autoscaler --key=$(D) --id=$D " FLAG),
+         "on"},
+    };
+    expect_states(*state, "karpenter", "1.14", "dra", variables, COUNT_OF(variables));
+    expect_states(*state, "cluster-autoscaler", "1.34", "dra", flags, COUNT_OF(flags));
+}
+
+static void cannot_read_a_placeholder_in_a_file(void **state)
+{
+    static const char *const variables[][2] = {
+        {"env: [" ENV("${X}") "]", "unknown"},
+        {"env: [" ENV("${X:=true}") "]", "unknown"},
+        {"env: [" ENV("$X") "]", "unknown"},
+        {"env: [" ENV("{{ .Values.x }}") "]", "unknown"},
+        {"env: [" ENV("<path:a/b#c>") "]", "unknown"},
+        {"env: [" ENV("__X__") "]", "unknown"},
+        {"env: [{name: X, value: '#{X}'}, " ENV("$(X)") "]", "unknown"},
+        {"env: [" ENV("$(X)") "]", "off"},
+        {"env: [" ENV("${X}") "]\nargs: [--ignore-dra-requests=false]", "on"},
+        {"env: [{name: CLUSTER_NAME, value: '${X}'}]", "off"},
+    };
+    static const char *const flags[][2] = {
+        {"args: ['" FLAG "=${X}']", "unknown"},
+        {"args: ['${MORE}']", "unknown"},
+        {"args: ['--{{ name }}=true']", "unknown"},
+        {"args: ['${MORE}', " FLAG "]", "on"},
+        {"args: ['--nodes={{ min }}:${MAX}:<NAME>']", "off"},
+        {SCRIPT("cluster-autoscaler " FLAG "={{ x | default(1) }}"), "unknown"},
+        {SCRIPT("cluster-autoscaler " FLAG "=${X:-false}"), "unknown"},
+        {SCRIPT("cluster-autoscaler '" FLAG "=${X}'"), "unknown"},
+        {SCRIPT("cluster-autoscaler $MORE"), "unknown"},
+        {SCRIPT("cluster-autoscaler --nodes={{ n }} --name=${NAME}"), "off"},
+        {SCRIPT("X=true; cluster-autoscaler " FLAG "=${X}"), "on"},
+    };
+    static const char *const gates[][2] = {
+        {"env: [{name: FEATURE_GATES, value: 'NodeOverlay=${X:=a,b}'}]", "unknown"},
+        {"env: [{name: FEATURE_GATES, value: 'NodeOverlay=false,${MORE}'}]", "unknown"},
+        {"env: [{name: FEATURE_GATES, value: 'A=${X},NodeOverlay=true,B={{ y }}'}]", "on"},
+    };
+    expect_states_in(*state, "a.yaml", "karpenter", "1.14", "dra", variables, COUNT_OF(variables));
+    expect_states_in(*state, "a.yaml", "cluster-autoscaler", "1.34", "dra", flags, COUNT_OF(flags));
+    expect_states_in(*state, "a.yaml", "karpenter", "1.14", "node-overlay", gates, COUNT_OF(gates));
+}
+
+static void takes_any_text_in_a_cluster_as_it_stands(void **state)
+{
+    static const char *const rows[][2] = {
+        {"args: ['" FLAG "=${X}']", "fatal"},
+        {"args: [\"" FLAG "=\\x01x\\x02\"]", "fatal"},
+        {"args: [\"\\x01x\\x02\", '?']", "off"},
+        {SCRIPT("cluster-autoscaler $MORE"), "off"},
+    };
+    expect_states(*state, "cluster-autoscaler", "1.34", "dra", rows, COUNT_OF(rows));
+}
+
 static void follows_references(void **state)
 {
     static const char *const rows[][2] = {
@@ -180,10 +285,19 @@ static void reads_feature_gates(void **state)
     static const char *const adding[][2] = {
         {"args: [--feature-gates=GangScheduling=true, --feature-gates=A=true]", "on"},
         {"args: ['--feature-gates=GangScheduling=true,GangScheduling=false']", "off"},
+        {"args: [--feature-gates=AllAlpha=true]", "on"},
+        {"args: [--feature-gates=AllBeta=true]", "off"},
+        {"args: ['--feature-gates=GangScheduling=false,AllAlpha=true']", "off"},
+    };
+    static const char *const beta[][2] = {
+        {"args: []", "on"},
+        {"args: [--feature-gates=AllBeta=false]", "off"},
+        {"args: [--feature-gates=CSIStorageCapacity=true, --feature-gates=AllBeta=false]", "on"},
     };
     expect_states(*state, "karpenter", "1.14", "node-overlay", replacing, COUNT_OF(replacing));
     expect_states(*state, "cluster-autoscaler", "1.35", "gang-scheduling", adding,
                   COUNT_OF(adding));
+    expect_states(*state, "cluster-autoscaler", "1.23", "storage-capacity", beta, COUNT_OF(beta));
 }
 
 static void recognises_containers_under_any_image(void **state)
@@ -192,6 +306,8 @@ static void recognises_containers_under_any_image(void **state)
         {"command: [/usr/bin/cluster-autoscaler]", "cluster-autoscaler"},
         {"args: [./cluster-autoscaler]", "cluster-autoscaler"},
         {SCRIPT("sleep 1; exec cluster-autoscaler --v=4"), "cluster-autoscaler"},
+        {SCRIPT("if true; then (cluster-autoscaler); fi"), "cluster-autoscaler"},
+        {SCRIPT("run() { cluster-autoscaler; }; run"), "cluster-autoscaler"},
         {"env: [{name: KARPENTER_SERVICE, value: k}]", "karpenter"},
         {"command: [cluster-autoscaler-operator]", NULL},
         {"command: [kubectl, logs, deploy/cluster-autoscaler]", NULL},
@@ -219,6 +335,9 @@ int main(void)
         ARENA_TEST(follows_the_release),
         ARENA_TEST(sees_through_a_shell),
         ARENA_TEST(reads_karpenters_switch),
+        ARENA_TEST(reads_only_plain_commands),
+        ARENA_TEST(cannot_read_a_placeholder_in_a_file),
+        ARENA_TEST(takes_any_text_in_a_cluster_as_it_stands),
         ARENA_TEST(follows_references),
         ARENA_TEST(reads_feature_gates),
         ARENA_TEST(recognises_containers_under_any_image),

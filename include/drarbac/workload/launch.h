@@ -7,9 +7,9 @@
 #include "drarbac/workload/mounted_config.h"
 
 struct flag {
-    const char *name;  /* NULL for a hidden word, which could be any flag */
-    const char *value; /* NULL if there is none; may hold hidden marks */
-    bool malformed;    /* the program's parser rejects its spelling */
+    const char *name;   /* NULL for an unreadable word, which could be any flag */
+    struct value value; /* none if it has none */
+    bool malformed;     /* the program's parser rejects its spelling */
 };
 
 /* A zeroed launch has no flag and no variable. */
@@ -24,8 +24,8 @@ struct launch {
 /* Sees through wrappers such as `env` and `sh -c`, and parses flags in the component's style. */
 struct launch launch_read(struct arena *arena, const struct component *component,
                           const cJSON *container, struct environment environment);
-/* The last value of a flag that takes one, or NULL. Takes NULL for `name`. */
-const char *launch_flag(const struct launch *launch, const char *name);
+/* The last value of a flag that takes one, or none. Takes NULL for `name`. */
+struct value launch_flag(const struct launch *launch, const char *name);
 
 /* Adds flags after those that it has, parsed in the component's style. The words are borrowed. */
 void launch_add_flags(struct arena *arena, const struct component *component,

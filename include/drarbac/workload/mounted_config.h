@@ -3,6 +3,7 @@
 #define DRARBAC_WORKLOAD_MOUNTED_CONFIG_H
 
 #include "drarbac/api/lookup.h"
+#include "drarbac/workload/value.h"
 #include "drarbac/workload/workload.h"
 
 /* A zeroed one means that the program has no such file. */
@@ -11,12 +12,12 @@ struct mounted_config {
     const char *unseen; /* if there is a file that could not be read: a phrase for it, with why */
 };
 
-/* Adds the ConfigMaps that may hold the file at `path`, which may be NULL for no file. */
+/* Adds the ConfigMaps that may hold the file at `path`, which is none for no file. */
 void mounted_config_add_lookups(struct arena *arena, const struct workload *workload,
-                                const char *path, struct lookups *lookups);
+                                struct value path, struct lookups *lookups);
 /* Reads that file from the lookups, once they are fetched. The result lives in `arena`. */
 struct mounted_config mounted_config_read(struct arena *arena, const struct workload *workload,
-                                          const char *path, const struct lookups *fetched);
+                                          struct value path, const struct lookups *fetched);
 /*
  * The scalars at `path`, as text. Its steps are keys between slashes, and the step "*" is every
  * item of a list. A NULL path has none.

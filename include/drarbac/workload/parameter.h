@@ -7,7 +7,7 @@
 struct parameter_value {
     const char *text; /* NULL if there is none, or it is unseen */
     bool chosen;      /* the program was given another than the catalog's default */
-    /* Where it comes from, if that cannot be seen. With a `text`, that only might replace it. */
+    /* Where it comes from, if that cannot be seen. With a `text`, that may replace it. */
     const char *unseen;
     const char *set_by; /* the flag or variable, as a user writes it; NULL for a fixed value */
 };
@@ -20,6 +20,6 @@ struct parameter_value parameter_resolve(struct arena *arena, const struct compo
                                          const char *text, const struct launch *launch,
                                          struct version release, const char *pod_namespace);
 /* The KEY=VALUE items of a flag's value such as "provider:KEY=VALUE,KEY=VALUE". */
-struct strings parameter_pairs(struct arena *arena, const char *value);
+struct value_list parameter_pairs(struct arena *arena, struct value value);
 
 #endif
