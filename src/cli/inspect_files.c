@@ -40,9 +40,10 @@ static struct cluster_report *inspect_together(struct arena *arena, const struct
     return report;
 }
 
-/* `flag` is -f or -k. The commands that the report suggests name only this argument. */
+/* `flag` is -f or -k. The commands that the report suggests have it, and the `shared` flags. */
 static struct cluster_report *inspect_alone(struct arena *arena, const struct settings *settings,
-                                            const char *flag, const char *path)
+                                            const struct strings *shared, const char *flag,
+                                            const char *path)
 {
     struct settings *own = arena_alloc(arena, sizeof *own);
     const struct strings none = {0};
@@ -52,9 +53,8 @@ static struct cluster_report *inspect_alone(struct arena *arena, const struct se
     own->check.scope = none;
     strings_add(arena, &own->check.scope,
                 arena_printf(arena, "%s %s", flag, text_shell_quote(arena, path)));
-    VEC_EACH (const char *const, word, &settings->check.scope)
-        if (!text_starts_with(*word, "-f ") && !text_starts_with(*word, "-k "))
-            strings_add(arena, &own->check.scope, *word);
+    VEC_EACH (const char *const, word, shared)
+        strings_add(arena, &own->check.scope, *word);
     strings_add(arena, &one, path);
 
     struct cluster_report *report = text_equal(flag, "-f")
@@ -74,11 +74,15 @@ struct cluster_reports inspect_files(struct arena *arena, const struct settings 
             inspect_together(arena, settings, &arguments->files, &arguments->kustomizations);
         return reports;
     }
+    struct strings shared = {0};
+    VEC_EACH (const char *const, word, &settings->check.scope)
+        if (!text_starts_with(*word, "-f ") && !text_starts_with(*word, "-k "))
+            strings_add(arena, &shared, *word);
     VEC_EACH (const char *const, path, &arguments->files)
         if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-f", *path);
+            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, &shared, "-f", *path);
     VEC_EACH (const char *const, path, &arguments->kustomizations)
         if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-k", *path);
+            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, &shared, "-k", *path);
     return reports;
 }

@@ -50,6 +50,8 @@ static void note_role(struct checked *checked, const struct binding *binding)
         store_key_of(scratch, binding->role_kind, binding->namespace, binding->role_name);
     const struct identity *role = map_get(&checked->manifests->index, key);
 
+    if (map_get(&checked->role_keys, key))
+        return;
     map_put(scratch, &checked->role_keys, key, scratch);
     mention_add_name(scratch, &checked->names, binding->role_name);
     for (size_t i = 0; role && i < role->versions.count; i++)
@@ -83,9 +85,12 @@ static void note_subjects(struct checked *checked)
             if (!checked_component_of(checked, *entry))
                 continue;
             struct account account = workload_account((*entry)->tree);
-            map_put(scratch, &checked->accounts, account_text(scratch, account), scratch);
+            const char *id = account_text(scratch, account);
+            if (!map_get(&checked->accounts, id))
+                note_account(checked, account);
+            map_put(scratch, &checked->accounts, id, scratch);
+            map_put(scratch, &checked->workload_keys, (*entry)->key, scratch);
             mention_add_name(scratch, &checked->names, object_name((*entry)->tree));
-            note_account(checked, account);
         }
     }
 }

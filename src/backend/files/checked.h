@@ -12,6 +12,7 @@ struct checked {
     struct map accounts;      /* NS/NAME of those that a checked workload runs as */
     struct map names;         /* of the checked workloads, their accounts, bindings and roles */
     struct map role_keys;     /* of the roles that those accounts are bound to */
+    struct map workload_keys; /* of those that run a checked component in some version */
     bool has_subject;         /* there is an account to check */
     bool has_aggregated_role; /* one of those roles aggregates others */
 };

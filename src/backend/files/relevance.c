@@ -91,11 +91,9 @@ static void review_patch(struct review_of_input *review, struct entry *entry)
     const cJSON *patch = entry_parse(&parsing, entry);
     const struct identity *target = map_get(&review->manifests->index, entry->key);
     /* A patch often leaves the namespace out. */
-    bool has_checked_target = !target && mentions_name(object_name(patch), &review->checked.names);
+    bool has_checked_target = target ? map_get(&review->checked.workload_keys, entry->key) != NULL
+                                     : mentions_name(object_name(patch), &review->checked.names);
 
-    for (size_t i = 0; target && i < target->versions.count; i++)
-        has_checked_target |=
-            checked_component_of(&review->checked, target->versions.items[i]) != NULL;
     if (entry->may_bear &&
         (has_checked_target ||
          (target && patch &&

@@ -8,7 +8,8 @@ struct input *store_add_input(struct manifests *manifests, const char *name)
     struct input *input = arena_alloc(manifests->arena, sizeof *input);
     *input = (struct input){.name = arena_strdup(manifests->arena, name),
                             .namespace = manifests->namespace,
-                            .argument = manifests->argument_count};
+                            .argument = manifests->argument_count,
+                            .place = manifests->inputs.count};
     return *VEC_PUSH(manifests->arena, &manifests->inputs) = input;
 }
 

@@ -18,6 +18,7 @@ struct input {
     const char *real_path; /* NULL if it is no file */
     const char *namespace; /* for objects that have none */
     size_t argument;       /* which call added it; the files of a folder share one */
+    size_t place;          /* among the inputs */
     bool in_folder;        /* it was found, and not named */
     size_t objects_seen;   /* of any kind */
     bool excluded;         /* set by manifests_finish() */

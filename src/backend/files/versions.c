@@ -102,6 +102,13 @@ static bool is_set_aside(const struct manifests *manifests, const struct entry *
     return false;
 }
 
+static int compare_inputs(const void *left_pointer, const void *right_pointer)
+{
+    size_t left = (*(struct entry *const *)left_pointer)->input->place;
+    size_t right = (*(struct entry *const *)right_pointer)->input->place;
+    return (left > right) - (left < right);
+}
+
 /*
  * A role or binding that will not be in the cluster replaces nothing. But it is the version of its
  * own file, for which another file's must not stand in. And a role that grants nothing gives a
@@ -116,11 +123,11 @@ static void add_void_grant(struct manifests *manifests, struct entry *entry)
             add_version(manifests, entry);
         return;
     }
-    VEC_EACH (struct entry *const, version, &identity->versions)
-        if ((*version)->input == entry->input || (*version)->problem ||
-            (*version)->input->argument != entry->input->argument)
-            return;
-    *VEC_PUSH(manifests->arena, &identity->versions) = entry;
+    struct entries *versions = &identity->versions;
+    const struct entry *last = versions->items[versions->count - 1];
+    if (!last->problem && last->input->argument == entry->input->argument &&
+        !bsearch(&entry, versions->items, versions->count, VEC_ITEM_SIZE(versions), compare_inputs))
+        *VEC_PUSH(manifests->arena, versions) = entry;
 }
 
 static void keep_all_distinct(const struct identities *identities)

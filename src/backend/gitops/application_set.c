@@ -29,12 +29,25 @@ static const struct component *sign_in_folder(struct input *input, const struct 
     struct tree *tree = tree_at(input, folder, set->origin->argument);
     tree = tree ? tree
                 : tree_of_manifests(input, folder, (struct selection){0}, set->origin->argument);
-    const struct contents contents = tree_contents(input, tree);
     bool is_read = tree->file ? tree->file->is_input : true;
     VEC_EACH (struct file *const, file, &tree->resources)
         is_read &= (*file)->is_input;
     return is_read ? NULL
-                   : sign_or(contents_component(input, &contents), sign_in_name(input, folder));
+                   : sign_or(tree_summary(input, tree)->component, sign_in_name(input, folder));
+}
+
+static const struct component *sign_in_folders(struct input *input, const struct document *set,
+                                               const char *parent, const char *pattern)
+{
+    struct answer *answer = sign_answer(input, "folders %s/%s", parent, pattern);
+    struct strings entries =
+        answer->known ? (struct strings){0} : path_entries(input->arena, parent);
+
+    VEC_EACH (const char *const, entry, &entries)
+        if (path_is_folder(*entry) && fnmatch(pattern, text_base_name(*entry), 0) == 0)
+            answer->component = sign_or(answer->component, sign_in_folder(input, set, *entry));
+    answer->known = true;
+    return answer->component;
 }
 
 /* For the `directories` of git generators, whose wildcard is in their last part. */
@@ -49,14 +62,10 @@ static const struct component *sign_in_directories(struct input *input, const st
         const char *pattern = text_or(json_string(directory, "path"), "");
         const char *parent = repository_find(input, set->origin, json_string(node, "repoURL"),
                                              path_folder(input->arena, pattern));
-        struct strings entries = parent ? path_entries(input->arena, parent) : (struct strings){0};
-        if (cJSON_IsTrue(json_member(directory, "exclude")))
-            continue;
-        found = sign_or(found, parent ? NULL : sign_in_path(input, pattern));
-        VEC_EACH (const char *const, entry, &entries)
-            if (path_is_folder(*entry) &&
-                fnmatch(text_base_name(pattern), text_base_name(*entry), 0) == 0)
-                found = sign_or(found, sign_in_folder(input, set, *entry));
+        if (!cJSON_IsTrue(json_member(directory, "exclude")))
+            found =
+                sign_or(found, parent ? sign_in_folders(input, set, parent, text_base_name(pattern))
+                                      : sign_in_path(input, pattern));
     }
     for (const cJSON *child = node ? node->child : NULL; child && !found; child = child->next)
         found = sign_in_directories(input, set, child);

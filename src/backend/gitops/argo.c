@@ -65,7 +65,7 @@ static void add_value_file(struct input *input, struct chart_install *install, c
     const char *real = find_value_file(input, install, url, name, &absent);
     if (path_is_file(real) && repository_allows(input, install->from->origin, real)) {
         VEC_PUSH(input->arena, &install->values)->path = real;
-        file_at(input, real)->is_setting = true;
+        file_mark(input, &file_at(input, real)->is_setting);
     } else if (real || !absent || !optional) {
         chart_refuse(input, install, "its value file %s is not in this repository", name);
     }

@@ -32,16 +32,6 @@ static const char *const harmless_fields[] = {
     "volumes",
 };
 
-struct documents contents_relevant(const struct input *input, const struct contents *contents)
-{
-    struct documents relevant = {0};
-    VEC_EACH (struct file *const, file, &contents->resources)
-        VEC_EACH (struct document *const, document, &(*file)->documents)
-            if (document_is_relevant(input, *document))
-                *VEC_PUSH(input->arena, &relevant) = *document;
-    return relevant;
-}
-
 static bool is_harmless_field(const struct input *input, const struct document *target,
                               const char *field)
 {
@@ -111,10 +101,10 @@ static bool may_match(struct arena *arena, const char *pattern, const char *text
 
 /* Only KEY=VALUE is understood, and only if no kustomization adds that label. */
 static bool may_select(struct arena *arena, const char *selector, const struct document *document,
-                       const struct contents *contents)
+                       const struct summary *summary)
 {
     if (text_is_empty(selector) || strpbrk(selector, "!( ") || strstr(selector, "==") ||
-        contents_use(contents, "labels") || contents_use(contents, "commonLabels"))
+        summary->adds_labels)
         return true;
     struct strings terms = text_split(arena, selector, ',');
     VEC_EACH (const char *const, term, &terms) {
@@ -129,8 +119,7 @@ static bool may_select(struct arena *arena, const char *selector, const struct d
 struct scene {
     struct input *input;
     const char *folder;
-    const struct contents *contents;
-    struct documents relevant;
+    const struct summary *summary;
 };
 
 static bool names_an_account(const struct input *input, const cJSON *node)
@@ -156,17 +145,14 @@ static bool patch_matters(const struct scene *scene, const cJSON *entry, const c
     if (sign_in_tree(scene->input, patch, SIGN_INSTALL) ||
         (text_ends_with(kind, "Binding") && names_an_account(scene->input, patch)))
         return true;
-    VEC_EACH (struct document *const, each, &scene->relevant)
+    VEC_EACH (struct document *const, each, &scene->summary->relevant)
         if (may_match(arena, kind, (*each)->kind) && may_match(arena, name, (*each)->name) &&
-            may_select(arena, selector, *each, scene->contents) &&
+            may_select(arena, selector, *each, scene->summary) &&
             (json_member(entry, "options") || !patch_is_harmless(scene->input, *each, patch)))
             return true;
     /* What a remote resource holds is not known, so there the name must do. */
-    VEC_EACH (struct tree *const, tree, &scene->contents->trees)
-        if ((*tree)->elsewhere.count > 0 && text_equal(kind, "Deployment") &&
-            sign_in_name(scene->input, name))
-            return true;
-    return false;
+    return scene->summary->has_elsewhere && text_equal(kind, "Deployment") &&
+           sign_in_name(scene->input, name);
 }
 
 static bool entry_matters(const struct scene *scene, const cJSON *entry)
@@ -181,16 +167,16 @@ static bool entry_matters(const struct scene *scene, const cJSON *entry)
         VEC_EACH (const cJSON *const, patch, &file->trees)
             if (patch_matters(scene, entry, *patch))
                 return true;
-        return file->trees.count == 0 && scene->relevant.count > 0;
+        return file->trees.count == 0 && scene->summary->relevant.count > 0;
     }
     const char *text = plain ? plain : json_string(entry, "patch");
     const cJSON *patches = text ? documents_of_text(input->arena, text) : NULL;
     const cJSON *patch;
     cJSON_ArrayForEach (patch, patches)
-        if (cJSON_IsString(patch) ? scene->relevant.count > 0
+        if (cJSON_IsString(patch) ? scene->summary->relevant.count > 0
                                   : !cJSON_IsNull(patch) && patch_matters(scene, entry, patch))
             return true;
-    return !patches && scene->relevant.count > 0;
+    return !patches && scene->summary->relevant.count > 0;
 }
 
 static bool patches_matter(const struct scene *scene, const cJSON *spec)
@@ -212,7 +198,7 @@ static bool image_matters(const struct scene *scene, const cJSON *entry)
 
     if (sign_in_image(scene->input, json_string(entry, "newName")))
         return true;
-    VEC_EACH (struct document *const, each, &scene->relevant) {
+    VEC_EACH (struct document *const, each, &scene->summary->relevant) {
         const cJSON *containers = object_containers((*each)->tree);
         const cJSON *container;
         cJSON_ArrayForEach (container, containers) {
@@ -225,15 +211,12 @@ static bool image_matters(const struct scene *scene, const cJSON *entry)
                 return true;
         }
     }
-    VEC_EACH (struct tree *const, tree, &scene->contents->trees)
-        if ((*tree)->elsewhere.count > 0 && sign_in_image(scene->input, name))
-            return true;
-    return false;
+    return scene->summary->has_elsewhere && sign_in_image(scene->input, name);
 }
 
 static bool namespace_matters(const struct scene *scene, const char *namespace)
 {
-    VEC_EACH (struct document *const, each, &scene->relevant) {
+    VEC_EACH (struct document *const, each, &scene->summary->relevant) {
         const char *own = document_namespace(*each);
         const cJSON *subjects = json_array((*each)->tree, "subjects");
         const cJSON *subject;
@@ -255,11 +238,11 @@ static bool has(const cJSON *spec, const char *key)
 }
 
 const char *field_that_matters(struct input *input, const cJSON *spec, const char *folder,
-                               const struct contents *contents)
+                               const struct summary *summary)
 {
     static const char *const sweeping[] = {"namePrefix", "nameSuffix",   "replacements",
                                            "vars",       "transformers", "generators"};
-    const struct scene scene = {input, folder, contents, contents_relevant(input, contents)};
+    const struct scene scene = {input, folder, summary};
     const cJSON *images = json_array(spec, "images");
     const cJSON *generators = json_array(spec, "configMapGenerator");
     const cJSON *entry;
@@ -272,7 +255,7 @@ const char *field_that_matters(struct input *input, const cJSON *spec, const cha
     cJSON_ArrayForEach (entry, generators)
         if (map_get(&input->config_maps, text_or(json_string(entry, "name"), "")))
             return "configMapGenerator";
-    if (scene.relevant.count == 0)
+    if (summary->relevant.count == 0)
         return NULL;
     if (has(spec, "namespace") && namespace_matters(&scene, json_string(spec, "namespace")))
         return "namespace";

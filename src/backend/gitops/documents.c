@@ -101,14 +101,8 @@ static struct document *document_new(struct input *input, const cJSON *tree,
 static void record(struct input *input, struct document *document)
 {
     struct arena *arena = input->arena;
-    const char *key = arena_printf(arena, "%s/%s", document->kind, document->name);
-    struct documents *named = map_get(&input->by_name, key);
 
-    if (!named) {
-        named = arena_alloc(arena, sizeof *named);
-        map_put(arena, &input->by_name, key, named);
-    }
-    *VEC_PUSH(arena, named) = document;
+    index_add(input, document);
     *VEC_PUSH(arena, &input->documents) = document;
     if (document->form > FORM_SOURCE)
         *VEC_PUSH(arena, &input->references) = document;
@@ -133,6 +127,12 @@ struct file *file_at(struct input *input, const char *path)
         map_put(input->arena, &input->files_by_path, real, file);
     }
     return file;
+}
+
+void file_mark(struct input *input, bool *flag)
+{
+    input->revision += !*flag;
+    *flag = true;
 }
 
 char *file_text(struct input *input, struct arena *arena, const char *path, size_t *length)

@@ -4,23 +4,46 @@
  */
 #include "notice.h"
 
-/* The roles and bindings of autoscalers that an environment has, as text. */
-static const char *grants_of(struct input *input, struct map *known, const char *environment)
-{
-    struct strings essences = {0};
-    char *grants = map_get(known, environment);
+/* The roles and bindings of autoscalers that an environment has. */
+struct grants {
+    struct strings essences;
+    const char *text;
+};
 
-    if (grants)
-        return grants;
-    VEC_EACH (struct document *const, each, &input->documents)
-        if (((*each)->form == FORM_ROLE || (*each)->form == FORM_BINDING) &&
-            text_equal((*each)->origin->environment, environment) &&
-            document_counts(input, *each) && document_is_relevant(input, *each))
-            strings_add_once(input->arena, &essences, document_essence(input->arena, *each));
-    strings_sort(&essences);
-    grants = arena_strdup(input->arena, strings_join(input->arena, &essences, "\n"));
-    map_put(input->arena, known, environment, grants);
-    return grants;
+static struct map grants_by_environment(struct input *input)
+{
+    struct arena *arena = input->arena;
+    struct map environments = {0};
+    struct map seen = {0};
+
+    VEC_EACH (struct document *const, each, &input->documents) {
+        if (((*each)->form != FORM_ROLE && (*each)->form != FORM_BINDING) ||
+            !document_counts(input, *each) || !document_is_relevant(input, *each))
+            continue;
+        const char *environment = (*each)->origin->environment;
+        const char *essence = document_essence(arena, *each);
+        const char *key = arena_printf(arena, "%s\n%s", environment, essence);
+        struct grants *grants = map_get(&environments, environment);
+        if (!grants) {
+            grants = arena_alloc(arena, sizeof *grants);
+            map_put(arena, &environments, environment, grants);
+        }
+        if (!map_get(&seen, key))
+            strings_add(arena, &grants->essences, essence);
+        map_put(arena, &seen, key, grants);
+    }
+    return environments;
+}
+
+static const char *grants_of(struct input *input, struct map *environments, const char *environment)
+{
+    struct grants *grants = map_get(environments, environment);
+
+    if (grants && !grants->text) {
+        strings_sort(&grants->essences);
+        grants->text = strings_join(input->arena, &grants->essences, "\n");
+    }
+    return grants ? grants->text : "";
 }
 
 static bool hides(struct input *input, struct map *grants, const struct document *later,
@@ -41,20 +64,26 @@ static bool hides(struct input *input, struct map *grants, const struct document
 
 static const char *command_for_each(struct input *input, const struct document *document)
 {
-    const struct documents *named = documents_named(input, document->kind, document->name);
     struct strings words = {0};
+    struct map seen = {0};
 
     strings_add(input->arena, &words, "--each");
-    VEC_EACH (struct document *const, each, named)
-        if (document_counts(input, *each))
-            strings_add_once(input->arena, &words, (*each)->origin->environment);
+    VEC_EACH (struct document *const, each, &input->documents) {
+        const char *environment = (*each)->origin->environment;
+        if (!text_equal((*each)->kind, document->kind) ||
+            !text_equal((*each)->name, document->name) || !document_counts(input, *each) ||
+            map_get(&seen, environment))
+            continue;
+        map_put(input->arena, &seen, environment, input);
+        strings_add(input->arena, &words, environment);
+    }
     return words.count > 2 ? notice_command(input, strings_join(input->arena, &words, " ")) : NULL;
 }
 
 void notice_environments(struct input *input)
 {
     struct map latest = {0};
-    struct map grants = {0};
+    struct map grants = grants_by_environment(input);
 
     VEC_EACH (struct document *const, each, &input->documents) {
         struct document *document = *each;

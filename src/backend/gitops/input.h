@@ -46,7 +46,9 @@ struct document {
     struct strings subjects;           /* of a binding: the names of its accounts and groups */
     const char *role;                  /* of a binding */
     bool aggregates;                   /* of a role */
+    bool is_overwritten;               /* by a later one of its own stream */
     bool folders_done, charts_done;    /* of a reference, while rendering */
+    unsigned visit;
 };
 
 struct documents {
@@ -59,6 +61,7 @@ struct file {
     const char *path; /* for messages */
     const char *real;
     size_t argument;
+    /* Once the arguments are read, file_mark() sets these. */
     bool is_input;    /* it was read as plain manifests */
     bool is_resource; /* some kustomization lists it */
     bool is_setting;  /* it is a patch, values or the like, and no manifest */
@@ -84,7 +87,8 @@ struct input {
     const struct gitops_options *options;
     struct manifests *manifests;
     const char *current_folder;
-    struct strings named_folders; /* the real paths of the folders that arguments name */
+    const char *render_command; /* a check of this same input, with --render */
+    struct map named_folders;   /* the real paths of the folders that arguments name */
 
     struct files files; /* those of the input whose names matter, or that are manifests */
     struct map files_by_path, trees_by_path, charts_by_path, remotes_by_path;
@@ -95,11 +99,14 @@ struct input {
     const struct provenance *origin; /* of what is being read */
     size_t documents_seen;
     struct documents documents, references;
-    struct map by_name; /* KIND/NAME to documents */
+    struct map versions, references_by_name; /* index.c's */
+    size_t revision;  /* grows with each document, and when one begins or ceases to count */
+    struct map signs; /* answers that are costly to get again, by question */
 
     /* What can bear on a verdict, by name; see relevance_learn(). */
     struct map accounts, namespaces, roles, config_maps;
     bool roles_aggregate;
+    size_t relevance_round; /* changes when these may have */
 
     size_t reported;             /* things that were not rendered */
     size_t outputs;              /* kustomizations that were built */
@@ -139,6 +146,8 @@ bool repository_allows(struct input *input, const struct provenance *origin, con
 
 /* The one record of that file, or NULL if it is no regular file. */
 struct file *file_at(struct input *input, const char *path);
+/* Sets one of a file's flags. */
+void file_mark(struct input *input, bool *flag);
 /* Its content, which lives in `arena`; empty, with `input->unread` set, if it cannot be read. */
 char *file_text(struct input *input, struct arena *arena, const char *path, size_t *length);
 /* Reads it, once. The documents of a file outside the input are learnt here. */
@@ -156,24 +165,32 @@ bool document_counts(const struct input *input, const struct document *document)
 const char *document_namespace(const struct document *document);
 /* Such as "HelmRelease NAMESPACE/NAME in FILE". */
 const char *document_title(const struct input *input, const struct document *document);
-/* All of its kind and name, in the order in which they were read. */
-const struct documents *documents_named(const struct input *input, const char *kind,
-                                        const char *name);
 /* Whether it is a reference that does not say what it installs, as a patch for one does not. */
 bool document_is_fragment(const struct document *document);
+/* The parts of an ordinary object that a verdict rests on, as text. */
+const char *document_essence(struct arena *arena, const struct document *document);
+/* What a source or a ConfigMap says, as text. */
+const char *document_content(struct arena *arena, const struct document *document);
+
+/* index.c */
+
+void index_add(struct input *input, struct document *document);
+/* All of its kind and name, in any namespace. */
+struct documents *references_named(struct input *input, const struct document *reference);
 /* Whether a later, whole document of the same identity replaces it. */
-bool document_is_superseded(const struct input *input, const struct document *document);
+bool document_is_superseded(struct input *input, const struct document *document);
 /*
  * The object that `from` refers to; `namespace` is NULL for its own. Otherwise NULL, with a clause
  * in `problem`.
  */
-const struct document *document_find(const struct input *input, const struct document *from,
+const struct document *document_find(struct input *input, const struct document *from,
                                      const char *kind, const char *namespace, const char *name,
                                      const char **problem);
+
+/* relevance.c */
+
 /* Works out, from all documents so far, which objects can bear on a verdict. */
 void relevance_learn(struct input *input);
 bool document_is_relevant(const struct input *input, const struct document *document);
-/* The parts of an ordinary object that a verdict rests on, as text. */
-const char *document_essence(struct arena *arena, const struct document *document);
 
 #endif

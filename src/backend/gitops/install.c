@@ -84,7 +84,7 @@ void folder_add_changes(struct input *input, struct folder_install *install, con
         add_components(input, install, from);
 }
 
-struct contents folder_contents(struct input *input, const struct folder_install *install)
+struct tree *folder_whole(struct input *input, const struct folder_install *install)
 {
     struct tree *whole = arena_alloc(input->arena, sizeof *whole);
 
@@ -92,7 +92,7 @@ struct contents folder_contents(struct input *input, const struct folder_install
     *VEC_PUSH(input->arena, &whole->bases) = install->tree;
     VEC_EACH (struct tree *const, component, &install->components)
         *VEC_PUSH(input->arena, &whole->bases) = *component;
-    return tree_contents(input, whole);
+    return whole;
 }
 
 static void add_k3s_values(struct input *input, struct chart_install *install, const cJSON *spec)
@@ -143,21 +143,33 @@ static void read_k3s_chart(struct input *input, struct chart_install *install)
     chart_recognise(input, install);
 }
 
-/* A patch for an autoscaler's reference, with no kustomization that applies it. */
-static void read_fragment(struct input *input, const struct document *fragment,
-                          struct installs *installs)
+/* What the whole references of a fragment's name install. More documents may change that. */
+static const struct component *installed_by_namesakes(struct input *input,
+                                                      const struct document *fragment)
 {
-    const struct documents *named = documents_named(input, fragment->kind, fragment->name);
-    const struct component *found = sign_or(sign_in_name(input, fragment->name),
-                                            sign_in_tree(input, fragment->tree, SIGN_INSTALL));
+    const struct documents *named = references_named(input, fragment);
+    struct answer *answer =
+        sign_answer(input, "namesakes %p %zu", (const void *)named, input->documents.count);
 
-    for (size_t i = 0; !found && i < named->count; i++) {
+    for (size_t i = 0; !answer->known && !answer->component && i < named->count; i++) {
         if (document_is_fragment(named->items[i]))
             continue;
         const struct installs whole = installs_of(input, named->items[i]);
         VEC_EACH (const struct chart_install, chart, &whole.charts)
-            found = sign_or(found, chart->component);
+            answer->component = sign_or(answer->component, chart->component);
     }
+    answer->known = true;
+    return answer->component;
+}
+
+/* A patch for an autoscaler's reference, with no kustomization that applies it. */
+static void read_fragment(struct input *input, const struct document *fragment,
+                          struct installs *installs)
+{
+    const struct component *found = sign_or(sign_in_name(input, fragment->name),
+                                            sign_in_tree(input, fragment->tree, SIGN_INSTALL));
+
+    found = found ? found : installed_by_namesakes(input, fragment);
     *VEC_PUSH(input->arena, &installs->charts) = (struct chart_install){
         .from = fragment,
         .component = found,
@@ -165,12 +177,17 @@ static void read_fragment(struct input *input, const struct document *fragment,
         .obstacle_may_lift = true};
 }
 
+bool reference_is_patch(const struct document *reference)
+{
+    return (reference->form == FORM_HELM_RELEASE || reference->form == FORM_APPLICATION) &&
+           document_is_fragment(reference);
+}
+
 struct installs installs_of(struct input *input, const struct document *reference)
 {
     struct installs installs = {0};
 
-    if ((reference->form == FORM_HELM_RELEASE || reference->form == FORM_APPLICATION) &&
-        document_is_fragment(reference)) {
+    if (reference_is_patch(reference)) {
         read_fragment(input, reference, &installs);
     } else if (reference->form == FORM_APPLICATION) {
         argo_read_application(input, reference, &installs);

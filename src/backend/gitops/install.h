@@ -49,6 +49,8 @@ struct installs {
     VEC(struct folder_install) folders;
 };
 
+/* Whether it only changes another's chart, and so leads to no folder and no file. */
+bool reference_is_patch(const struct document *reference);
 /* Empty for a reference that is only ever noticed. */
 struct installs installs_of(struct input *input, const struct document *reference);
 void flux_read_release(struct input *input, struct chart_install *install);
@@ -66,8 +68,8 @@ void chart_recognise(struct input *input, struct chart_install *install);
 /* Copies the fields that are set from `from` to `changes`. `keys` ends with NULL. */
 void folder_add_changes(struct input *input, struct folder_install *install, const cJSON *from,
                         const char *const *keys);
-/* The tree's contents together with those of its components. */
-struct contents folder_contents(struct input *input, const struct folder_install *install);
+/* A tree whose bases are the install's own tree and its components. */
+struct tree *folder_whole(struct input *input, const struct folder_install *install);
 
 /* chart.c */
 

@@ -140,7 +140,7 @@ bool kustomize_build(struct input *input, const struct folder_install *install,
                      const struct provenance *origin, struct output *output, struct error *error)
 {
     struct arena *arena = input->arena;
-    const struct contents contents = folder_contents(input, install);
+    const struct contents contents = tree_contents(input, folder_whole(input, install));
     bool standalone = process_find(arena, "kustomize");
     struct strings words = {0};
 

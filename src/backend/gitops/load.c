@@ -8,6 +8,7 @@ struct loading {
     const struct provenance
         *stream;        /* of stdin or a pipe, which lie in no repository but this one */
     struct map origins; /* of files, by the path that they were given under */
+    const char *path;   /* the argument that is being read */
     size_t argument;
     bool reads_files;
 };
@@ -16,10 +17,10 @@ static void see_file(void *context, const char *path)
 {
     struct loading *loading = context;
     struct input *input = &loading->input;
-    struct file *file = path_is_manifest(path) || path_is_noticed(path) ||
-                                strings_have(&input->options->files, path)
-                            ? file_at(input, path)
-                            : NULL;
+    struct file *file =
+        path_is_manifest(path) || path_is_noticed(path) || text_equal(loading->path, path)
+            ? file_at(input, path)
+            : NULL;
     if (!file)
         return;
     if (!file->is_input)
@@ -45,7 +46,7 @@ static void name_folder(struct input *input, const char *path)
 {
     const char *real = path_is_folder(path) ? path_real(input->arena, path) : NULL;
     if (real)
-        strings_add(input->arena, &input->named_folders, real);
+        map_put(input->arena, &input->named_folders, real, input);
 }
 
 static bool read_files(struct loading *loading, struct error *error)
@@ -63,6 +64,7 @@ static bool read_files(struct loading *loading, struct error *error)
                                 .namespace = options->namespace,
                                 .argument = ++loading->argument};
         loading->stream = stream;
+        loading->path = *path;
         name_folder(input, *path);
         if (!manifests_add_path(input->manifests, *path, options->recursive, error)) {
             if (input->documents_seen == 0)
@@ -79,6 +81,7 @@ static bool load(struct loading *loading, struct error *error)
     struct input *input = &loading->input;
     const struct gitops_options *options = input->options;
 
+    input->render_command = notice_command(input, options->scope);
     if (!read_files(loading, error))
         return false;
     notice_exclude_files(input);

@@ -23,6 +23,7 @@ const char *notice_command(const struct input *input, const char *scope)
 {
     const struct gitops_options *options = input->options;
     bool has_namespace = !text_equal(options->namespace, "default");
+
     return arena_printf(input->arena, "%s %s%s%s --render", options->command, scope,
                         has_namespace ? " -n " : "",
                         has_namespace ? text_shell_quote(input->arena, options->namespace) : "");
@@ -48,27 +49,27 @@ void notice_absent_folder(struct input *input, const struct folder_install *inst
         strings_add(input->arena, &input->not_followed, document_title(input, install->from));
 }
 
-static bool includes(struct input *input, struct tree *tree, const struct file *wanted)
-{
-    const struct contents contents = tree_contents(input, tree);
-    VEC_EACH (struct file *const, file, &contents.resources)
-        if (*file == wanted)
-            return true;
-    return false;
-}
-
-/* One that installs itself, as Flux's first does, begins the chain, so nothing waits for it there.
+/*
+ * Tells whether the tree holds `own`, the file of the reference. One that installs itself, as
+ * Flux's first does, begins the chain, so neither that file nor the trees above it wait for it.
  */
-static void claim(struct input *input, const struct folder_install *install)
+static bool claim(struct tree *tree, const struct file *own)
 {
-    const struct contents contents = folder_contents(input, install);
-    const struct file *own = install->from->origin->file;
-    bool installs_itself = includes(input, install->tree, own);
+    bool holds = false;
 
-    VEC_EACH (struct file *const, file, &contents.resources)
+    if (tree->is_walked && (!tree->spared || tree->spared == own))
+        return tree->spared != NULL;
+    tree->is_walked = true;
+    tree->spared = NULL;
+    VEC_EACH (struct file *const, file, &tree->resources) {
+        holds |= *file == own;
         (*file)->is_claimed |= *file != own;
-    VEC_EACH (struct tree *const, tree, &contents.trees)
-        (*tree)->is_claimed |= !installs_itself || !includes(input, *tree, own);
+    }
+    VEC_EACH (struct tree *const, base, &tree->bases)
+        holds |= claim(*base, own);
+    tree->spared = holds ? own : NULL;
+    tree->is_claimed |= !holds;
+    return holds;
 }
 
 void notice_claims(struct input *input)
@@ -76,13 +77,14 @@ void notice_claims(struct input *input)
     /* Reading a folder adds to the references. */
     for (size_t i = 0; i < input->references.count; i++) {
         const struct document *reference = input->references.items[i];
-        if (!document_counts(input, reference) &&
-            !(reference->origin->file && reference->origin->file->is_resource))
+        const struct file *file = reference->origin->file;
+        if (reference_is_patch(reference) ||
+            !(document_counts(input, reference) || (file && file->is_resource)))
             continue;
         const struct installs installs = installs_of(input, reference);
         VEC_EACH (const struct folder_install, install, &installs.folders)
             if (install->tree)
-                claim(input, install);
+                claim(folder_whole(input, install), file && !file->is_claimed ? file : NULL);
     }
 }
 
@@ -107,7 +109,7 @@ static void notice_chart(struct input *input, const struct chart_install *instal
     if (obstacle && (input->reported >= NOTICE_MAX_SHOWN || !build_may_help(input, install)))
         notice_obstacle(input, install->from, install->component, obstacle);
     else
-        notice_add(input, install->from->location, notice_command(input, input->options->scope),
+        notice_add(input, install->from->location, input->render_command,
                    "%s installs %s from a chart, which was not rendered.",
                    document_title(input, install->from), install->component->name);
 }
@@ -125,6 +127,8 @@ static void notice_installs(struct input *input, const struct document *referenc
 
 void notice_references(struct input *input)
 {
+    const struct summary all = notice_summary_of_all(input);
+
     for (size_t i = 0; i < input->references.count; i++) {
         const struct document *reference = input->references.items[i];
         const struct file *file = reference->origin->file;
@@ -138,7 +142,7 @@ void notice_references(struct input *input)
                             "it names a chart, for a tool that is neither Flux, Argo CD nor k3s");
         else if (reference->form == FORM_KUSTOMIZATION &&
                  !(file && path_is_kustomization(file->real)))
-            notice_loose_kustomization(input, reference);
+            notice_loose_kustomization(input, reference, all);
         else if (!input->options->render && !document_is_superseded(input, reference))
             notice_installs(input, reference);
     }

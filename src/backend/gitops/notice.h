@@ -30,8 +30,10 @@ void notice_finish(struct input *input);
 
 /* For the kustomizations of the input that nothing else uses. */
 void notice_kustomizations(struct input *input);
-/* For one whose file is not known, as on stdin. */
-void notice_loose_kustomization(struct input *input, const struct document *document);
+/* For one whose file is not known, as on stdin. It may apply to `all`. */
+void notice_loose_kustomization(struct input *input, const struct document *document,
+                                struct summary all);
+struct summary notice_summary_of_all(struct input *input);
 /* For an install whose folder is here. */
 void notice_folder(struct input *input, const struct folder_install *install);
 

@@ -33,7 +33,7 @@ bool path_is_noticed(const char *path)
 
 static void exclude(struct input *input, struct file *file)
 {
-    file->is_setting = true;
+    file_mark(input, &file->is_setting);
     manifests_exclude(input->manifests, file->real);
 }
 

@@ -7,20 +7,6 @@
 
 /* Each of these returns a clause that says why they do not, or NULL. */
 
-static const char *why_unread(struct input *input, const struct contents *contents)
-{
-    VEC_EACH (struct file *const, each, &contents->resources) {
-        const struct file *file = *each;
-        bool matters = file->component;
-        VEC_EACH (struct document *const, document, &file->documents)
-            matters |= document_is_relevant(input, *document);
-        if (matters && !file->is_input)
-            return arena_printf(input->arena, "it includes %s, which is not in the input",
-                                file->path);
-    }
-    return NULL;
-}
-
 static const char *why_charts(struct input *input, const struct tree *tree)
 {
     const cJSON *charts = json_array(tree->spec, "helmCharts");
@@ -33,7 +19,7 @@ static const char *why_charts(struct input *input, const struct tree *tree)
 }
 
 static const char *why_changed(struct input *input, const struct tree *tree,
-                               const struct contents *contents)
+                               const struct summary *summary)
 {
     struct arena *arena = input->arena;
 
@@ -43,26 +29,50 @@ static const char *why_changed(struct input *input, const struct tree *tree,
                                 text_without_credentials(arena, *entry));
     const char *charts = why_charts(input, tree);
     const char *field =
-        charts ? NULL : field_that_matters(input, tree->spec, tree->folder, contents);
+        charts ? NULL : field_that_matters(input, tree->spec, tree->folder, summary);
     if (!field)
         return charts;
     return arena_printf(arena, "the field `%s`%s%s may change an autoscaler or its roles", field,
                         tree->file ? " of " : "", tree->file ? tree->file->path : "");
 }
 
-static const char *why_render(struct input *input, const struct contents *contents)
+/* A component changes what its user lists, so it is judged anew for each. */
+static const char *why_components(struct input *input, struct tree *tree,
+                                  const struct summary *summary)
 {
-    const char *why = why_unread(input, contents);
+    const char *why = tree->spec ? why_changed(input, tree, summary) : NULL;
 
-    for (size_t i = 0; !why && i < contents->trees.count; i++) {
-        struct tree *tree = contents->trees.items[i];
-        if (!tree->spec)
-            continue;
-        /* A component changes what its user lists. */
-        const struct contents own = tree->is_component ? *contents : tree_contents(input, tree);
-        why = why_changed(input, tree, &own);
-    }
+    tree->visit = input->visit;
+    VEC_EACH (struct tree *const, base, &tree->bases)
+        if (!why && (*base)->is_component && (*base)->visit != input->visit)
+            why = why_components(input, *base, summary);
     return why;
+}
+
+static const char *why_below(struct input *input, struct tree *tree)
+{
+    if (tree->is_judged)
+        return tree->why_build;
+    tree->is_judged = true;
+
+    const struct summary *summary = tree_summary(input, tree);
+    input->visit++;
+    const char *why = tree->is_component ? NULL : why_components(input, tree, summary);
+    VEC_EACH (struct tree *const, base, &tree->bases)
+        why = why ? why : why_below(input, *base);
+    return tree->why_build = why;
+}
+
+static const char *why_render(struct input *input, struct tree *tree)
+{
+    const struct summary *summary = tree_summary(input, tree);
+
+    if (summary->unread)
+        return arena_printf(input->arena, "it includes %s, which is not in the input",
+                            summary->unread->path);
+    if (summary->has_cycle && summary->relevant.count > 0)
+        return "its bases include each other";
+    return why_below(input, tree);
 }
 
 static bool holds_workload(const struct file *file)
@@ -100,13 +110,25 @@ static void notice_unlisted(struct input *input, const struct tree *tree)
     }
 }
 
-static void notice_invalid(struct input *input, const struct tree *tree)
+/* The real paths of all folders that have an autoscaler's workload somewhere below them. */
+static struct map folders_with_workloads(struct input *input)
 {
-    bool matters = sign_in_file(input, tree->file->real, SIGN_INSTALL | SIGN_NAME);
+    struct map folders = {0};
 
     VEC_EACH (struct document *const, each, &input->documents)
-        matters |=
-            (*each)->form == FORM_WORKLOAD && path_is_within((*each)->origin->folder, tree->folder);
+        for (const char *folder = (*each)->origin->folder;
+             (*each)->form == FORM_WORKLOAD && !map_get(&folders, folder);
+             folder = path_folder(input->arena, folder))
+            map_put(input->arena, &folders, folder, input);
+    return folders;
+}
+
+static void notice_invalid(struct input *input, const struct tree *tree,
+                           const struct map *with_workloads)
+{
+    bool matters = map_get(with_workloads, tree->folder) ||
+                   sign_in_file(input, tree->file->real, SIGN_INSTALL | SIGN_NAME);
+
     if (matters)
         notice_add(input, (struct location){tree->file->path, 1}, NULL,
                    "%s may change an autoscaler, but is not a valid kustomization. Correct it and "
@@ -116,68 +138,63 @@ static void notice_invalid(struct input *input, const struct tree *tree)
 
 void notice_kustomizations(struct input *input)
 {
+    const struct map with_workloads = folders_with_workloads(input);
+
     VEC_EACH (struct file *const, file, &input->files) {
         struct tree *tree = tree_of_file(input, *file);
         if (!tree)
             continue;
         notice_unlisted(input, tree);
         if (!tree->spec && !input->options->render)
-            notice_invalid(input, tree);
+            notice_invalid(input, tree, &with_workloads);
         /* A component that nothing uses changes nothing. */
         if (input->options->render || tree->is_base || tree->is_claimed || tree->is_built ||
             tree->is_component)
             continue;
-        const struct contents contents = tree_contents(input, tree);
-        const char *why = why_render(input, &contents);
+        const char *why = why_render(input, tree);
         if (why)
-            notice_add(input, (struct location){tree->file->path, 1},
-                       notice_command(input, input->options->scope),
+            notice_add(input, (struct location){tree->file->path, 1}, input->render_command,
                        "The kustomization %s was not built, and %s.", tree->file->path, why);
     }
 }
 
-void notice_loose_kustomization(struct input *input, const struct document *document)
+struct summary notice_summary_of_all(struct input *input)
 {
-    struct file everything = {.documents = input->documents};
+    struct summary all = {0};
+
+    VEC_EACH (struct document *const, each, &input->documents)
+        if (document_is_relevant(input, *each))
+            *VEC_PUSH(input->arena, &all.relevant) = *each;
+    return all;
+}
+
+void notice_loose_kustomization(struct input *input, const struct document *document,
+                                struct summary all)
+{
     struct tree tree = {.folder = document->origin->folder, .spec = document->tree};
-    struct contents contents = {0};
     struct strings resources = json_strings(input->arena, document->tree, "resources");
 
     VEC_EACH (const char *const, entry, &resources)
         if (!path_is_manifest(*entry) || strstr(*entry, "://"))
             strings_add(input->arena, &tree.elsewhere, *entry);
-    *VEC_PUSH(input->arena, &contents.trees) = &tree;
-    *VEC_PUSH(input->arena, &contents.resources) = &everything;
-    const char *why = why_changed(input, &tree, &contents);
+    all.has_elsewhere = tree.elsewhere.count > 0;
+    all.adds_labels = json_member(tree.spec, "labels") || json_member(tree.spec, "commonLabels");
+    const char *why = why_changed(input, &tree, &all);
     if (why)
         notice_add(input, document->location, NULL,
                    "The kustomization in %s was not built, and %s. Give its folder with -k.",
                    document->location.file, why);
 }
 
-static bool has_variable_chart(struct input *input, const struct contents *contents)
-{
-    VEC_EACH (struct file *const, file, &contents->resources)
-        VEC_EACH (struct document *const, each, &(*file)->documents)
-            if ((*each)->form == FORM_HELM_RELEASE) {
-                const struct installs installs = installs_of(input, *each);
-                if (strstr(text_or(installs.charts.items[0].chart, ""), "${"))
-                    return true;
-            }
-    return false;
-}
-
 static const char *why_placed(struct input *input, const struct folder_install *install,
-                              const struct contents *contents)
+                              const struct summary *summary)
 {
-    const struct documents relevant = contents_relevant(input, contents);
-
     if (sign_in_tree(input, install->post_build, SIGN_INSTALL) ||
-        (has_variable_chart(input, contents) &&
+        (summary->has_variable_chart &&
          (install->named || sign_in_tree(input, install->post_build, SIGN_NAME))))
         return "its postBuild may name an autoscaler's chart or image";
 
-    VEC_EACH (struct document *const, each, &relevant) {
+    VEC_EACH (struct document *const, each, &summary->relevant) {
         const struct document *document = *each;
         if (install->post_build && strstr(document_essence(input->arena, document), "${"))
             return "its postBuild sets variables of an autoscaler or its roles";
@@ -190,16 +207,16 @@ static const char *why_placed(struct input *input, const struct folder_install *
 
 void notice_folder(struct input *input, const struct folder_install *install)
 {
-    const struct contents contents = folder_contents(input, install);
+    struct tree *whole = folder_whole(input, install);
+    const struct summary *summary = tree_summary(input, whole);
     const struct tree changes = {.folder = install->tree->folder, .spec = install->changes};
-    const char *why = why_render(input, &contents);
+    const char *why = why_render(input, whole);
 
-    why = why ? why : why_changed(input, &changes, &contents);
-    why = why ? why : why_placed(input, install, &contents);
-    if (install->obstacle &&
-        (why || install->named || contents_relevant(input, &contents).count > 0))
+    why = why ? why : why_changed(input, &changes, summary);
+    why = why ? why : why_placed(input, install, summary);
+    if (install->obstacle && (why || install->named || summary->relevant.count > 0))
         notice_obstacle(input, install->from, install->named, install->obstacle);
     else if (why)
-        notice_add(input, install->from->location, notice_command(input, input->options->scope),
+        notice_add(input, install->from->location, input->render_command,
                    "%s was not built, and %s.", document_title(input, install->from), why);
 }

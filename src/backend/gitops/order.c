@@ -8,19 +8,24 @@
 /* Each step tells whether it did anything. With `patient`, it leaves what another may yet install.
  */
 
-static bool build_trees(struct rendering *rendering, bool patient)
+/* Drops from `waiting` what is built. */
+static bool build_trees(struct rendering *rendering, struct trees *waiting, bool patient)
 {
+    size_t kept = 0;
     bool any = false;
-    VEC_EACH (struct file *const, file, &rendering->input->files) {
-        struct tree *tree = tree_of_file(rendering->input, *file);
-        if (rendering->failed || !tree || tree->is_base || tree->is_component || tree->is_built ||
-            (patient && tree->is_claimed))
+
+    VEC_EACH (struct tree *const, each, waiting) {
+        struct tree *tree = *each;
+        if (tree->is_base || tree->is_component || tree->is_built)
             continue;
-        render_tree(rendering, tree);
-        any = true;
-        if (!patient)
-            break;
+        if (rendering->failed || (patient ? tree->is_claimed : any)) {
+            waiting->items[kept++] = tree;
+        } else {
+            render_tree(rendering, tree);
+            any = true;
+        }
     }
+    waiting->count = kept;
     return any;
 }
 
@@ -34,13 +39,12 @@ static bool follow_folders(struct rendering *rendering, bool patient, bool with_
         struct document *reference = input->references.items[i];
         const struct file *file = reference->origin->file;
         if (reference->folders_done || !document_counts(input, reference) ||
-            (file && file->is_claimed && !with_claimed) || document_is_superseded(input, reference))
-            continue;
-        const struct installs installs = installs_of(input, reference);
-        if (patient && installs.folders.count > 0 &&
-            !substitution_is_ready(input, installs.folders.items))
+            (file && file->is_claimed && !with_claimed) || reference_is_patch(reference) ||
+            document_is_superseded(input, reference) ||
+            (patient && !substitution_is_ready(input, reference)))
             continue;
         reference->folders_done = true;
+        const struct installs installs = installs_of(input, reference);
         VEC_EACH (const struct folder_install, install, &installs.folders) {
             any = true;
             if (install->tree)
@@ -74,11 +78,17 @@ static bool render_charts(struct rendering *rendering)
 bool render_all(struct input *input, struct error *error)
 {
     struct rendering rendering = {.input = input, .error = error};
+    struct trees waiting = {0};
 
+    VEC_EACH (struct file *const, file, &input->files) {
+        struct tree *tree = tree_of_file(input, *file);
+        if (tree)
+            *VEC_PUSH(input->arena, &waiting) = tree;
+    }
     /* Charts come last, as their sources and values may come from any build. */
     while (!rendering.failed && !interrupt_signal() &&
-           (build_trees(&rendering, true) || follow_folders(&rendering, true, false) ||
-            follow_folders(&rendering, false, false) || build_trees(&rendering, false) ||
+           (build_trees(&rendering, &waiting, true) || follow_folders(&rendering, true, false) ||
+            follow_folders(&rendering, false, false) || build_trees(&rendering, &waiting, false) ||
             follow_folders(&rendering, false, true) || render_charts(&rendering)))
         continue;
     return interrupt_signal() ? FAIL(error, "rendering was interrupted") : !rendering.failed;

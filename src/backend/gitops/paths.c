@@ -170,8 +170,9 @@ bool repository_allows(struct input *input, const struct provenance *origin, con
 {
     const char *checkout = checkout_of(input->arena, origin->folder);
 
-    VEC_EACH (const char *const, folder, &input->named_folders)
-        if (is_plainly_within(real, *folder))
+    for (const char *folder = real; folder[0] == '/' && folder[1];
+         folder = path_folder(input->arena, folder))
+        if (map_get(&input->named_folders, folder) && is_plainly_within(real, folder))
             return true;
     if (checkout)
         return is_plainly_within(real, checkout);

@@ -58,7 +58,9 @@ static bool accept(struct input *input, const struct provenance *origin, const c
 static void replace_files(struct input *input, const struct files *files)
 {
     VEC_EACH (struct file *const, file, files) {
-        (*file)->is_replaced = true;
+        if ((*file)->is_replaced)
+            continue;
+        file_mark(input, &(*file)->is_replaced);
         manifests_exclude(input->manifests, (*file)->real);
     }
 }
@@ -95,10 +97,11 @@ static const char *folder_key(struct input *input, const struct folder_install *
 }
 
 /* Whether something in it may install an autoscaler, lead to one, or bear on its verdict. */
-static bool may_matter(struct input *input, const struct contents *contents)
+static bool may_matter(struct input *input, struct tree *tree, const struct contents *contents)
 {
     relevance_learn(input);
-    if (contents_component(input, contents) || contents_relevant(input, contents).count > 0)
+    const struct summary *summary = tree_summary(input, tree);
+    if (summary->component || summary->relevant.count > 0)
         return true;
     for (size_t i = 0; i < contents->resources.count; i++) {
         VEC_EACH (struct document *const, each, &contents->resources.items[i]->documents) {
@@ -156,7 +159,7 @@ void render_tree(struct rendering *rendering, struct tree *tree)
     if (kustomize_build(input, &install, origin, &output, &cause)) {
         replace(input, &contents);
         rendering->failed |= !accept(input, origin, tree->file->path, &output, rendering->error);
-    } else if (!tree->spec || may_matter(input, &contents)) {
+    } else if (!tree->spec || may_matter(input, tree, &contents)) {
         replace(input, &contents);
         notice_add(input, origin->location, NULL,
                    "The kustomization %s could not be built: %s. Correct that and run again.",
@@ -193,7 +196,8 @@ void render_folder(struct rendering *rendering, const struct folder_install *ins
     const struct document *from = install->from;
     const struct provenance *origin =
         origin_within(input, from->origin, from->location, install->namespace);
-    const struct contents contents = folder_contents(input, install);
+    struct tree *whole = folder_whole(input, install);
+    const struct contents contents = tree_contents(input, whole);
     struct output output = {0};
     struct error cause;
 
@@ -214,9 +218,9 @@ void render_folder(struct rendering *rendering, const struct folder_install *ins
             !accept(input, origin, document_title(input, from), &output, rendering->error);
         return;
     }
-    if (install->named || may_matter(input, &contents)) {
+    if (may_matter(input, whole, &contents) || install->named) {
         replace(input, &contents);
-        notice_obstacle(input, from, sign_or(contents_component(input, &contents), install->named),
+        notice_obstacle(input, from, sign_or(tree_summary(input, whole)->component, install->named),
                         cause.message);
     } else {
         note_failure(input, document_title(input, from), from->location, cause.message);

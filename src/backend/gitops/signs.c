@@ -190,12 +190,31 @@ const struct component *sign_in_tree(const struct input *input, const cJSON *tre
     return found;
 }
 
+struct answer *sign_answer(struct input *input, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *question = arena_vprintf(input->arena, format, arguments);
+    va_end(arguments);
+    struct answer *answer = map_get(&input->signs, question);
+    if (!answer) {
+        answer = arena_alloc(input->arena, sizeof *answer);
+        map_put(input->arena, &input->signs, question, answer);
+    }
+    return answer;
+}
+
 const struct component *sign_in_file(struct input *input, const char *path, int signs)
 {
+    if (!path_is_file(path))
+        return NULL;
+    struct answer *answer = sign_answer(input, "file %d %s", signs, path);
     struct arena scratch = {0};
-    const struct component *found =
-        path_is_file(path) ? sign_in_text(input, file_text(input, &scratch, path, NULL), signs)
-                           : NULL;
+
+    if (!answer->known)
+        *answer = (struct answer){
+            true, sign_in_text(input, file_text(input, &scratch, path, NULL), signs)};
     arena_free(&scratch);
-    return found;
+    return answer->component;
 }

@@ -24,6 +24,14 @@ const struct component *sign_in_image(const struct input *input, const char *ima
 const struct component *sign_in_text(const struct input *input, const char *text, int signs);
 const struct component *sign_in_tree(const struct input *input, const cJSON *tree, int signs);
 const struct component *sign_in_file(struct input *input, const char *path, int signs);
+
+/* The place for the answer to a question, which is to be filled in if it is not yet `known`. */
+struct answer {
+    bool known;
+    const struct component *component;
+};
+struct answer *sign_answer(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Whether a chart of this name is plainly other software, whatever its release is called. */
 bool chart_is_other_software(const struct input *input, const char *chart);
 

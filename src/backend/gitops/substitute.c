@@ -21,22 +21,22 @@ static void add_all(struct arena *arena, struct variables *variables, const cJSO
     }
 }
 
-static const struct document *
-source_of(const struct input *input, const struct folder_install *install, const cJSON *reference)
+static const struct document *source_of(struct input *input, const struct document *from,
+                                        const cJSON *reference)
 {
     const char *problem;
-    return document_find(input, install->from, json_string(reference, "kind"), NULL,
+    return document_find(input, from, json_string(reference, "kind"), NULL,
                          json_string(reference, "name"), &problem);
 }
 
-bool substitution_is_ready(const struct input *input, const struct folder_install *install)
+bool substitution_is_ready(struct input *input, const struct document *reference)
 {
-    const cJSON *references = json_array(install->post_build, "substituteFrom");
-    const cJSON *reference;
+    const cJSON *sources = json_array(reference->tree, "spec.postBuild.substituteFrom");
+    const cJSON *source;
 
-    cJSON_ArrayForEach (reference, references)
-        if (text_equal(json_string(reference, "kind"), "ConfigMap") &&
-            !source_of(input, install, reference))
+    cJSON_ArrayForEach (source, sources)
+        if (text_equal(json_string(source, "kind"), "ConfigMap") &&
+            !source_of(input, reference, source))
             return false;
     return true;
 }
@@ -48,7 +48,7 @@ static struct variables variables_of(struct input *input, const struct folder_in
     const cJSON *reference;
 
     cJSON_ArrayForEach (reference, references) {
-        const struct document *source = source_of(input, install, reference);
+        const struct document *source = source_of(input, install->from, reference);
         /* A source that is not seen may override each earlier one. */
         if (source)
             add_all(input->arena, &variables, json_member(source->tree, "data"));

@@ -54,7 +54,7 @@ MUST_CHECK bool kustomize_build(struct input *input, const struct folder_install
 /* substitute.c */
 
 /* Whether every ConfigMap that its postBuild names is at hand. */
-bool substitution_is_ready(const struct input *input, const struct folder_install *install);
+bool substitution_is_ready(struct input *input, const struct document *reference);
 /* Replaces the variables that its postBuild decides, and leaves the others as they are. */
 void substitute(struct input *input, const struct folder_install *install, struct buf *text);
 

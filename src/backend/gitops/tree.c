@@ -31,7 +31,7 @@ static struct file *use_file(struct input *input, const char *path, size_t argum
 
 static void add_resource(struct input *input, struct tree *tree, struct file *file)
 {
-    file->is_resource = true;
+    file_mark(input, &file->is_resource);
     file_parse(input, file);
     *VEC_PUSH(input->arena, &tree->resources) = file;
 }
@@ -39,6 +39,25 @@ static void add_resource(struct input *input, struct tree *tree, struct file *fi
 static const char *entry_path(struct input *input, const struct tree *tree, const char *entry)
 {
     return *entry == '/' ? entry : path_join(input->arena, tree->folder, entry);
+}
+
+static void refuse_depth(struct input *input, const struct file *file)
+{
+    input->unread = arena_printf(
+        input->arena, "at %s, kustomizations are nested deeper than the limit of %d levels",
+        file->path, TREE_MAX_DEPTH);
+}
+
+static void add_base(struct input *input, struct tree *tree, struct tree *base)
+{
+    base->is_base = true;
+    if (base->height >= TREE_MAX_DEPTH) {
+        refuse_depth(input, tree->file);
+        return;
+    }
+    if (base->height >= tree->height)
+        tree->height = base->height + 1;
+    *VEC_PUSH(input->arena, &tree->bases) = base;
 }
 
 static void add_entries(struct input *input, struct tree *tree, const char *key, int depth)
@@ -53,8 +72,7 @@ static void add_entries(struct input *input, struct tree *tree, const char *key,
         if (file) {
             add_resource(input, tree, file);
         } else if (base && base != tree) {
-            base->is_base = true;
-            *VEC_PUSH(input->arena, &tree->bases) = base;
+            add_base(input, tree, base);
         } else {
             strings_add(input->arena, &tree->elsewhere, *entry);
         }
@@ -70,7 +88,7 @@ static void add_settings(struct input *input, struct tree *tree, const cJSON *no
         const char *path = strchr(text, '=') ? strchr(text, '=') + 1 : text;
         struct file *file = use_file(input, entry_path(input, tree, path), tree->file->argument);
         if (file) {
-            file->is_setting = true;
+            file_mark(input, &file->is_setting);
             *VEC_PUSH(input->arena, &tree->settings) = file;
         }
     }
@@ -91,10 +109,7 @@ static struct tree *load(struct input *input, const char *folder, size_t argumen
     for (size_t i = 0; i < COUNT_OF(file_names) && !file; i++)
         file = use_file(input, path_join(arena, real, file_names[i]), argument);
     if (file && depth > TREE_MAX_DEPTH)
-        input->unread = arena_printf(arena,
-                                     "at %s, kustomizations are nested deeper than the "
-                                     "limit of %d levels",
-                                     file->path, TREE_MAX_DEPTH);
+        refuse_depth(input, file);
     if (!file || depth > TREE_MAX_DEPTH)
         return NULL;
 
@@ -237,24 +252,6 @@ const struct component *helm_charts_component(const struct input *input, const c
         found = sign_or(found, sign_in_name(input, json_string(chart, "name")));
         if (!chart_is_other_software(input, json_string(chart, "name")))
             found = sign_or(found, sign_in_name(input, json_string(chart, "releaseName")));
-    }
-    return found;
-}
-
-const struct component *contents_component(const struct input *input,
-                                           const struct contents *contents)
-{
-    const struct component *found = NULL;
-
-    VEC_EACH (struct file *const, file, &contents->resources)
-        found = sign_or(found, (*file)->component);
-    VEC_EACH (struct tree *const, each, &contents->trees) {
-        const struct tree *tree = *each;
-        found = sign_or(found, sign_in_tree(input, tree->spec, SIGN_INSTALL));
-        found = sign_or(found, helm_charts_component(input, tree->spec));
-        found = sign_or(found, tree->file ? tree->file->component : NULL);
-        VEC_EACH (const char *const, entry, &tree->elsewhere)
-            found = sign_or(found, sign_in_path(input, *entry));
     }
     return found;
 }

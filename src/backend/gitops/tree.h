@@ -10,6 +10,18 @@ struct trees {
     size_t capacity;
 };
 
+/* What a tree and all below it come to. Each is worked out once, however many overlays ask. */
+struct summary {
+    struct documents relevant; /* those among its resources that can bear on a verdict */
+    /* The first that its plain workloads, charts, patches or remote resources speak of. */
+    const struct component *component;
+    const struct file *unread; /* a resource that matters, and is not in the input */
+    bool has_elsewhere;
+    bool adds_labels;
+    bool has_variable_chart; /* a HelmRelease whose chart is ${SOMETHING} */
+    bool has_cycle;          /* then the rest is complete only for the tree that was asked first */
+};
+
 struct tree {
     const char *folder;       /* a real path */
     struct file *file;        /* NULL for a folder of plain manifests */
@@ -22,7 +34,16 @@ struct tree {
     bool is_base; /* another kustomization uses it */
     bool is_claimed;
     bool is_built;
+    int height; /* how many levels of bases are below it */
     unsigned visit;
+
+    struct summary summary;
+    size_t summary_round; /* the input's relevance_round in which that was begun */
+    bool is_summing;
+    bool is_walked; /* notice.c's: all below it is claimed, but for `spared` */
+    const struct file *spared;
+    bool is_judged; /* notice_tree.c's: `why_build` is set */
+    const char *why_build;
 };
 
 /* All that a tree is made of, itself included, each thing once. */
@@ -52,21 +73,21 @@ struct tree *tree_of_manifests(struct input *input, const char *folder, struct s
 struct contents tree_contents(struct input *input, struct tree *tree);
 /* The first component that the charts of a kustomization install. */
 const struct component *helm_charts_component(const struct input *input, const cJSON *spec);
-/* The first component that its plain workloads, charts, patches or remote resources speak of. */
-const struct component *contents_component(const struct input *input,
-                                           const struct contents *contents);
 /* Whether some kustomization of it has this key. */
 bool contents_use(const struct contents *contents, const char *key);
+
+/* summary.c */
+
+/* It is as of the latest relevance_learn(). */
+const struct summary *tree_summary(struct input *input, struct tree *tree);
 
 /* changes.c */
 
 /*
- * The first field of a kustomization that may change a verdict on `contents`, or NULL if none can.
- * Paths in `spec` are taken from `folder`.
+ * The first field of a kustomization that may change a verdict on what `summary` is of, or NULL if
+ * none can. Paths in `spec` are taken from `folder`.
  */
 const char *field_that_matters(struct input *input, const cJSON *spec, const char *folder,
-                               const struct contents *contents);
-/* The documents among its resources that can bear on a verdict. */
-struct documents contents_relevant(const struct input *input, const struct contents *contents);
+                               const struct summary *summary);
 
 #endif
