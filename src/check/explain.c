@@ -27,13 +27,20 @@ static const char *namespace_of_role(const struct question *question)
 void explain_add_lookups(const struct context *context, const struct assessment *assessment,
                          struct lookups *lookups)
 {
-    if (assessment->install->principal->is_caller)
+    const struct principal *principal = assessment->install->principal;
+
+    if (principal->is_caller)
         return;
+    const char *patch = patch_name(context->arena, principal->account);
     VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
         const struct question *question = review_find(assessment->review, requirement->permission);
-        if (question->granted_by)
-            lookups_add(context->arena, lookups, question->granted_by_kind,
-                        namespace_of_role(question), question->granted_by);
+        if (!question->granted_by)
+            continue;
+        lookups_add(context->arena, lookups, question->granted_by_kind, namespace_of_role(question),
+                    question->granted_by);
+        /* Of two roles that grant it an answer names either, so ours is looked for by name. */
+        if (question->permission.namespace)
+            lookups_add(context->arena, lookups, KIND_ROLE, question->permission.namespace, patch);
     }
 }
 
@@ -67,8 +74,10 @@ bool explain_needs_rbac(const struct context *context, const struct finding *fin
                 ? lookups_find(context->objects, question->granted_by_kind,
                                namespace_of_role(question), question->granted_by)
                 : NULL;
-        if (role && role != last &&
-            (patch_is_ours(role->object) || is_edited_by_hand(arena, role->object, &owner)))
+        const struct lookup *ours =
+            lookups_find(context->objects, KIND_ROLE, question->permission.namespace, patch->name);
+        if ((ours && patch_is_ours(ours->object)) ||
+            (role && role != last && is_edited_by_hand(arena, role->object, &owner)))
             return true;
         last = role;
     }
