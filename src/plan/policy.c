@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define WHY_AWS_AUTH "access to aws-auth, which says who may use the cluster"
+
 /* Whether `word` is among the words of `list`, each of which stands between spaces. */
 static bool is_among(const char *word, const char *list)
 {
@@ -17,6 +19,12 @@ static bool runs_containers(struct resource resource)
     return is_among(resource.name, " pods replicationcontrollers deployments daemonsets "
                                    "statefulsets replicasets jobs cronjobs ") &&
            (!*resource.subresource || text_equal(resource.subresource, "ephemeralcontainers"));
+}
+
+/* On EKS it maps cloud identities to users, so whoever can write it can become anyone. */
+static bool is_aws_auth(struct resource resource, const char *name)
+{
+    return text_equal(resource.name, "configmaps") && text_equal(name, "aws-auth");
 }
 
 const char *policy_forbids(struct permission permission)
@@ -43,10 +51,8 @@ const char *policy_forbids(struct permission permission)
         return "a way into pods or nodes";
     if (changes && runs_containers(resource))
         return "a way to run any container";
-    /* On EKS it maps cloud identities to users, so a write to it is a way to become anyone. */
-    if (changes && text_equal(resource.name, "configmaps") &&
-        text_equal(permission.name, "aws-auth"))
-        return "a way to gain other rights";
+    if (is_aws_auth(resource, permission.name))
+        return WHY_AWS_AUTH;
     return NULL;
 }
 
@@ -58,6 +64,9 @@ enum consent policy_consent(const struct finding *finding, const struct access *
     bool is_read = verb_is_read(permission.verb);
 
     *why = policy_forbids(permission);
+    /* A rule for `create` has no name, so the permission does not show what it is for. */
+    if (!*why && is_aws_auth(permission.resource, requirement->object_name))
+        *why = WHY_AWS_AUTH;
     if (!*why && !is_read && requirement->origin == ORIGIN_LOG)
         *why = "a write that only a log knows of";
     if (!*why && requirement->name_is_chosen &&

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness.objects import (THE_THREE, cluster_autoscaler, dra_reads, granted_by, karpenter, rule)
+from harness.objects import THE_THREE, cluster_autoscaler, dra_reads, granted_by, karpenter
 from harness.terminal import Terminal
 
 INSTALL = cluster_autoscaler()
@@ -105,17 +105,6 @@ def test_what_can_be_mended_is_although_something_else_remains(live):
                  cluster_autoscaler(args=["--enable-dynamic-resource-allocation=false"]))
     admin("fix", "--yes").expect(1)
     admin.check("--component=karpenter").expect(0)
-
-
-def test_it_says_when_its_own_role_is_no_longer_needed(live, cluster):
-    admin = live(INSTALL)
-    admin("fix", "--yes").expect(0)
-    assert "own-role-unneeded" not in admin.check().autoscaler.codes("note")
-    cluster.apply(cluster_autoscaler(rules=[rule(["resourceclaims"])]))
-    assert "own-role-unneeded" not in admin.check().autoscaler.codes("note")
-    cluster.apply(cluster_autoscaler(rules=[rule()]))
-    for _ in range(5):  # Of two granting bindings, the server names either.
-        assert INSTALL.patch_name in admin.check().autoscaler.said("note", "own-role-unneeded")
 
 
 @pytest.mark.parametrize("keys, applied", [

@@ -7,16 +7,19 @@ import pytest
 from harness.api import RBAC, path_to
 from harness.cluster import encoded
 from harness.loopback import webhook
-from harness.objects import (REVIEW, SEARCH, binding, cluster_autoscaler, dra_reads, granted_by,
-                             karpenter, new, role, rule, user_subject)
+from harness.objects import (REVIEW, SEARCH, binding, cluster_autoscaler, dra_reads, grant,
+                             granted_by, karpenter, new, role, rule, user_subject)
 from harness.programs import wait_for
 from harness.terminal import Terminal
+from harness.withholding import withhold
 
 INSTALL = cluster_autoscaler()
 NAME = INSTALL.patch_name
 OUR_LABEL = {"app.kubernetes.io/managed-by": "kubectl-drarbac"}
 WRITE_RBAC = rule(["clusterroles", "clusterrolebindings"], ["get", "list", "create", "patch"], RBAC)
 LOOK_ALIKE = cluster_autoscaler(namespace="tenant")
+TENANT = [LOOK_ALIKE.account, LOOK_ALIKE.workload,
+          grant("own", [rule(["pods"], group="")], LOOK_ALIKE.subject, "tenant")]
 
 
 def labelled(item):
@@ -29,31 +32,31 @@ def written(cluster):
 
 
 def test_a_tenants_look_alike_gets_nothing(live, cluster):
-    admin = live(INSTALL, LOOK_ALIKE.account, LOOK_ALIKE.workload)
+    admin = live(INSTALL, TENANT)
     before = cluster.versions()
     admin("fix", "--yes").expect(1)
     assert {name for _, _, name in cluster.versions().keys() - before.keys()} == {NAME}
 
 
 def test_a_look_alike_is_warned_of_in_every_mode_and_patched_only_by_name(either):
-    run = either(LOOK_ALIKE.account, LOOK_ALIKE.workload)
+    run = either(TENANT)
     result = run.check().expect(1)
     assert "cannot-list-nodes" in result.autoscaler.codes("warning")
     assert result.cluster["patch"] == []
     unnamed = run("fix", "--dry-run").expect(1)
-    named = run("fix", "--dry-run", "--service-account", LOOK_ALIKE.id).expect(0)
+    named = run("fix", "--dry-run", "--service-account", LOOK_ALIKE.id, "--reads-only").expect(0)
     assert unnamed.stdout == "" and LOOK_ALIKE.patch_name in named.stdout
     assert "nodes" in unnamed.stderr and "nodes" in named.stderr
 
 
 def test_dra_only_does_not_lift_the_guard(either):
-    result = either(LOOK_ALIKE.account, LOOK_ALIKE.workload)("fix", "--dry-run", "--dra-only")
+    result = either(TENANT)("fix", "--dry-run", "--dra-only")
     assert result.expect(1).stdout == "" and "nodes" in result.stderr
 
 
 def test_a_named_account_gets_only_reads_and_never_secrets(live, cluster):
-    admin = live(LOOK_ALIKE.account, LOOK_ALIKE.workload)
-    admin("fix", "--yes", "--service-account", LOOK_ALIKE.id).expect(0)
+    admin = live(TENANT)
+    admin("fix", "--yes", "--service-account", LOOK_ALIKE.id).expect(1)
     granted = granted_by([cluster.api.get("ClusterRole", LOOK_ALIKE.patch_name)])
     assert {verb for _, _, verb in granted} == {"get", "list", "watch"}
     assert not {"*", "secrets"} & {word for each in granted for word in each}
@@ -85,7 +88,7 @@ def test_a_name_taken_while_the_prompt_waits_is_not_taken_over(live, cluster):
     cluster.apply(role(NAME, [rule(["pods"], group="")]))
     before = cluster.versions()
     terminal.type("y\n")
-    terminal.finish().expect(2)
+    assert "has changed since it was read" in " ".join(terminal.finish().expect(2).stderr.split())
     assert cluster.versions() == before
 
 
@@ -100,7 +103,8 @@ def test_a_caller_who_cannot_see_an_earlier_patch_does_not_shrink_it(live, clust
 def test_files_are_never_applied(admin, cluster):
     with cluster.audit() as events:
         for mode in ("--yes", "--dry-run=server"):
-            admin.reading(INSTALL)("fix", mode, "--kubeconfig", cluster.kubeconfig).expect(2)
+            result = admin.reading(INSTALL)("fix", mode, "--kubeconfig", cluster.kubeconfig)
+            assert "contacts no cluster" in result.expect(2).stderr
     assert events == []
 
 
@@ -125,15 +129,43 @@ def test_a_server_dry_run_passes_for_a_caller_who_can_apply(live, cluster, extra
     caller("fix", "--yes").expect(0)
 
 
-@pytest.mark.parametrize("rules", [
-    [WRITE_RBAC, rule(["clusterroles"], ["escalate"], RBAC)],
-    [{**WRITE_RBAC, "resources": ["clusterroles"]}, rule(),
-     rule(["clusterrolebindings"], group=RBAC)]], ids=["cannot bind", "cannot write bindings"])
-def test_a_server_dry_run_fails_for_a_caller_who_would_stop_half_way(live, cluster, rules):
+@pytest.mark.parametrize("rules, words", [
+    ([WRITE_RBAC, rule(["clusterroles"], ["escalate"], RBAC)], "without bind on clusterroles"),
+    ([{**WRITE_RBAC, "resources": ["clusterroles"]}, rule(),
+      rule(["clusterrolebindings"], group=RBAC)], "create and patch on clusterrolebindings"),
+    ([{**WRITE_RBAC, "resources": ["clusterroles"]}, rule(),
+      rule(["clusterrolebindings"], ["get", "patch"], RBAC)], "create clusterrolebindings")],
+    ids=["cannot bind", "cannot write bindings", "cannot create bindings"])
+def test_a_caller_who_would_stop_half_way_writes_nothing(live, cluster, rules, words):
     caller = live(INSTALL).using(cluster.token_user(SEARCH, REVIEW, *rules))
-    caller("fix", "--dry-run=server").expect(2)
-    caller("fix", "--yes").expect(2)
-    assert "ClusterRoleBinding" not in written(cluster)
+    for mode in ("--dry-run=server", "--yes"):
+        assert words in " ".join(caller("fix", mode).expect(2).stderr.split())
+    assert written(cluster) == []
+
+
+def test_a_caller_who_cannot_write_roles_is_not_left_with_half_a_patch(live, cluster):
+    admin = live(withhold(cluster_autoscaler(), "get leases.coordination.k8s.io"))
+    caller = admin.using(cluster.token_user(
+        SEARCH, REVIEW, WRITE_RBAC, rule(["clusterroles"], ["escalate", "bind"], RBAC)))
+    result = caller("fix", "--yes", "--service-account", INSTALL.id).expect(2)
+    assert "create and patch on roles" in " ".join(result.stderr.split())
+    assert written(cluster) == []
+
+
+def test_rights_that_are_limited_to_the_patchs_name_are_enough(live, cluster):
+    live(INSTALL).using(cluster.token_user(SEARCH, REVIEW, rule(
+        WRITE_RBAC["resources"], ["get", "create", "patch", "escalate", "bind"], RBAC, [NAME])))(
+            "fix", "--yes").expect(0)
+
+
+def test_a_caller_who_cannot_read_an_earlier_patch_does_not_replace_it(live, cluster):
+    admin = live(karpenter("1.13.0"))
+    admin("fix", "--yes").expect(0)
+    caller = live(karpenter()).using(cluster.token_user(
+        SEARCH, REVIEW, {**WRITE_RBAC, "verbs": ["create", "patch", "escalate", "bind"]}))
+    before = cluster.versions()
+    assert "may not get clusterroles" in " ".join(caller("fix", "--yes").expect(2).stderr.split())
+    assert cluster.versions() == before
 
 
 @contextlib.contextmanager
@@ -176,7 +208,7 @@ def test_a_failure_between_role_and_binding(live, cluster):
     admin = live(INSTALL)
     with bindings_refused(cluster):
         result = admin("fix", "--yes").expect(2)
-    assert "not today" in result.stderr
+    assert "not today" in result.stderr and "to finish" not in result.stderr
     assert_told_and_finished_by_a_rerun(admin, cluster, result)
 
 

@@ -1,0 +1,208 @@
+"""`prune`: the state of each patch, what it removes, and what `check` says of the same."""
+import json
+import re
+
+import pytest
+import yaml
+
+from harness.api import RBAC
+from harness.objects import (SEARCH, binding, cluster_autoscaler, dra_reads, grant, granted_by,
+                             karpenter, role, rule, user_subject)
+from harness.programs import FIXTURES
+from harness.terminal import Terminal
+from harness.withholding import withhold
+
+INSTALL = cluster_autoscaler()
+NAME = INSTALL.patch_name
+MENDED = cluster_autoscaler(rules=[rule()])
+KOPS = {"app.kubernetes.io/managed-by": "kops"}
+LEASE = "get,update leases.coordination.k8s.io"
+WITH_WRITES = ("--service-account", INSTALL.id, "--allow-writes")
+KINDS = ["clusterroles", "clusterrolebindings", "roles", "rolebindings"]
+READ_ALL = [SEARCH, rule(KINDS, ["get", "list"], RBAC), rule(["serviceaccounts"], ["get"], "")]
+
+
+def states(result):
+    return dict(re.findall(r"(?:Keep|Remove) +(\S+)\n +State +(\w+)", result.stdout))
+
+
+def ours(cluster):
+    return {key for key in cluster.versions() if key[2].startswith("kubectl-drarbac:")}
+
+
+def assert_kept(runner, cluster, state, code=0):
+    before = cluster.versions()
+    result = runner("prune", "--yes").expect(code)
+    assert states(result) == {NAME: state}
+    assert cluster.versions() == before
+    return " ".join(result.stdout.split())
+
+
+@pytest.fixture
+def patched(live):
+    """INSTALL without its lease, and a patch of all four kinds."""
+    admin = live(withhold(cluster_autoscaler(), LEASE))
+    admin("fix", "--yes", *WITH_WRITES).expect(0)
+    return admin
+
+
+@pytest.fixture
+def orphaned(patched, cluster):
+    cluster.delete(INSTALL.account, INSTALL.workload)
+    return patched
+
+
+def test_with_no_patch_there_is_nothing_to_do(live):
+    assert "No patch was found" in live(INSTALL)("prune").expect(0).stderr
+
+
+def test_an_orphan_is_mentioned_and_removed_and_nothing_else(orphaned, cluster):
+    cluster.apply(karpenter())
+    orphaned("fix", "--yes").expect(0)
+    said = orphaned.check().expect(0).cluster.said("warning", "orphaned-patch")
+    assert INSTALL.id in said and "drarbac prune" in said
+
+    before = cluster.versions()
+    for mode in ("--dry-run", "--dry-run=server"):
+        assert states(orphaned("prune", mode).expect(0)) == {
+            NAME: "orphaned", karpenter().patch_name: "needed"}
+    assert "--yes" in orphaned("prune").expect(2).stderr
+    for selection in (["-n", "karpenter"], ["--service-account", karpenter().id]):
+        assert list(states(orphaned("prune", "--yes", *selection))) == [karpenter().patch_name]
+    assert cluster.versions() == before
+
+    assert orphaned("prune", "--yes").expect(0).stdout.count("Deleted") == 4
+    assert cluster.versions() == {key: version for key, version in before.items() if key[2] != NAME}
+    assert "orphaned-patch" not in orphaned.check().cluster.codes("warning")
+
+
+@pytest.mark.parametrize("gone", ["account", "workload"])
+def test_it_is_no_orphan_while_its_account_or_workload_is_there(patched, cluster, gone):
+    cluster.delete(getattr(INSTALL, gone))
+    assert_kept(patched, cluster, "needed")
+
+
+def test_it_goes_once_the_install_grants_all_of_it(patched, cluster):
+    for partly in (cluster_autoscaler(), withhold(cluster_autoscaler(rules=[rule()]), LEASE)):
+        cluster.apply(partly)
+        assert "own-role-unneeded" not in patched.check().autoscaler.codes("note")
+        assert_kept(patched, cluster, "needed")
+    cluster.apply(MENDED)
+    for _ in range(3):  # Of two granting bindings, the server names either.
+        assert "drarbac prune" in patched.check().autoscaler.said("note", "own-role-unneeded")
+    assert states(patched("prune", "--yes").expect(0)) == {NAME: "superseded"}
+    assert ours(cluster) == set()
+    cluster.settle()
+    patched.check().expect(0)
+
+
+def test_check_also_mentions_a_superseded_patch_that_is_only_a_role(live, cluster):
+    admin = live(withhold(cluster_autoscaler(rules=[rule()]), LEASE))
+    admin("fix", "--yes", *WITH_WRITES).expect(0)
+    assert {kind for kind, _, _ in ours(cluster)} == {"Role", "RoleBinding"}
+    cluster.apply(MENDED)
+    assert NAME in admin.check().autoscaler.said("note", "own-role-unneeded")
+
+
+def test_a_patch_made_ahead_of_an_upgrade_is_kept(live, cluster):
+    admin = live(cluster_autoscaler("1.34.1"))
+    admin("fix", "--yes", "--target-version=1.35").expect(0)
+    assert "own-role-unneeded" not in admin.check().expect(0).autoscaler.codes("note")
+    assert_kept(admin, cluster, "needed")
+
+
+def edit_role(manager):
+    return lambda cluster: cluster.run(
+        "kubectl", "patch", "clusterrole", INSTALL.role["metadata"]["name"], "--type=json",
+        f"--field-manager={manager}", "-p",
+        json.dumps([{"op": "add", "path": "/rules/-", "value": rule()}]))
+
+
+@pytest.mark.parametrize("grant_by_hand", [
+    edit_role("kubectl-edit"), edit_role("a-dashboard"),
+    lambda cluster: cluster.apply(grant("quick-fix", [rule()], INSTALL.subject)),
+    lambda cluster: cluster.apply(binding("panic", "cluster-admin", [INSTALL.subject]))],
+    ids=["kubectl edit", "another tool", "a role beside it", "cluster-admin"])
+def test_a_grant_made_by_hand_does_not_supersede_it(admin, cluster, grant_by_hand):
+    cluster.apply(cluster_autoscaler().mark(labels=KOPS), manager="kops")
+    admin("fix", "--yes").expect(0)
+    grant_by_hand(cluster)
+    assert "own-role-unneeded" not in admin.check().expect(0).autoscaler.codes("note")
+    assert_kept(admin, cluster, "needed")
+
+
+def change(kind, patch):
+    return lambda cluster: cluster.run("kubectl", "patch", kind, NAME, "--type=merge", "-p",
+                                       json.dumps(patch))
+
+
+@pytest.mark.parametrize("meddle, words", [
+    (change("clusterrolebinding", {"subjects": [user_subject("bob")]}), "has changed it"),
+    (change("clusterrole", {"metadata": {"labels": None}}), "has changed it"),
+    (change("clusterrole", {"metadata": {"labels": {"argocd.argoproj.io/instance": "a"}}}),
+     "Argo CD"),
+    (lambda cluster: cluster.apply(binding("borrower", NAME, [user_subject("bob")])), "borrower")],
+    ids=["another subject", "label removed", "taken into git", "bound by another"])
+def test_what_someone_else_has_a_hand_in_is_kept(orphaned, cluster, meddle, words):
+    meddle(cluster)
+    assert words in assert_kept(orphaned, cluster, "edited")
+
+
+def test_objects_with_our_name_and_without_our_label_are_not_ours(live, cluster):
+    admin = live(role(NAME, [rule()]), binding(NAME, NAME, [INSTALL.subject]))
+    assert states(admin("prune", "--yes").expect(0)) == {}
+    assert len(ours(cluster)) == 2
+
+
+def test_what_the_caller_cannot_see_is_not_taken_for_gone(orphaned, cluster):
+    delete = rule(KINDS, ["delete"], RBAC)
+    for rules, words in [(READ_ALL[1:], "may not list"), (READ_ALL[:2], "serviceaccounts")]:
+        caller = orphaned.using(cluster.token_user(*rules, delete))
+        assert words in assert_kept(caller, cluster, "unknown", code=2)
+    refused = orphaned.using(cluster.token_user(SEARCH, delete))("prune", "--yes").expect(2)
+    assert "cannot list the patches" in refused.stderr
+
+
+def test_a_caller_who_cannot_delete_all_of_it_deletes_none(orphaned, cluster):
+    caller = orphaned.using(cluster.token_user(*READ_ALL, rule(KINDS[:3], ["delete"], RBAC)))
+    caller("prune", "--dry-run").expect(0)
+    for mode in ("--dry-run=server", "--yes"):
+        assert "delete on rolebindings" in " ".join(caller("prune", mode).expect(2).stderr.split())
+    assert len(ours(cluster)) == 4
+    orphaned.using(cluster.token_user(*READ_ALL, rule(KINDS, ["delete"], RBAC)))(
+        "prune", "--yes").expect(0)
+    assert ours(cluster) == set()
+
+
+@pytest.mark.parametrize("meanwhile, keys, code", [
+    ([], "y\n", 0), ([], "\n", 1), ([INSTALL.account], "y\n", 2)],
+    ids=["yes", "no", "the account comes back"])
+def test_the_prompt(orphaned, cluster, meanwhile, keys, code):
+    terminal = Terminal(orphaned, "prune")
+    shown = terminal.wait_for(r"\[y/N\]")
+    assert NAME in shown and cluster.url in shown
+    cluster.apply(meanwhile)
+    terminal.type(keys)
+    terminal.finish().expect(code)
+    assert len(ours(cluster)) == (4 if code else 0)
+
+
+def test_a_patch_of_the_first_release_is_extended_and_pruned(admin, cluster):
+    released = FIXTURES / "released" / "patch.yaml"
+    name = karpenter().patch_name
+    cluster.apply(INSTALL, withhold(karpenter(), LEASE))
+    cluster.run("kubectl", "apply", "-f", released)
+    [before] = (granted_by([item]) for item in yaml.safe_load_all(released.read_text())
+                if item["metadata"]["name"] == name and "rules" in item)
+    cluster.settle()
+
+    admin("fix", "--yes", "--service-account", karpenter().id, "--allow-writes").expect(0)
+    assert before < granted_by([cluster.api.get("ClusterRole", name)]) == dra_reads()
+    admin.check().expect(0)
+    assert states(admin("prune", "--yes").expect(0)) == {NAME: "needed", name: "needed"}
+
+    # Upstream's rule may lack the `get` that the first release added, and nothing uses.
+    cluster.apply(cluster_autoscaler(rules=[rule(verbs=["list", "watch"])]))
+    cluster.delete(karpenter())
+    assert states(admin("prune", "--yes").expect(0)) == {NAME: "superseded", name: "orphaned"}
+    assert ours(cluster) == set()
