@@ -77,8 +77,10 @@ const char *suggest_fix(struct arena *arena, const struct check_options *options
     buf_add(&command, PRODUCT_COMMAND " fix");
     add_switch(&command, !abilities.accepts_changes, "--dry-run");
     /* The caller's own credentials cannot grant anything: an admin runs this. */
-    if (!options->self)
-        add_scope(&command, options);
+    VEC_EACH (const char *const, word, &options->scope)
+        if (!options->self || text_starts_with(*word, "--log-file") ||
+            text_starts_with(*word, "--catalog"))
+            buf_printf(&command, " %s", *word);
     return finish(arena, &command, options, &suggestion);
 }
 
