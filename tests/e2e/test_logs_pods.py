@@ -92,6 +92,19 @@ def test_a_slow_or_absent_log_costs_only_its_own_evidence(admin, kubelet):
     assert all(words in said for words in ("pod gone", "pod silent", "pod endless", "4 MiB"))
 
 
+@pytest.mark.parametrize("log", [
+    400, 401, 403, 404, 500, Stalled(), ["x" * 5 * 2**20]],
+    ids=["400", "401", "403", "404", "500", "silent", "endless-line"])
+def test_a_log_that_fails_changes_neither_a_pass_nor_gaps(admin, cluster, kubelet, log):
+    lacking = cluster_autoscaler(namespace="other")
+    cluster.apply(lacking)
+    for install in (INSTALL, lacking):
+        kubelet.run(install.workload, "faulty", log)
+    found = admin.check("--logs", "--request-timeout=2s").expect(1).autoscalers
+    assert [each["verdict"] for each in found] == ["ok", "gaps"]
+    assert all("pod faulty" in each.said("warning", "log-unread") for each in found)
+
+
 @pytest.mark.parametrize("rules, words", [
     ([], "may not list pods"), ([rule(["pods"], ["list"], "")], "may not get pods/log")])
 def test_a_forbidden_log_warns_and_keeps_the_verdict(drarbac, cluster, kubelet, rules, words):

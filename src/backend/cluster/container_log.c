@@ -59,7 +59,9 @@ static void add_failure(const struct reading *reading, const struct reply *reply
 {
     struct arena *arena = reading->queue->cluster->arena;
     struct log_request *request = reading->log->request;
-    if (reply_is(reply, 403) && strstr(reply->error.message, "pods/log"))
+    /* A kubelet's own refusal of the API server is a 403 that mentions pods/log too. */
+    if (reply_is(reply, 403) &&
+        strstr(text_or(json_string(reply->json, "message"), ""), "resource \"pods/log\""))
         strings_add_once(arena, &request->problems,
                          arena_printf(arena, "you may not get pods/log in the namespace %s",
                                       object_namespace(request->workload)));

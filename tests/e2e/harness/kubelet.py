@@ -24,8 +24,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         query = dict(parse_qsl(url.query))
         kubelet.requests.append({"pod": pod, "container": container, **query})
         log = kubelet.logs.get((pod, query.get("previous") == "true"))
-        if log is None:
-            self.send_error(500, "the log is gone")
+        if log is None or isinstance(log, int):
+            self.send_error(log or 500)
             return
         lines = [f"2026-03-01T08:00:00.{number:09}Z {line}\n" if "timestamps" in query
                  else f"{line}\n" for number, line in enumerate(log)]
@@ -56,7 +56,7 @@ class Kubelet:
 
     def run(self, workload, name, log=None, previous=None, status=RUNNING, phase="Running",
             labels=None):
-        """Adds a pod of the workload. A log is a list of lines; asking for an absent one fails."""
+        """Adds a pod of the workload. A log is a list of lines, a status to fail with, or None."""
         template = workload["spec"]["template"]
         path = self.create(f"/api/v1/namespaces/{workload['metadata']['namespace']}/pods",
                            {"name": name, "labels": labels or template["metadata"]["labels"]},
