@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_USERS_NAMED = 5, MOST_DENIALS_NAMED = 20 };
+enum { MOST_NAMED = 5, MOST_DENIALS_NAMED = 20 };
 
 /* A line that names no user is its writer's. Of a log file, that is plain only for one install. */
 static bool is_own(const struct install *install, const char *user, bool takes_nameless)
@@ -98,6 +98,19 @@ static void describe_status(const struct context *context, const struct assessme
         diagnostic_add(context->arena, said, DIAGNOSTIC_RECOVERY, "%s", map->recovery);
 }
 
+/* Such as "a, b, c, d, e and 7 more". */
+static const char *some_in_prose(struct arena *arena, struct strings all)
+{
+    struct strings named = {0};
+
+    if (all.count <= MOST_NAMED + 1)
+        return strings_in_prose(arena, &all);
+    for (size_t i = 0; i < MOST_NAMED; i++)
+        strings_add(arena, &named, all.items[i]);
+    strings_add(arena, &named, arena_printf(arena, "%zu more", all.count - MOST_NAMED));
+    return strings_in_prose(arena, &named);
+}
+
 /* Such as "3 times, last at TIME". */
 static const char *how_often(struct arena *arena, size_t count, const char *last_time)
 {
@@ -170,6 +183,11 @@ struct diagnostics evidence_describe(const struct context *context,
     describe_status(context, assessment, finding, &said);
     describe_denials(arena, assessment, true, &said);
     describe_denials(arena, assessment, false, &said);
+    if (assessment->absent_namespaces.count > 0)
+        diagnostic_add(arena, &said, DIAGNOSTIC_NOT_RBAC,
+                       "It was refused in namespaces that do not exist, so nothing is required or "
+                       "granted there: %s. If it still uses them, create them and check again.",
+                       some_in_prose(arena, assessment->absent_namespaces));
     if (assessment->denials.left_out > 0)
         diagnostic_add(arena, &said, DIAGNOSTIC_LOG_UNREAD,
                        "Only %d distinct denials of one account are checked, so %zu were not. Give "
@@ -228,19 +246,14 @@ static void describe_other_users(const struct context *context, struct strings u
 
     strings_sort(&users);
     VEC_EACH (const char *const, user, &users)
-        if (suggestion.accounts.count < MOST_USERS_NAMED && account_of_user(arena, *user, &account))
+        if (suggestion.accounts.count < MOST_NAMED && account_of_user(arena, *user, &account))
             *VEC_PUSH(arena, &suggestion.accounts) = account;
-    if (users.count > MOST_USERS_NAMED + 1) {
-        users.items[MOST_USERS_NAMED] =
-            arena_printf(arena, "%zu more", users.count - MOST_USERS_NAMED);
-        users.count = MOST_USERS_NAMED + 1;
-    }
 
     /* What the flags say of this component does not hold for those. */
     struct check_options plain = {.scope = context->options->scope};
     diagnostic_add(arena, said, DIAGNOSTIC_LOG_OTHER_USERS,
                    "The log also shows refusals of users who were not checked: %s.",
-                   strings_in_prose(arena, &users))
+                   some_in_prose(arena, users))
         ->command = suggestion.accounts.count > 0 ? suggest_check(arena, &plain, suggestion) : NULL;
 }
 

@@ -156,6 +156,19 @@ static void ask_first(struct run *run)
                 &context->options->catalog->harmless, context->options->filter);
 }
 
+static void drop_absent_namespaces(struct run *run)
+{
+    const struct namespace_search *search =
+        namespace_search_start(&run->context, run->assessments, run->count, &run->listings);
+
+    if (!search)
+        return;
+    fetch(run);
+    EACH_ASSESSMENT (each, run)
+        each->requirements =
+            namespace_search_filter(search, &each->requirements, &each->absent_namespaces);
+}
+
 /* Asks and reads what the first answers call for. A pass takes one round trip here. */
 static void follow_up(struct run *run)
 {
@@ -247,6 +260,7 @@ static void gather(struct run *run, struct patch_search *patches)
     derive_needs(run);
     read_logs(run);
     ask_first(run);
+    drop_absent_namespaces(run);
     if (patches)
         patch_search_add_accounts(patches, &run->objects);
     follow_up(run);

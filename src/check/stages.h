@@ -41,6 +41,7 @@ struct assessment {
     struct upgrades upgrades;
     const struct log_request *pod_logs; /* NULL if they were not read */
     struct denials denials;
+    struct strings absent_namespaces; /* in which its logs show refusals */
     const struct review *review;      /* its principal's; NULL if it never acts as that */
     struct requirements requirements; /* its needs, with what its logs add */
     const struct claim_search *claims;
@@ -79,6 +80,16 @@ struct diagnostics evidence_describe(const struct context *context,
 /* What concerns no one install: other users' denials, and the log files as a whole. */
 struct diagnostics evidence_describe_rest(const struct context *context,
                                           const struct assessment *assessments, size_t count);
+
+/* logged_namespaces.c: whether the namespaces that logs name exist. NULL if there is no need. */
+const struct namespace_search *namespace_search_start(const struct context *context,
+                                                      const struct assessment *assessments,
+                                                      size_t count,
+                                                      struct object_listings *listings);
+/* Leaves out what only a log requires in a namespace that is seen to be absent, and names those. */
+struct requirements namespace_search_filter(const struct namespace_search *search,
+                                            const struct requirements *requirements,
+                                            struct strings *absent);
 
 /* questions.c: what to ask. The second round depends on the answers of the first. */
 struct permissions questions_matrix(const struct context *context,

@@ -70,6 +70,32 @@ def test_the_namespace_is_kept_and_the_name_unless_several_were_refused(healthy,
                              rule(["gadgets"], ["get"], GROUP, ["one"])]
 
 
+def test_a_denial_in_a_namespace_that_is_gone_warns_and_the_rest_is_mended(live, log):
+    admin = live(HEALTHY)
+    flag = log(*(denial(HEALTHY.user, "get", "gadgets", GROUP, namespace, "one")
+                 for namespace in ("gone", "default")))
+    found = admin.check(flag).expect(1).autoscaler
+    assert observed(found) == {("get", "gadgets", "default", "one")}
+    assert "there: gone." in found.said("warning", "not-rbac")
+    admin("fix", "--yes", flag, *NAMED).expect(0)
+    admin.check(flag).expect(0)
+
+
+def test_any_controller_has_its_reads_mended_and_its_writes_shown(live, log):
+    admin = live(new("ServiceAccount", "shop", "web"))
+    user = "system:serviceaccount:web:shop"
+    flags = ("--service-account", "web/shop", log(
+        denial(user, "list", "pods", "", "web"), denial(user, "patch", "services", "", "web", "a")))
+    assert '"verbs":["patch"]' in admin("fix", "--yes", "--allow-writes", *flags).expect(1).stderr
+    assert observed(admin.check(*flags).autoscaler) == {("patch", "services", "web", "a")}
+
+
+def test_the_command_that_self_suggests_keeps_the_log(live, log):
+    flag = log(GADGETS)
+    result = live(HEALTHY)("check", "--self", "--as", HEALTHY.user, flag).expect(1)
+    assert flag.split("=")[1] in result.stdout and "--as" not in result.stdout
+
+
 def test_names_that_are_allowed_now_do_not_widen_a_need(drarbac, log):
     install = cluster_autoscaler(rules=[rule(), rule(["gadgets"], ["get"], GROUP, ["one", "two"])])
     flag = log(*(denial(install.user, "get", "gadgets", GROUP, "web", name)
