@@ -32,6 +32,9 @@ needs() {
               python3-pytest has_module pytest
               python3-yaml has_module yaml
               python3-h2 has_module h2
+              python3-jsonschema has_module jsonschema
+              cmark-gfm has_program cmark-gfm
+              npm has_program npm
               tinyproxy-bin has_program tinyproxy
               microsocks has_program microsocks
               zsh has_program zsh
@@ -89,7 +92,7 @@ has_header() { echo "#include <$1>" | "${CC:-cc}" -E -; }
 has_library() { pkg-config --exists "$1"; }
 has_package() { dpkg-query -W -f '${Status}' "$1" | grep ' installed$'; }
 has_module() {
-    "$scripts/find-python.sh" pytest yaml h2 ||
+    "$scripts/find-python.sh" pytest yaml h2 jsonschema ||
         PYTHON=/usr/bin/python3 "$scripts/find-python.sh" "$1"
 }
 

@@ -30,7 +30,8 @@ lint_types() {
 
 lint_workflows() {
     scripts/install-tools.sh actionlint &&
-        "${DRARBAC_TOOLS:-build/tools}/bin/actionlint" .github/workflows/*.yaml
+        "${DRARBAC_TOOLS:-build/tools}/bin/actionlint" .github/workflows/*.yaml \
+            examples/github-workflow.yaml
 }
 
 lint_manual() {

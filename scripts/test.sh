@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh test
 scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm
-python=$(scripts/find-python.sh pytest yaml h2)
+scripts/install-validators.sh
+python=$(scripts/find-python.sh pytest yaml h2 jsonschema)
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" all sanitized
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" sanitized-unit
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" threaded-unit

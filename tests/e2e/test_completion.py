@@ -28,7 +28,7 @@ def user(drarbac, tmp_path):
     ("", ["check", "fix", "requirements", "completion", "version", "help"], 4),
     ("check --all-", ["--all-namespaces", "--all-contexts"], 4),
     ("fix --all-", ["--all-namespaces"], 4),
-    ("check -o ", ["wide", "json", "yaml"], 4),
+    ("check -o ", ["wide", "json", "yaml", "sarif", "junit", "markdown"], 4),
     ("-n web fix -o ", ["yaml", "json", "helm-values"], 4),
     ("fix --dry-run=s", ["server"], 4),
     ("check --context ", CONTEXTS, 4),
