@@ -43,13 +43,13 @@ const char *markdown_code(struct arena *arena, const char *text)
                         longest_fence);
 }
 
-/* A number, a version or an English word. GitHub links "GH-1" to an issue. */
+/* A number, a version or an English word. GitHub makes links of "GH-1" and "www.". */
 static bool is_plain(const char *word)
 {
     if (!word[strspn(word, DIGITS ".")])
         return true;
     return strchr(LETTERS_AND_DIGITS, *word) && !word[strspn(word, LETTERS_AND_DIGITS "'-")] &&
-           strncasecmp(word, "gh-", 3) != 0;
+           strncasecmp(word, "gh-", 3) != 0 && strcasecmp(word, "www") != 0;
 }
 
 const char *markdown_prose(struct arena *arena, const char *text)

@@ -1,11 +1,17 @@
 """The manifests in examples/, on the real server. No pod runs: their arguments run here."""
 import pytest
+import yaml
 
-from harness.objects import cluster_autoscaler, grant, karpenter, new, rule, workload
+from harness.cluster_api import SCALABLE, cluster_api_served, node_group, scaler
+from harness.objects import binding, cluster_autoscaler, grant, granted_by, karpenter, new, rule
 from harness.plugin import EXAMPLES, example
+from harness.programs import FIXTURES
+from harness.withholding import withhold
 
 STRICTLY = ["--validate=strict", "--warnings-as-errors"]
 USER = "system:serviceaccount:drarbac:drarbac"
+LEASES = "leases.coordination.k8s.io"
+TAKEN = withhold(cluster_autoscaler(namespace="taken", rules=[rule()]), f"get {LEASES}")
 
 
 def as_account(drarbac, cluster, namespace, name):
@@ -22,32 +28,63 @@ def checker(drarbac, cluster):
     return as_account(drarbac, cluster, "drarbac", "drarbac")
 
 
-def varied_installs():
-    """Enough to make a check send every kind of request that it has."""
+def varied_installs(live):
+    """Enough to make a check send every kind of request, but those for Cluster API."""
     by_configmap = karpenter(kind="StatefulSet", env=[], envFrom=[{"configMapRef": {"name": "s"}}])
     by_role = cluster_autoscaler(namespace="by-role", kind="DaemonSet")
-    return [cluster_autoscaler(namespace="passing", rules=[rule()]), by_configmap, by_role,
-            new("ConfigMap", "s", by_configmap.namespace, data={"IGNORE_DRA_REQUESTS": "false"}),
-            grant("local", [rule()], by_role.subject, by_role.namespace),
-            [workload(f"web-{number}", "a", "registry.example/web:1") for number in range(610)]]
+    patched = withhold(cluster_autoscaler(namespace="patched", rules=[rule()]), f"get {LEASES}")
+    admin = live(patched)
+    admin("fix", "--yes", "--service-account", patched.id).expect(0)
+    return live(withhold(patched, f"update {LEASES}"), by_configmap, by_role,
+                withhold(cluster_autoscaler(namespace="new", rules=[rule()]), f"create {LEASES}"),
+                new("ConfigMap", "s", by_configmap.namespace,
+                    data={"IGNORE_DRA_REQUESTS": "false"}),
+                grant("local", [rule()], by_role.subject, by_role.namespace),
+                # Someone else's bindings, under the names that patches would take.
+                binding(by_role.patch_name, "view", []),
+                TAKEN, binding(TAKEN.patch_name, "view", [], "kube-system"))
 
 
-def test_the_role_gives_the_full_report_and_grants_nothing_unused(checker, live, cluster):
-    admin = live(varied_installs())
-    with cluster.audit() as events:
-        report = checker.check().expect(1)
-    assert len(report.autoscalers) == 3
-    assert report.json == admin.check().json
+def reports(run):
+    """A patch holds a Role only for an account that is named."""
+    yield run.check().json
+    yield run.check("--service-account", TAKEN.id).json
 
-    used = {(event["verb"], event["objectRef"]["resource"]) for event in events
-            if event["user"]["username"] == USER and "objectRef" in event}
-    # Only a kind with many objects is fetched by name, and all three are searched alike.
-    if ("get", "deployments") in used:
-        used |= {("get", "daemonsets"), ("get", "statefulsets")}
+
+@pytest.mark.once
+def test_the_role_gives_the_full_report_and_needs_all_that_it_grants(checker, live, cluster):
     [role] = example("role.yaml")
-    assert used - {("create", "selfsubjectaccessreviews")} == {
-        (verb, resource) for each in role["rules"]
-        for verb in each["verbs"] for resource in each["resources"]}
+    granted = granted_by([role])
+    admin = varied_installs(live)
+    with cluster_api_served(cluster) as cluster_api:
+        cluster_api.apply(scaler(), [node_group(kind=kind) for kind in SCALABLE])
+        full = list(reports(admin))
+        with cluster.audit() as events:
+            assert list(reports(checker)) == full
+        assert len(full[0]["clusters"][0]["autoscalers"]) == 6
+        assert granted == {
+            (event["objectRef"].get("apiGroup", ""), event["objectRef"]["resource"], event["verb"])
+            for event in events if event["user"]["username"] == USER and "objectRef" in event
+            and event["objectRef"]["resource"] != "selfsubjectaccessreviews"}
+
+        def does_without(permission):
+            cluster.apply({**role, "rules": [
+                rule([resource], [verb], group)
+                for group, resource, verb in sorted(granted - {permission})]})
+            return all(mine == admins for mine, admins in zip(reports(checker), full))
+        assert [each for each in sorted(granted) if does_without(each)] == []
+        assert does_without(None)
+        cluster_api.reset()
+
+
+def test_the_role_of_the_first_release_still_gets_verdicts(checker, live, cluster):
+    admin = varied_installs(live)
+    cluster.apply(yaml.safe_load((FIXTURES / "released" / "role.yaml").read_text()))
+    verdicts, full = ({found["workload"]["namespace"]: found["verdict"]
+                       for found in run.check().autoscalers} for run in (checker, admin))
+    assert set(full.values()) == {"gaps"}
+    # It cannot see that the lease is absent, so that only warns.
+    assert verdicts == {**full, "new": "ok"}
 
 
 def test_the_cronjob_fails_on_a_gap(checker, cluster):

@@ -10,13 +10,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures"
+TOOLS = Path(os.environ.get("DRARBAC_TOOLS", ROOT / "build" / "tools"))
 BINARY = Path(os.environ.get("DRARBAC_BINARY", ROOT / "build" / "kubectl-drarbac")).resolve()
 
 
 def tool(name):
     """The path of a program, preferring what scripts/install-tools.sh chose."""
-    folders = [os.environ.get("DRARBAC_TOOLS", ROOT / "build" / "tools") / Path("bin"),
-               os.environ.get("KUBEBUILDER_ASSETS"), os.environ.get("PATH")]
+    folders = [TOOLS / "bin", os.environ.get("KUBEBUILDER_ASSETS"), os.environ.get("PATH")]
     path = shutil.which(name, path=os.pathsep.join(str(folder) for folder in folders if folder))
     if not path:
         raise RuntimeError(f"{name} is not installed; `make test` installs it")
