@@ -12,7 +12,7 @@ from harness.objects import (DRA, THE_THREE, account_subject, binding, flatten, 
 from harness.programs import wait_for
 from harness.questions import Question, asker, decisions
 
-QUESTIONS = int(os.environ.get("DRARBAC_QUESTIONS", 1200))
+QUESTIONS = int(os.environ.get("DRARBAC_QUESTIONS", 2400))
 SEED = int(os.environ.get("DRARBAC_SEED", 1))
 
 ACCOUNTS = [(namespace, name) for namespace in ("a", "a-b") for name in ("c", "b-c", "d")]
@@ -157,6 +157,8 @@ def test_the_local_evaluator_agrees_with_the_server(drarbac):
                                 world.questions)
             assert decided.keys() == set(ACCOUNTS)
             for account in ACCOUNTS:
+                drawn = set(world.questions)
+                assert len(drawn & decided[account].keys()) > len(drawn) / 2
                 for question, decision in decided[account].items():
                     is_allowed = server_allows(cluster.api, account, question)
                     asked.update(sorts_of(question))
