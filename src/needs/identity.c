@@ -19,7 +19,8 @@ static const char *main_set_by(struct arena *arena, const struct program *progra
     struct strings in_config = config_values(arena, &launch->config, component->identity_config);
     const char *flag = first_flag(arena, launch, &component->identity_flags);
 
-    if (flag)
+    /* kube-scheduler ignores --kubeconfig once it has a --config file. */
+    if (flag && !(component->identity_config && launch->config.document))
         return flag;
     VEC_EACH (const char *const, name, &component->identity_variables)
         if (!text_is_empty(environment_get_certain(arena, &launch->environment, *name).text))

@@ -155,6 +155,12 @@ def test_the_control_planes_own_scheduler_is_left_alone(either, sign):
     assert check.check("--service-account", own.id).autoscaler["component"] == "kube-scheduler"
 
 
+def test_a_config_file_overrules_the_kubeconfig_flag(drarbac):
+    placer = second_scheduler(without=THE_THREE, args=["--kubeconfig=/etc/own.conf"])
+    config = mount_config(placer, "config", {"profiles": [{"schedulerName": "second"}]})
+    assert drarbac.reading(placer, config).check(ALL).autoscaler.missing == set(THE_THREE)
+
+
 def pod(scheduler, claim):
     claims = {"resourceClaims": [{"name": "device", "resourceClaimName": "gpu"}]} if claim else {}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "job", "namespace": "batch"},
