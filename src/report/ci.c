@@ -79,7 +79,7 @@ const char *ci_label(const struct diagnostic *diagnostic)
         [DIAGNOSTIC_KIND_UNKNOWN] = "Unknown", [DIAGNOSTIC_KIND_BLOCKER] = "Blocked",
         [DIAGNOSTIC_KIND_EFFECT] = "Effect",   [DIAGNOSTIC_KIND_EVIDENCE] = "Evidence",
         [DIAGNOSTIC_KIND_CAUSE] = "Cause",     [DIAGNOSTIC_KIND_OWNER] = "Owner",
-        [DIAGNOSTIC_KIND_WARNING] = "Warning", [DIAGNOSTIC_KIND_HEADS_UP] = "Later",
+        [DIAGNOSTIC_KIND_WARNING] = "Warning", [DIAGNOSTIC_KIND_HEADS_UP] = "Heads-up",
         [DIAGNOSTIC_KIND_NOTE] = "Note",
     };
     return tells_of_missing(diagnostic) ? "Missing" : labels[diagnostic_kind(diagnostic)];
