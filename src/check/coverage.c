@@ -82,7 +82,10 @@ static void note_no_workload(struct arena *arena, const struct assessment *asses
     else if (!assessment->program.flags_known)
         diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
                        "No workload was read, so its flags are not known, and what depends on them "
-                       "only warns. Give them after --. If DRA is on, add --enable-dra.");
+                       "only warns. Give them after --.%s",
+                       component_switch(assessment->install->component, DRA_SWITCH)
+                           ? " If DRA is on, add --enable-dra."
+                           : "");
     else
         diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
                        "No workload was read, so it is judged by the flags after --.");
