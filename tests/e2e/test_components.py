@@ -84,9 +84,9 @@ def test_no_write_is_called_unneeded_but_an_autoscalers(drarbac, image):
     writes = [rule(["*"], ["*"])]
     scaler = cluster_autoscaler(namespace="batch", rules=writes)
     other = second_scheduler(image=image, rules=writes)
-    assert "unneeded" in drarbac.reading(scaler)("check").expect(0).stdout
-    assert "unneeded" not in drarbac.reading(other)(
-        "check", "--service-account", other.id).expect(0).stdout
+    assert "unneeded-write" in drarbac.reading(scaler).check().autoscaler.codes("note")
+    found = drarbac.reading(other).check("--service-account", other.id).expect(0).autoscaler
+    assert "unneeded-write" not in found.codes("note")
 
 
 def test_nor_where_an_autoscaler_shares_a_schedulers_account(drarbac):
@@ -95,7 +95,7 @@ def test_nor_where_an_autoscaler_shares_a_schedulers_account(drarbac):
     placer.pod["serviceAccountName"] = scaler.name
     files = drarbac.reading(scaler, placer.workload)
     for flags in ([ALL], []):
-        assert "unneeded" not in files("check", *flags).stdout
+        assert "unneeded-write" not in files.check(*flags).autoscalers[0].codes("note")
 
 
 def volcano(version, gate="", key=None, rules=()):
@@ -236,7 +236,7 @@ def test_a_pass_says_that_only_dra_is_covered(drarbac, image):
     files = drarbac.reading(program(image, [rule(["*"], ["*"]), *rules_for(NODE)]))
     found = files.check(ALL, "--fail-on=warning").expect(0).autoscaler
     assert found["coverage"] == "partial" and "Nothing else was checked" in found.said("note")
-    assert found["coverageLimit"] == "DRA only"
+    assert "DRA only" in files("check", ALL).stdout.split("Account")[0]
 
 
 def variable(name, value):
@@ -293,6 +293,7 @@ def test_any_account_can_be_checked_as_a_driver_and_mended(live):
     flags = ("--component=dra-driver", "--service-account=batch/main", ON_1_36)
     found = admin.check(*flags).expect(1).autoscaler
     assert (gaps(found), warned(found)) == (PLUGIN, NODE)
+    assert "--enable-dra" not in found.said("note")
     assert granted_by(admin.patch(*flags, "--allow-writes")) == PLUGIN | NODE
     admin("fix", "--yes", "--allow-writes", *flags).expect(0)
     admin.check(*flags).expect(0)
