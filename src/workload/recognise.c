@@ -125,7 +125,7 @@ const cJSON *workload_suspect(const struct component *component, const cJSON *wo
 
     if (component->type != COMPONENT_AUTOSCALER ||
         !strstr(text_or(object_name(workload), ""), component->name) ||
-        !is_labelled_as(component, workload))
+        !is_labelled_as(component, workload) || workload_is_excluded(component, workload))
         return NULL;
     cJSON_ArrayForEach (container, containers) {
         const char *image = text_base_name(text_or(json_string(container, "image"), ""));

@@ -1,4 +1,6 @@
 """Which workloads are autoscalers, which account each runs as, and how the search is narrowed."""
+import shlex
+
 import pytest
 
 from harness.objects import (THE_THREE, cluster_autoscaler, grant, karpenter, new, rule, workload)
@@ -58,6 +60,47 @@ def test_the_executable_gives_away_a_renamed_image_behind_a_sidecar(either):
     found = either(install).check().autoscaler
     assert (found["component"], found["version"], found.missing) == (CA, None, set(THE_THREE))
     assert "version" in found.codes("note")
+
+
+def labelled(item, app, container):
+    item["spec"]["template"]["metadata"]["labels"]["app.kubernetes.io/name"] = app
+    item["spec"]["template"]["spec"]["containers"][0]["name"] = container
+    return item
+
+
+@pytest.mark.parametrize("build, component, container", [
+    (cluster_autoscaler, CA, "aws-cluster-autoscaler"), (karpenter, KARPENTER, "controller")])
+def test_an_autoscaler_in_all_but_its_image_is_unknown(either, build, component, container):
+    install = build(name=f"prod-{component}", image="registry.example/build:7", command=[])
+    labelled(install.workload, component, container)
+    run = either(install, cluster_autoscaler(name="healthy", rules=[rule()]))
+    result = run.check("--ignore-not-found").expect(2)
+    [remark] = result.cluster.remarks("unknown", "unrecognised-workload")
+    words = shlex.split(remark["command"])
+    advice = [word for flag in ("--service-account", "--component")
+              for word in words[words.index(flag):][:2]]
+    found = run.check(*advice).expect(1).autoscaler
+    assert (found["workload"]["name"], found["version"], found.missing) == (
+        install.name, None, set(THE_THREE))
+
+
+def test_other_software_under_an_autoscalers_name_and_labels_changes_nothing(either):
+    images = {CA: [*LOOK_ALIKES.values(), "cluster-autoscaler-exporter:1"],
+              KARPENTER: ["karpenter-exporter:1", "pause-amd64:3.1"]}
+    others = [labelled(workload(f"{app}-{index}", "other", f"registry.example/{image}"), app, app)
+              for app in images for index, image in enumerate(images[app])]
+    spare = labelled(workload(f"{CA}-spare", "other", "registry.example/busybox:1"), CA, "sleep")
+    result = either(others, spare, cluster_autoscaler(rules=[rule()])).check().expect(0)
+    assert names(result) == {CA}
+
+
+def test_a_catalog_file_can_say_that_an_image_is_other_software(drarbac, tmp_path):
+    catalog = tmp_path / "catalog.yaml"
+    catalog.write_text("{apiVersion: drarbac/v1, kind: Catalog, "
+                       f"components: [{{name: {CA}, notImages: [build]}}]}}")
+    files = drarbac.reading(labelled(workload(CA, "other", "registry.example/build:7"), CA, CA))
+    files.check("--ignore-not-found").expect(2)
+    files.check("--ignore-not-found", "--catalog", catalog).expect(0)
 
 
 @pytest.mark.parametrize("field, account", [("serviceAccount", CA), (None, "default")])

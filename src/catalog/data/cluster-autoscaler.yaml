@@ -8,6 +8,9 @@ components:
   newest: 1.37
   followsKubernetes: true
   executables: [cluster-autoscaler]
+  # Charts of these are often installed under its name and labels.
+  notImages: ["*cluster-proportional-*", "vpa-*", addon-resizer, "keda*", "*-exporter", "*-operator",
+    "*-overprovisioner"]
   containerNames: [autoscaler]
   searchWords: [autoscaler]
   imageSuffixes: [amd64, arm64, ppc64le, s390x, fips, rhel8, rhel9, alicloud, aws, azure,
