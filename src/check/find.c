@@ -18,7 +18,7 @@ struct finder {
 };
 
 /* A workload as the source shows it: valid only during the visit. */
-struct sighting {
+struct candidate {
     enum kind kind;
     const cJSON *object;
     struct location location;
@@ -53,10 +53,10 @@ static struct principal *principal_of(struct finder *finder, struct account acco
     return principal;
 }
 
-static const char *sighting_text(struct arena *arena, const struct sighting *sighting)
+static const char *candidate_text(struct arena *arena, const struct candidate *candidate)
 {
-    return arena_printf(arena, "%s %s/%s", kind_info(sighting->kind)->name,
-                        sighting->account.namespace, object_name(sighting->object));
+    return arena_printf(arena, "%s %s/%s", kind_info(candidate->kind)->name,
+                        candidate->account.namespace, object_name(candidate->object));
 }
 
 static int index_of(const cJSON *list, const cJSON *item)
@@ -68,10 +68,10 @@ static int index_of(const cJSON *list, const cJSON *item)
 }
 
 /* A source may show a workload twice. */
-static bool is_first_sight(struct finder *finder, const struct sighting *sighting,
-                           const struct component *component, int container_index)
+static bool is_new(struct finder *finder, const struct candidate *candidate,
+                   const struct component *component, int container_index)
 {
-    char *key = arena_printf(finder->arena, "%s %d %s", sighting_text(finder->arena, sighting),
+    char *key = arena_printf(finder->arena, "%s %d %s", candidate_text(finder->arena, candidate),
                              container_index, component->name);
     if (map_get(&finder->seen, key))
         return false;
@@ -79,32 +79,32 @@ static bool is_first_sight(struct finder *finder, const struct sighting *sightin
     return true;
 }
 
-static void add_install(struct finder *finder, const struct sighting *sighting,
+static void add_install(struct finder *finder, const struct candidate *candidate,
                         const struct component *component, const cJSON *container)
 {
     struct arena *arena = finder->arena;
-    int index = index_of(object_containers(sighting->object), container);
+    int index = index_of(object_containers(candidate->object), container);
 
-    if (finder->failed || !is_first_sight(finder, sighting, component, index))
+    if (finder->failed || !is_new(finder, candidate, component, index))
         return;
     /* In files, a name may be a placeholder that something fills in later. */
-    bool valid = account_is_valid(sighting->account) || sighting->location.file;
+    bool valid = account_is_valid(candidate->account) || candidate->location.file;
     if (!valid)
         error_set(&finder->error, "\"%s\" is no valid service account",
-                  account_text(arena, sighting->account));
+                  account_text(arena, candidate->account));
     if (!valid || container_fault(container, &finder->error)) {
-        error_prefix(&finder->error, "%s", sighting_text(arena, sighting));
+        error_prefix(&finder->error, "%s", candidate_text(arena, candidate));
         finder->failed = true;
         return;
     }
 
-    const cJSON *copy = json_copy(arena, sighting->object);
+    const cJSON *copy = json_copy(arena, candidate->object);
     struct account account = workload_account(copy);
     container = cJSON_GetArrayItem(object_containers(copy), index);
     struct install install = {
         .component = component,
-        .workload = {sighting->kind, account.namespace, object_name(copy), copy, container,
-                     sighting->location},
+        .workload = {candidate->kind, account.namespace, object_name(copy), copy, container,
+                     candidate->location},
         .principal = principal_of(finder, account),
     };
     if (container_runs(component, object_containers(copy), container))
@@ -113,30 +113,30 @@ static void add_install(struct finder *finder, const struct sighting *sighting,
     start_add_lookups(arena, &install, finder->lookups);
 }
 
-static void take_suspect(struct finder *finder, const struct sighting *sighting,
-                         const struct component *component, const cJSON *container)
+static void take_unrecognised(struct finder *finder, const struct candidate *candidate,
+                              const struct component *component, const cJSON *container)
 {
     struct arena *arena = finder->arena;
     struct suggestion suggestion = {.component = component};
 
     /* The user has said what it is. */
-    if (sighting->named && finder->options->component) {
-        add_install(finder, sighting, component, container);
+    if (candidate->named && finder->options->component) {
+        add_install(finder, candidate, component, container);
         return;
     }
-    *VEC_PUSH(arena, &suggestion.accounts) = sighting->account;
+    *VEC_PUSH(arena, &suggestion.accounts) = candidate->account;
     struct diagnostic *diagnostic = diagnostic_add(
         arena, &finder->found.diagnostics, DIAGNOSTIC_UNRECOGNISED_WORKLOAD,
         "%s is named and labelled as %s, but its image %s is not one that the catalog knows, so it "
         "was not checked. If it is that, say so as below. If not, list its image under notImages "
         "with --catalog.",
-        sighting_text(arena, sighting), component->name,
+        candidate_text(arena, candidate), component->name,
         text_or(json_string(container, "image"), "(none)"));
     diagnostic->command = suggest_check(arena, finder->options, suggestion);
-    diagnostic->location = sighting->location;
+    diagnostic->location = candidate->location;
 }
 
-static void take_unselected(struct finder *finder, const struct sighting *sighting,
+static void take_unselected(struct finder *finder, const struct candidate *candidate,
                             const struct component *component, const cJSON *container)
 {
     struct arena scratch = {0};
@@ -149,30 +149,30 @@ static void take_unselected(struct finder *finder, const struct sighting *sighti
         strings_add_once(finder->arena, &finder->found.other_components, component->name);
     if (component->type != COMPONENT_AUTOSCALER)
         map_put(finder->arena, &finder->found.shared_accounts,
-                account_text(finder->arena, sighting->account), &finder->found);
+                account_text(finder->arena, candidate->account), &finder->found);
     arena_free(&scratch);
 }
 
-static void match_component(struct finder *finder, const struct sighting *sighting,
+static void match_component(struct finder *finder, const struct candidate *candidate,
                             const struct component *component)
 {
     const struct check_options *options = finder->options;
-    const cJSON *containers = object_containers(sighting->object);
+    const cJSON *containers = object_containers(candidate->object);
     const cJSON *container;
-    bool selected = check_selects(options, component) || (sighting->named && !options->component);
+    bool selected = check_selects(options, component) || (candidate->named && !options->component);
 
     cJSON_ArrayForEach (container, containers) {
         if (!container_runs(component, containers, container) ||
-            (!sighting->named && workload_is_excluded(component, sighting->object)))
+            (!candidate->named && workload_is_excluded(component, candidate->object)))
             continue;
         if (selected)
-            add_install(finder, sighting, component, container);
+            add_install(finder, candidate, component, container);
         else
-            take_unselected(finder, sighting, component, container);
+            take_unselected(finder, candidate, component, container);
     }
-    container = selected ? workload_suspect(component, sighting->object) : NULL;
+    container = selected ? workload_suspect(component, candidate->object) : NULL;
     if (container)
-        take_suspect(finder, sighting, component, container);
+        take_unrecognised(finder, candidate, component, container);
 }
 
 static void visit_workload(void *context, enum kind kind, const cJSON *workload,
@@ -180,13 +180,13 @@ static void visit_workload(void *context, enum kind kind, const cJSON *workload,
 {
     struct finder *finder = context;
     const struct check_options *options = finder->options;
-    struct sighting sighting = {kind, workload, location, workload_account(workload), false};
+    struct candidate candidate = {kind, workload, location, workload_account(workload), false};
 
-    sighting.named = accounts_have(&options->accounts, sighting.account);
-    if (options->accounts.count > 0 && !sighting.named)
+    candidate.named = accounts_have(&options->accounts, candidate.account);
+    if (options->accounts.count > 0 && !candidate.named)
         return;
     VEC_EACH (const struct component, component, &options->catalog->components)
-        match_component(finder, &sighting, component);
+        match_component(finder, &candidate, component);
 }
 
 struct search finder_search(struct finder *finder)
@@ -248,44 +248,6 @@ static void add_caller(struct finder *finder, const char *user)
     add_bare(finder, principal);
 }
 
-/* Whether all the installs are of one named component, as a flag that names none takes it. */
-static bool check_one_component(struct finder *finder, const char *flag, const char *advice)
-{
-    const struct inventory *found = &finder->found;
-    struct strings names = {0};
-
-    VEC_EACH (const struct install, install, &found->installs) {
-        if (install->component->name && install->component == found->installs.items[0].component)
-            continue;
-        VEC_EACH (const struct component, component, &finder->options->catalog->components)
-            if (check_selects(finder->options, component))
-                strings_add(finder->arena, &names, component->name);
-        error_set(&finder->error, "%s does not say which component it is for", flag);
-        return FAIL_HINT(&finder->error, "%sadd --component, naming %s", advice,
-                         strings_join(finder->arena, &names, " or "));
-    }
-    return true;
-}
-
-static bool apply_target(struct finder *finder, struct target target)
-{
-    struct arena *arena = finder->arena;
-    const char *version = version_text(arena, target.version);
-
-    if (!target.component &&
-        !check_one_component(finder, arena_printf(arena, "--target-version %s", version),
-                             arena_printf(arena, "write COMPONENT=%s or ", version)))
-        return false;
-    VEC_EACH (struct install, install, &finder->found.installs) {
-        if (target.component && install->component != target.component)
-            continue;
-        if (!target_check(arena, install->component, target.version, &finder->error))
-            return false;
-        install->target = target.version;
-    }
-    return true;
-}
-
 bool finder_finish(struct finder *finder, const struct search *search, const char *caller,
                    struct inventory *inventory, struct error *error)
 {
@@ -305,10 +267,7 @@ bool finder_finish(struct finder *finder, const struct search *search, const cha
     VEC_EACH (const struct account, account, &options->accounts)
         if (!map_get(&found->principal_index, account_text(finder->arena, *account)))
             add_bare(finder, principal_of(finder, *account));
-    VEC_EACH (const struct target, target, &options->targets)
-        valid = valid && apply_target(finder, *target);
-    if (valid && options->program_flags.count > 0)
-        valid = check_one_component(finder, "what follows --", "");
+    valid = valid && targets_apply(finder->arena, options, found, &finder->error);
 
     if (valid)
         *inventory = *found;

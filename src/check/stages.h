@@ -57,6 +57,10 @@ struct search finder_search(struct finder *finder);
 MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search,
                               const char *caller, struct inventory *inventory, struct error *error);
 
+/* targets.c: sets each install's target. Fails if a flag does not say which component it is for. */
+MUST_CHECK bool targets_apply(struct arena *arena, const struct check_options *options,
+                              struct inventory *inventory, struct error *error);
+
 /* start.c: how an install is started. Each step needs the lookups of the one before. */
 void start_add_lookups(struct arena *arena, const struct install *install, struct lookups *lookups);
 /* Gives the launch without its config file, and adds the lookups for that. */
