@@ -175,11 +175,14 @@ struct needs needs_derive(struct arena *arena, const struct program *program,
     struct needs needs = {0};
 
     VEC_EACH (const struct need, need, &component->needs) {
+        const struct side *side = component_side(component, need->side);
         const struct switch_state *open;
         if (!is_in_play(&derivation, need) ||
             switch_states_decide(states, need, &open) == STATE_OFF ||
-            identity_set_by(arena, program, states, component_side(component, need->side)))
+            identity_set_by(arena, program, states, side))
             continue;
+        if (!open)
+            open = identity_open_switch(arena, program, states, side);
 
         struct expansion expansion = prepare(&derivation, need, open);
         expansion.groups = groups;

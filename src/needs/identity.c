@@ -2,6 +2,8 @@
 
 /* Any value makes a check leave those requests out. */
 #define ELSEWHERE "elsewhere"
+/* For the user to fill in. Leaving the flag out would check its default. */
+#define UNREADABLE "ITS_VALUE"
 
 static const char *first_flag(struct arena *arena, const struct launch *launch,
                               const struct strings *names)
@@ -39,7 +41,19 @@ const char *identity_set_by(struct arena *arena, const struct program *program,
 
     if (flag)
         return flag;
-    return own && own->state == STATE_ON ? NULL : main_set_by(arena, program);
+    return own && own->state != STATE_OFF ? NULL : main_set_by(arena, program);
+}
+
+const struct switch_state *identity_open_switch(struct arena *arena, const struct program *program,
+                                                const struct switch_states *states,
+                                                const struct side *side)
+{
+    const struct switch_state *own = side ? switch_states_find(states, side->own_when) : NULL;
+
+    if (!own || own->state != STATE_UNKNOWN ||
+        first_flag(arena, program->launch, &side->identity_flags))
+        return NULL;
+    return main_set_by(arena, program) ? own : NULL;
 }
 
 static bool is_active(const struct switch_states *states, const struct side *side)
@@ -68,6 +82,11 @@ static bool decides_needs(const struct component *component, const char *flag)
     return text_equal(component->gates_flag, flag);
 }
 
+static const char *shown(struct value value)
+{
+    return value_unseen(value) ? UNREADABLE : value.text;
+}
+
 static void add_flag(struct arena *arena, struct strings *words, const char *name,
                      const char *value)
 {
@@ -79,9 +98,9 @@ static void add_flag(struct arena *arena, struct strings *words, const char *nam
 static void add_variable(struct arena *arena, struct strings *words, const char *name,
                          struct value value)
 {
-    if (name && value.text && !value_unseen(value))
+    if (name && value.text)
         strings_add_once(arena, words,
-                         arena_printf(arena, "%s=%s", name, text_shell_quote(arena, value.text)));
+                         arena_printf(arena, "%s=%s", name, text_shell_quote(arena, shown(value))));
 }
 
 static struct strings variables_of(struct arena *arena, const struct program *program)
@@ -92,18 +111,19 @@ static struct strings variables_of(struct arena *arena, const struct program *pr
 
     if (component->gates_env)
         add_variable(arena, &words, component->gates_env,
-                     environment_get(arena, environment, component->gates_env));
+                     environment_get_certain(arena, environment, component->gates_env));
     VEC_EACH (const struct catalog_switch, which, &component->switches)
         if (which->env && which->values.count == 0 && !switch_is_dra(which))
             add_variable(arena, &words, which->env,
-                         environment_get(arena, environment, which->env));
+                         environment_get_certain(arena, environment, which->env));
     VEC_EACH (const struct parameter, parameter, &component->parameters) {
         struct parameter_value value =
             program_parameter(arena, program, arena_printf(arena, "$(%s)", parameter->name));
         /* A caller who is no service account has no namespace for a default to follow. */
         bool follows_pod = parameter->flag && parameter_reference(arena, parameter->fallback);
         if (value.chosen || follows_pod)
-            add_variable(arena, &words, parameter->env, value_known(value.text));
+            add_variable(arena, &words, parameter->env,
+                         value_known(text_or(value.text, value.unseen ? UNREADABLE : NULL)));
     }
     return words;
 }
@@ -117,13 +137,13 @@ static struct other_identity describe(struct arena *arena, const struct program 
         .set_by = set_by, .is_sole = is_main, .variables = variables_of(arena, program)};
 
     VEC_EACH (const struct flag, flag, &program->launch->flags)
-        if (flag->name && decides_needs(component, flag->name) && !value_unseen(flag->value))
-            add_flag(arena, &identity.flags, flag->name, flag->value.text);
+        if (flag->name && decides_needs(component, flag->name))
+            add_flag(arena, &identity.flags, flag->name, shown(flag->value));
     if (!is_main && component->identity_flags.count > 0)
         add_flag(arena, &identity.flags, component->identity_flags.items[0], ELSEWHERE);
     VEC_EACH (const struct side, side, &component->sides) {
         const struct catalog_switch *own = component_switch(component, side->own_when);
-        if (!is_active(states, side))
+        if (!is_active(states, side) || identity_open_switch(arena, program, states, side))
             continue;
         if (!text_equal(identity_set_by(arena, program, states, side), set_by)) {
             identity.is_sole = false;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_SIZE_ANNOTATION "/cluster-api-autoscaler-node-group-max-size"
+#define CLUSTER_NAME_LABEL "cluster.x-k8s.io/cluster-name"
 
 struct kind_search {
     struct node_group_search *search;
@@ -32,7 +33,9 @@ static bool passes_pair(struct arena *arena, const cJSON *object, struct value p
     if (text_equal(key, "namespace"))
         return !*value || text_equal(object_namespace(object), value);
     if (text_equal(key, "clusterName"))
-        return !*value || text_equal(json_string(object, "spec.clusterName"), value);
+        return !*value || text_equal(text_or(json_string(object, "spec.clusterName"),
+                                             object_label(object, CLUSTER_NAME_LABEL)),
+                                     value);
     return text_equal(object_label(object, key), value);
 }
 
@@ -78,6 +81,11 @@ static struct resource template_of(struct arena *arena, const cJSON *object)
     return (struct resource){arena_strdup(arena, group), name, ""};
 }
 
+static bool has_placeholder(struct arena *arena, const char *text)
+{
+    return value_unseen(value_mark_placeholders(arena, value_known(text))) != NULL;
+}
+
 static void visit(void *context, const cJSON *object)
 {
     const struct kind_search *kind = context;
@@ -89,9 +97,15 @@ static void visit(void *context, const cJSON *object)
         !object_namespace(object) || is_owned_by_deployment(object) ||
         !is_discovered(search, object))
         return;
+
+    struct resource template = template_of(arena, object);
+    if (has_placeholder(arena, template.group) || has_placeholder(arena, template.name)) {
+        search->found.problem = "a placeholder stands for the kind of a machine template";
+        template.name = NULL;
+    }
     *VEC_PUSH(arena, &search->found.groups) = (struct node_group){
         kind->listing.resource.name, arena_strdup(arena, object_namespace(object)),
-        arena_strdup(arena, object_name(object)), template_of(arena, object)};
+        arena_strdup(arena, object_name(object)), template};
 }
 
 static const struct need *active_need(struct arena *arena, const struct program *program,

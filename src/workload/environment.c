@@ -1,5 +1,7 @@
 #include "drarbac/workload/environment.h"
 
+#include "drarbac/workload/recognise.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -81,6 +83,8 @@ static const char *from_field(const struct builder *builder, const char *path)
 
     if (text_equal(path, "metadata.namespace"))
         return builder->namespace;
+    if (text_equal(path, "spec.serviceAccountName"))
+        return workload_account(builder->workload).name;
     if (parts.count == 3 && text_equal(parts.items[0], "metadata.labels["))
         return text_or(object_label(template, parts.items[1]), "");
     if (parts.count == 3 && text_equal(parts.items[0], "metadata.annotations["))
@@ -146,7 +150,8 @@ void environment_set(struct arena *arena, struct environment *environment, const
     *VEC_PUSH(arena, &environment->definitions) = (struct definition){.name = name, .value = value};
 }
 
-void environment_hide_all(struct arena *arena, struct environment *environment, const char *origin)
+void environment_set_all_unreadable(struct arena *arena, struct environment *environment,
+                                    const char *origin)
 {
     *VEC_PUSH(arena, &environment->definitions) =
         (struct definition){.prefix = "", .value = value_unreadable(arena, origin)};
@@ -176,14 +181,14 @@ static bool defines(const struct definition *definition, const char *name, bool 
 static struct value get(struct arena *arena, const struct environment *environment,
                         const char *name, bool certain)
 {
+    const char *unset_from = certain ? NULL : environment->unset_from;
     struct value value;
 
     for (const struct environment *layer = environment; layer; layer = layer->under)
         for (size_t i = layer->definitions.count; i-- > 0;)
             if (defines(&layer->definitions.items[i], name, certain, &value))
                 return value;
-    return environment->unset_from && !certain ? value_unreadable(arena, environment->unset_from)
-                                               : (struct value){0};
+    return unset_from ? value_unreadable(arena, unset_from) : (struct value){0};
 }
 
 struct value environment_get(struct arena *arena, const struct environment *environment,

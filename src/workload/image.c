@@ -1,5 +1,7 @@
 #include "drarbac/workload/image.h"
 
+#include "drarbac/workload/value.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +31,8 @@ static void split_reference(const char *image, struct reference *parts)
     char *slash = strchr(parts->text, '/');
     if (slash && strcspn(parts->text, ".:") < (size_t)(slash - parts->text))
         parts->path = slash + 1;
-    char *colon = strchr(parts->path, ':');
+    char *name = strrchr(parts->path, '/');
+    char *colon = strchr(name ? name : parts->path, ':');
     if (colon) {
         *colon = '\0';
         parts->tag = colon + 1;
@@ -122,7 +125,8 @@ struct release image_release(struct arena *arena, const struct component *compon
     struct release release = {.vendor = image_vendor(component, image)};
     struct reference parts;
     split_reference(image, &parts);
-    struct version tag = version_parse(parts.tag);
+    bool is_filled_in = !value_unseen(value_mark_placeholders(arena, value_known(parts.tag)));
+    struct version tag = is_filled_in ? version_parse(parts.tag) : (struct version){0};
 
     if (!release.vendor && component->vendors.count > 0)
         release.vendor = &component->vendors.items[0];

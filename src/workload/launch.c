@@ -66,7 +66,7 @@ static struct program unreadable_program(struct arena *arena, const char *origin
 {
     program.arguments = (struct value_list){0};
     program.environment = environment_over(arena, program.environment);
-    environment_hide_all(arena, &program.environment, origin);
+    environment_set_all_unreadable(arena, &program.environment, origin);
     return with_unreadable_word(arena, origin, 0, program);
 }
 
@@ -93,19 +93,21 @@ static struct program find_in_script(struct arena *arena, const struct component
     VEC_EACH (const struct shell_command, command, commands) {
         struct program program = find_program(arena, component, *command, depth + 1);
         int rank = likelihood(command, &program);
-        if (command->unseen)
-            program =
-                with_unreadable_word(arena, command->unseen, program.arguments.count, program);
         if (rank > best) {
             chosen = program;
             best = rank;
         } else if (rank == best && rank > 0) {
             chosen = unreadable_program(
-                arena, text_or(command->unseen, "a shell script that may start it in several ways"),
+                arena,
+                text_or(commands->unseen, "a shell script that may start it in several ways"),
                 program);
         }
     }
-    return chosen;
+    if (!commands->unseen)
+        return chosen;
+    /* The flags in sight are kept, since they name its provider and any other identity. */
+    environment_set_all_unreadable(arena, &chosen.environment, commands->unseen);
+    return with_unreadable_word(arena, commands->unseen, chosen.arguments.count, chosen);
 }
 
 /* `program` is a shell. */
@@ -169,8 +171,8 @@ static size_t skip_wrappers(struct arena *arena, const struct value_list *words,
             if (*word != '-' && !shell_assign(arena, environment, words->items[at]))
                 break;
             if (*word == '-' && can_unset && !text_equal(word, "--"))
-                environment_hide_all(arena, environment,
-                                     arena_printf(arena, "the options of %s", wrapper));
+                environment_set_all_unreadable(arena, environment,
+                                               arena_printf(arena, "the options of %s", wrapper));
         }
     }
     return at;

@@ -27,22 +27,25 @@ static void read_key(struct arena *arena, const struct parameter *parameter,
                      const struct launch *launch, struct parameter_value *value)
 {
     const char *prefix = arena_printf(arena, "%s=", parameter->key);
+    const char *earlier = NULL; /* what may hold the key before it is seen */
 
     VEC_EACH (const struct flag, flag, &launch->flags) {
         if (!flag->name)
-            value->unseen = value_unseen(flag->value);
+            earlier = value_unseen(flag->value);
         if (!text_equal(flag->name, parameter->flag) || !flag->value.text)
             continue;
         struct value_list pairs = parameter_pairs(arena, flag->value);
         VEC_EACH (const struct value, pair, &pairs) {
             if (text_starts_with(pair->text, prefix) && pair->text[strlen(prefix)]) {
                 take(value, value_slice(arena, *pair, strlen(prefix), SIZE_MAX));
+                value->unseen = text_or(value->unseen, earlier);
                 return;
             }
+            earlier = text_or(value_unseen(value_slice(arena, *pair, 0, value_find(*pair, '='))),
+                              earlier);
         }
-        if (value_unseen(flag->value))
-            value->unseen = value_unseen(flag->value);
     }
+    value->unseen = text_or(earlier, value->unseen);
 }
 
 static void read_given(struct arena *arena, const struct parameter *parameter,

@@ -114,10 +114,6 @@ static void add_command(struct shell *shell, const struct value *words, size_t c
     struct shell_command command = {.environment = environment_over(arena, shell->exported)};
     size_t at = 0;
 
-    if (shell->reader.obstacle) {
-        command.unseen = obstacle_text(shell);
-        environment_hide_all(arena, &command.environment, command.unseen);
-    }
     while (at < count && shell_assign(arena, &command.environment, words[at]))
         at++;
     for (; at < count; at++)
@@ -218,5 +214,6 @@ struct shell_commands shell_parse(struct arena *arena, struct value script,
         shell.may_not_count = *end == '|' || (is_and && (shell.may_not_count || !succeeds));
         shell.list_assigns = (is_and || is_or || *end == '|') && (shell.list_assigns || succeeds);
     }
+    shell.commands.unseen = shell.reader.obstacle ? obstacle_text(&shell) : NULL;
     return shell.commands;
 }

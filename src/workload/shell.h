@@ -7,14 +7,14 @@
 struct shell_command {
     struct value_list words;        /* expanded, without leading assignments and redirections */
     struct environment environment; /* as that command gets it */
-    /* If the script is not plain up to here, a phrase that says so. The words are then a guess. */
-    const char *unseen;
 };
 
 struct shell_commands {
     struct shell_command *items;
     size_t count;
     size_t capacity;
+    /* If the script is not plain, a phrase that says so. Its commands are then only a guess. */
+    const char *unseen;
 };
 
 /*

@@ -21,8 +21,8 @@ static void set_unknown(struct arena *arena, struct switch_state *state, const c
 }
 
 /* If part of `value` is unreadable, makes the switch unknown and returns true. */
-static bool hide(struct arena *arena, struct switch_state *state, struct value value,
-                 bool merely_possible)
+static bool make_unknown(struct arena *arena, struct switch_state *state, struct value value,
+                         bool merely_possible)
 {
     const char *origin = value_unseen(value);
     if (origin)
@@ -52,8 +52,9 @@ static void read_config(struct arena *arena, struct switch_state *state,
     if (config->unseen)
         set_unknown(arena, state, config->unseen, false);
     VEC_EACH (const char *const, text, &texts)
-        if (!hide(arena, state, environment_mark(arena, &launch->environment, value_known(*text)),
-                  false) &&
+        if (!make_unknown(arena, state,
+                          environment_mark(arena, &launch->environment, value_known(*text)),
+                          false) &&
             text_to_bool(*text, &value))
             set(state, value, arena_printf(arena, "%s: %s", key, *text));
 }
@@ -66,8 +67,9 @@ static void read_variable(struct arena *arena, struct switch_state *state,
     const char *text = given.text;
     bool value;
 
-    if (!text || hide(arena, state, given,
-                      !environment_get_certain(arena, &launch->environment, which->env).text))
+    if (!text ||
+        make_unknown(arena, state, given,
+                     !environment_get_certain(arena, &launch->environment, which->env).text))
         return;
     if (which->values.count > 0) {
         set(state, holds_value(arena, which, text), arena_printf(arena, "by %s", which->env));
@@ -110,7 +112,7 @@ static bool read_flag(struct arena *arena, struct switch_state *state, const str
         if (flag->name ? !text_equal(flag->name, state->which->flag) : settled)
             continue;
         present = present || flag->name;
-        if (!hide(arena, state, flag->value, !flag->name))
+        if (!make_unknown(arena, state, flag->value, !flag->name))
             take_flag(arena, state, flag);
     }
     return present;
@@ -125,7 +127,7 @@ static void read_gate_list(struct arena *arena, struct switch_state *state, cons
         struct value_list sides = value_split(arena, *pair, '=');
         bool is_ours = text_equal(text_trim(arena, sides.items[0].text), gate);
         bool value;
-        if (hide(arena, state, is_ours ? *pair : sides.items[0], !is_ours))
+        if (make_unknown(arena, state, is_ours ? *pair : sides.items[0], !is_ours))
             continue;
         if (is_ours && sides.count == 2 &&
             text_to_bool(text_trim(arena, sides.items[1].text), &value))
@@ -163,7 +165,7 @@ static void read_gate(struct arena *arena, struct switch_state *state, const cha
         read_gate_list(arena, state, gate, list);
     VEC_EACH (const struct flag, flag, &launch->flags) {
         if (!flag->name) {
-            hide(arena, state, flag->value, true);
+            make_unknown(arena, state, flag->value, true);
         } else if (text_equal(flag->name, component->gates_flag) && flag->value.text) {
             /* In Go's style the flag is one string, and replaces; in pflag's, uses add up. */
             if (component->flag_style == FLAG_STYLE_GO && (*flag->value.text || list.text))

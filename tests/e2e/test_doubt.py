@@ -3,8 +3,9 @@ import shlex
 
 import pytest
 
-from harness.objects import REVIEW, SEARCH, cluster_autoscaler, dra_reads, granted_by, karpenter
-from harness.objects import rule
+from harness.cluster_api import INFRASTRUCTURE, node_group, scaler
+from harness.objects import (CLUSTER_AUTOSCALER_WRITES, REVIEW, SEARCH, cluster_autoscaler,
+                             dra_reads, grant, granted_by, karpenter, rule, write_rules)
 
 VOLUMES = {("storage.k8s.io", "volumeattachments", verb) for verb in ("list", "watch")}
 
@@ -97,5 +98,75 @@ def test_a_mistyped_flag_still_gives_a_document(drarbac):
     assert "--bogus" in drarbac("check", "--bogus", "-o", "json").expect(2).cluster["error"]
 
 
-def test_requirements_refuses_a_target_that_it_would_ignore(drarbac):
-    assert not drarbac("requirements", "--target-version", "kubernetes=1.33").expect(2).stdout
+def test_requirements_follows_a_kubernetes_target(drarbac):
+    def rules(release):
+        return drarbac("requirements", "kube-scheduler", "-o", "rbac", "--target-version",
+                       f"kubernetes={release}").expect(0).stdout
+    assert "resourceclaims/binding" in rules("1.36")
+    assert "resourceclaims/binding" not in rules("1.35")
+
+
+@pytest.mark.parametrize("script", [
+    "(export IGNORE_DRA_REQUESTS=true); exec /controller",
+    "off() { export IGNORE_DRA_REQUESTS=true; }\nexec /controller",
+    "cat >/later <<END\nexport IGNORE_DRA_REQUESTS=true\nEND\nexec /controller"])
+def test_a_script_that_is_not_plain_is_no_pass(drarbac, script):
+    found = drarbac.reading(karpenter(command=["sh", "-c", script])).check().expect(2).autoscaler
+    assert found["dra"]["state"] == "unknown"
+    assert "a shell script with" in found.said("unknown", "unreadable-switch")
+
+
+@pytest.mark.parametrize("placeholder", ["${IGNORE}", "{{ .Values.ignore }}"])
+def test_a_placeholder_for_a_switch_is_unknown_if_it_matters(drarbac, placeholder):
+    env = [{"name": "IGNORE_DRA_REQUESTS", "value": placeholder}]
+    found = drarbac.reading(karpenter(env=env)).check().expect(2).autoscaler
+    assert placeholder in found.said("unknown", "unreadable-switch")
+    drarbac.reading(karpenter(env=env, rules=[rule()])).check().expect(0)
+
+
+def test_a_placeholder_that_reached_the_cluster_is_what_the_program_gets(live):
+    install = cluster_autoscaler(args=["--leader-elect=${ELECT}"], rules=[rule()])
+    assert live(install).check().expect(1).autoscaler.codes("blocker") == {"fatal-flag"}
+
+
+def test_a_placeholder_in_a_flag_that_bears_on_nothing_hides_no_gap(drarbac):
+    install = cluster_autoscaler(args=["--nodes={{ min }}:9:${GROUP}", "--v=${LEVEL}"])
+    assert drarbac.reading(install).check().expect(1).autoscaler.codes("unknown") == set()
+
+
+# Where it runs, and where it may use a lease.
+@pytest.mark.parametrize("home, granted, verdict", [
+    ("${NS}", "${NS}", "ok"), ("${NS}", "kube-system", "gaps"),
+    ("ops", "${NS}", "ok"), ("ops", "kube-system", "unknown")])
+def test_a_placeholder_for_the_namespace_of_its_lease(drarbac, home, granted, verdict):
+    *writes, lease = CLUSTER_AUTOSCALER_WRITES
+    install = cluster_autoscaler(namespace=home, args=["--namespace=${NS}"], rules=[rule()],
+                                 writes=writes)
+    files = drarbac.reading(install, grant("lease", write_rules([lease]), install.subject, granted))
+    assert files.check().autoscaler["verdict"] == verdict
+
+
+def test_a_placeholder_for_a_cluster_name_hides_no_gap(drarbac):
+    install = scaler("--node-group-auto-discovery=clusterapi:clusterName=${NAME}", rules=[])
+    found = drarbac.reading(install, node_group()).check().expect(1).autoscaler
+    assert "machines" in found.missing
+
+
+def test_a_placeholder_for_a_machine_template_is_no_gap(drarbac):
+    group = node_group(template=("${KIND}", f"{INFRASTRUCTURE}/v1"))
+    found = drarbac.reading(scaler(), group).check().expect(2).autoscaler
+    assert "placeholder" in found.said("unknown", "unseen-objects")
+
+
+def test_a_side_that_may_be_its_own_is_not_ignored_with_the_other_identity(drarbac):
+    flags = ("--kubeconfig=/a", "--clusterapi-cloud-config-authoritative=${OWN}")
+    bare = drarbac.reading(scaler(*flags, rules=[]), node_group())
+    assert "${OWN}" in bare.check("--ignore-other-identity").expect(2).autoscaler.said(
+        "unknown", "unreadable-switch")
+    drarbac.reading(scaler(*flags), node_group()).check("--ignore-other-identity").expect(0)
+
+
+def test_the_command_for_another_identity_leaves_out_no_unreadable_flag(drarbac):
+    install = cluster_autoscaler(args=["--kubeconfig=/a", "--namespace=${NS}", "--token=hush"])
+    [remark] = drarbac.reading(install).check().autoscaler.remarks("unknown", "other-identity")
+    assert remark["command"].endswith(" -- --namespace=ITS_VALUE")

@@ -99,7 +99,7 @@ def test_other_reads_are_patched_unless_left_out(either):
     assert {grant[:2] for grant in granted_by(run.patch())} == {
         ("storage.k8s.io", "volumeattachments")}
     found = run.check("--dra-only").expect(0).autoscaler
-    assert {cell["group"] for cell in found["permissions"]} == {DRA}
+    assert {each["group"] for each in found["permissions"]} == {DRA}
 
 
 @pytest.mark.parametrize("flag, custom, version, missing", [

@@ -194,6 +194,7 @@ static void reads_only_plain_commands(void **state)
         {SCRIPT("run() { cluster-autoscaler \"$@\"; }; run " FLAG), "unknown"},
         {SCRIPT("while true; do cluster-autoscaler " FLAG "=false; done"), "unknown"},
         {SCRIPT("true ${X:=" FLAG "}; cluster-autoscaler $X"), "unknown"},
+        {SCRIPT("cluster-autoscaler --version; eval \"$START\""), "unknown"},
         {SCRIPT("IFS=,; X=--v=4," FLAG "; cluster-autoscaler $X"), "unknown"},
         {SCRIPT("cluster-autoscaler $'" FLAG "'"), "unknown"},
         {SCRIPT("cluster-autoscaler --note='a " FLAG), "unknown"},
@@ -249,6 +250,27 @@ static void takes_any_text_in_a_cluster_as_it_stands(void **state)
         {"args: [\"" FLAG "=\\x01x\\x02\"]", "fatal"},
         {"args: [\"\\x01x\\x02\", '?']", "off"},
         {SCRIPT("cluster-autoscaler $MORE"), "off"},
+    };
+    expect_states(*state, "cluster-autoscaler", "1.34", "dra", rows, COUNT_OF(rows));
+}
+
+static const char *repeated(struct arena *arena, const char *text, int times)
+{
+    struct buf all = {0};
+    while (times-- > 0)
+        buf_add(&all, text);
+    return buf_take(&all, arena);
+}
+
+static void stops_reading_a_script_at_its_limits(void **state)
+{
+#define AFTER(text, times) \
+    arena_printf(*state, SCRIPT("A=a; %s cluster-autoscaler " FLAG), repeated(*state, text, times))
+    const char *const rows[][2] = {
+        {AFTER("B=b;", 999), "on"},
+        {AFTER("B=b;", 1000), "unknown"},
+        {AFTER("A=$A$A;", 15), "on"},
+        {AFTER("A=$A$A;", 64), "unknown"},
     };
     expect_states(*state, "cluster-autoscaler", "1.34", "dra", rows, COUNT_OF(rows));
 }
@@ -338,6 +360,7 @@ int main(void)
         ARENA_TEST(reads_only_plain_commands),
         ARENA_TEST(cannot_read_a_placeholder_in_a_file),
         ARENA_TEST(takes_any_text_in_a_cluster_as_it_stands),
+        ARENA_TEST(stops_reading_a_script_at_its_limits),
         ARENA_TEST(follows_references),
         ARENA_TEST(reads_feature_gates),
         ARENA_TEST(recognises_containers_under_any_image),

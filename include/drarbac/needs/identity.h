@@ -22,10 +22,14 @@ struct other_identities {
 
 /*
  * What makes the program send the requests of `side`, or with NULL its main ones, as someone else:
- * a flag, a variable or a key. Returns NULL if it sends them as its pod's account.
+ * a flag, a variable or a key. Returns NULL if it sends them as its pod's account, or may.
  */
 const char *identity_set_by(struct arena *arena, const struct program *program,
                             const struct switch_states *states, const struct side *side);
+/* The switch that cannot be read, if one decides who sends the requests of `side`; else NULL. */
+const struct switch_state *identity_open_switch(struct arena *arena, const struct program *program,
+                                                const struct switch_states *states,
+                                                const struct side *side);
 /* Whether it sends any request as its pod's account. */
 bool identity_is_used(struct arena *arena, const struct program *program,
                       const struct switch_states *states);

@@ -37,7 +37,8 @@ struct environment environment_over(struct arena *arena, struct environment unde
 void environment_set(struct arena *arena, struct environment *environment, const char *name,
                      struct value value);
 /* From here on any variable may have been set by `origin`. */
-void environment_hide_all(struct arena *arena, struct environment *environment, const char *origin);
+void environment_set_all_unreadable(struct arena *arena, struct environment *environment,
+                                    const char *origin);
 /* Gives none if it is not set. */
 struct value environment_get(struct arena *arena, const struct environment *environment,
                              const char *name);
