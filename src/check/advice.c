@@ -44,7 +44,8 @@ static void warn_of_skew(struct arena *arena, const struct program *program,
     if (component->follows_kubernetes &&
         version_compare(version_series(program->version), program->kubernetes) != 0)
         diagnostic_add(arena, said, DIAGNOSTIC_VERSION_SKEW,
-                       "Release %s is made for the Kubernetes of the same number, not for %s.",
+                       "Release %s is made for Kubernetes %s, not for %s.",
+                       version_text(arena, version_series(program->version)),
                        version_text(arena, version_series(program->version)), kubernetes);
     VEC_EACH (const struct compatibility, row, &component->compatibility) {
         bool is_last = row == &component->compatibility.items[component->compatibility.count - 1];

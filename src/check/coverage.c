@@ -119,12 +119,12 @@ static void describe_pass(const struct context *context, const struct assessment
     if (doubt) {
         bool has_read_logs = check_reads_logs(options);
         bool has_pods = assessment->install->workload.object && context->abilities.proves_absence;
-        struct diagnostic *warning =
-            diagnostic_add(arena, said, DIAGNOSTIC_PARTIAL_COVERAGE, "%s%s", doubt,
-                           has_read_logs || !assessment->review ? ""
-                           : has_pods ? " --logs looks in its log for requests that are refused."
-                                      : " Its log shows requests that are refused: give it with "
-                                        "--log-file, or use --logs on its cluster.");
+        struct diagnostic *warning = diagnostic_add(
+            arena, said, DIAGNOSTIC_PARTIAL_COVERAGE, "%s%s", doubt,
+            has_read_logs || !assessment->review ? ""
+            : has_pods ? " --logs looks in its log for requests that are refused."
+                       : " To look in its log for refused requests, give the log with "
+                         "--log-file, or use --logs on its cluster.");
         if (!has_read_logs && has_pods && assessment->review)
             warning->command = suggest_check(arena, options, (struct suggestion){.flag = "--logs"});
     }
@@ -137,7 +137,7 @@ static void describe_pass(const struct context *context, const struct assessment
             "It can read what it needs, cluster-wide. Its lease and its writes were not checked.");
     else if (finding->partial || !component->purpose)
         diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE,
-                       "It has every permission that was required.");
+                       "It has every required permission that was checked.");
     else
         diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE, "Its permissions let it %s.",
                        component->purpose);
@@ -159,8 +159,8 @@ struct diagnostics coverage_describe(const struct context *context,
         note_no_workload(arena, assessment, &said);
     if (assessment->switches.ruled_out.count > 0 && !context->options->filter.dra_only)
         diagnostic_add(arena, &said, DIAGNOSTIC_COVERAGE,
-                       "These cannot be read, and are taken as off because nothing here points to "
-                       "them: %s.",
+                       "These switches cannot be read. They count as off, as there is no sign that "
+                       "they are used: %s.",
                        strings_in_prose(arena, &assessment->switches.ruled_out));
     if (cJSON_IsNumber(replicas) && replicas->valuedouble < 1)
         diagnostic_add(arena, &said, DIAGNOSTIC_SCALED_TO_ZERO,

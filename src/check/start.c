@@ -62,7 +62,7 @@ struct program start_program(const struct context *context, const struct install
 
     if (options->enable_dra) {
         program.dra = STATE_ON;
-        program.dra_reason = "supposed, by --enable-dra";
+        program.dra_reason = "assumed, because of --enable-dra";
     } else if (!program.flags_known && context->inventory->missed.count > 0) {
         program.dra = STATE_UNKNOWN;
         program.dra_reason = "the workload that sets it may be among those not searched";

@@ -14,7 +14,7 @@ struct completer {
     struct arena *arena;
     const struct command *command;
     const char *kubeconfig;
-    size_t operand_count;
+    const char *operand;
     const struct option *awaiting; /* the flag whose value the last word is */
     const char *kept;              /* what each candidate is printed after */
     const char *typed;
@@ -45,13 +45,30 @@ static struct strings kubeconfig_section(struct completer *completer,
     return config ? kubeconfig_names(completer->arena, config, section) : (struct strings){0};
 }
 
-static struct strings component_names(struct arena *arena)
+static struct catalog embedded_catalog(struct arena *arena)
 {
     struct catalog catalog = {0};
     struct error ignored;
-    return catalog_load_embedded(arena, &catalog, &ignored)
-               ? catalog_component_names(arena, &catalog)
-               : (struct strings){0};
+    return catalog_load_embedded(arena, &catalog, &ignored) ? catalog : (struct catalog){0};
+}
+
+static struct strings component_names(struct arena *arena)
+{
+    struct catalog catalog = embedded_catalog(arena);
+    return catalog_component_names(arena, &catalog);
+}
+
+static struct strings vendor_names(struct arena *arena, const char *component_name)
+{
+    struct catalog catalog = embedded_catalog(arena);
+    struct strings names = {0};
+
+    VEC_EACH (const struct component, component, &catalog.components)
+        VEC_EACH (const struct vendor, vendor, &component->vendors)
+            if (!component_name || text_equal(component_name, component->name))
+                strings_add_once(arena, &names, vendor->name);
+    strings_sort(&names);
+    return names;
 }
 
 static void offer_commands(struct completer *completer)
@@ -78,6 +95,9 @@ static int offer_values(struct completer *completer, enum completion completion,
         break;
     case COMPLETE_COMPONENTS:
         offer_all(completer, component_names(completer->arena), "");
+        break;
+    case COMPLETE_VENDORS:
+        offer_all(completer, vendor_names(completer->arena, completer->operand), "");
         break;
     case COMPLETE_TARGETS:
         offer_all(completer, component_names(completer->arena), "=");
@@ -136,7 +156,7 @@ static void take_word(struct completer *completer, const char *word)
 
     completer->awaiting = NULL;
     if (!option && word[0] != '-') {
-        completer->operand_count += completer->command != NULL;
+        completer->operand = completer->command ? word : NULL;
         completer->command = completer->command ? completer->command : command_named(word);
         return;
     }
@@ -157,8 +177,12 @@ const char *complete_words(struct arena *arena, const struct strings *words)
                                   .typed = words->count > 0 ? words->items[words->count - 1] : ""};
     int directive = NO_FILES;
 
-    for (size_t i = 0; i + 1 < words->count; i++)
+    for (size_t i = 0; i + 1 < words->count; i++) {
+        /* What follows are the checked program's own flags. */
+        if (!completer.awaiting && text_equal(words->items[i], "--"))
+            return arena_printf(arena, ":%d\n", NO_FILES);
         take_word(&completer, words->items[i]);
+    }
 
     const struct option *inline_option = option_of(arena, completer.typed);
     const char *equals = strchr(completer.typed, '=');
@@ -172,7 +196,7 @@ const char *complete_words(struct arena *arena, const struct strings *words)
         offer_flags(&completer);
     } else if (!command) {
         offer_commands(&completer);
-    } else if (command->operand && completer.operand_count == 0) {
+    } else if (command->operand && !completer.operand) {
         directive = offer_values(&completer, command->completion,
                                  command->choices ? text_split(arena, command->choices, ' ')
                                                   : (struct strings){0});

@@ -106,7 +106,7 @@ components:
     - resourceclaims.resource.k8s.io
     - resourceslices.resource.k8s.io
     apiVersion: v1beta1
-    effect: &misled It logs errors and carries on with an empty cache, so it can scale wrongly.
+    effect: &misled It logs errors and goes on as if there were none of these, so it can scale wrongly.
     source: kubernetes/autoscaler cluster-autoscaler-1.32.7, simulator/dynamicresources/provider/provider.go
     inChart: 9.54.0
     inKops: 1.35.2
@@ -449,7 +449,7 @@ components:
     from: 1.36
     when: [capacity-quotas]
     resources: [capacityquotas.autoscaling.x-k8s.io]
-    effect: It exits after about two minutes, as the cache of its quota controller never syncs.
+    effect: It exits after about two minutes, as its quota controller cannot start.
     source: &quotas kubernetes/autoscaler cluster-autoscaler-1.36.1, resourcequotas/capacityquota/controller.go
   - {name: quota-status, from: 1.36, when: [capacity-quotas],
     resources: [capacityquotas.autoscaling.x-k8s.io/status], verbs: [patch], level: recommended,

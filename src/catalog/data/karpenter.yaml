@@ -126,7 +126,7 @@ components:
     resources: [resourceclaims.resource.k8s.io]
     apiVersion: v1
     inChart: 1.15
-    effect: &crashes It panics about two minutes after winning the lease, again and again; the panic may blame another cache.
+    effect: &crashes It panics about two minutes after winning the lease, again and again; the panic may name another resource.
     source: https://github.com/kubernetes-sigs/karpenter/issues/3249
   - name: slices
     from: 1.14
@@ -154,7 +154,7 @@ components:
     from: 1.0
     resources: [nodes, pods, daemonsets.apps, volumeattachments.storage.k8s.io,
       nodeclaims.karpenter.sh, nodepools.karpenter.sh]
-    effect: &never-starts Its caches never sync, so it provisions nothing.
+    effect: &never-starts It never finishes starting, so it adds no node.
     source: kubernetes-sigs/karpenter, pkg/operator/operator.go and pkg/controllers/state/informer
   - {name: start-up-0.32, from: 0.32, until: 0.99, effect: *never-starts, source: *operator,
     resources: [nodes, pods, daemonsets.apps, nodeclaims.karpenter.sh, nodepools.karpenter.sh]}
@@ -178,7 +178,7 @@ components:
     from: 0.32
     resources: [namespaces, persistentvolumeclaims, persistentvolumes, poddisruptionbudgets.policy,
       csinodes.storage.k8s.io, storageclasses.storage.k8s.io]
-    effect: It starts, then stalls when a node, a volume, an affinity or a disruption first needs that cache.
+    effect: It starts, then stalls when a node, a volume, an affinity or a disruption first needs that resource.
     source: kubernetes-sigs/karpenter v1.0.0, pkg/controllers/state/cluster.go and pkg/utils/pdb/pdb.go
   - name: node-overlays
     from: 1.7
@@ -191,7 +191,7 @@ components:
     when: [capacity-buffer]
     resources: [capacitybuffers.autoscaling.x-k8s.io, podtemplates, deployments.apps,
       replicasets.apps, statefulsets.apps]
-    effect: The caches behind its capacity buffers never sync.
+    effect: Its capacity buffers never start to work.
     source: kubernetes-sigs/karpenter v1.14.1, pkg/controllers/capacitybuffer/controller.go
   - {name: node-overlay-status, from: 1.7, when: [node-overlay],
     resources: [nodeoverlays.karpenter.sh/status], verbs: [patch],
