@@ -36,14 +36,17 @@ static const char *unserved_api(const struct context *context, const struct upgr
     return NULL;
 }
 
+/* Where the API is not served, `fix` would only report that no grant can help. */
 static void advise_grant(const struct context *context, const struct install *install,
-                         struct diagnostic *diagnostic, struct permissions gaps, const char *flag)
+                         struct diagnostic *diagnostic, struct permissions gaps, const char *flag,
+                         bool is_served)
 {
     struct suggestion suggestion = suggestion_to_grant(context->arena, install, &gaps);
     suggestion.flag = flag;
     diagnostic->permissions = gaps;
-    diagnostic->command =
-        suggest_fix(context->arena, context->options, context->abilities, suggestion);
+    if (is_served)
+        diagnostic->command =
+            suggest_fix(context->arena, context->options, context->abilities, suggestion);
 }
 
 static void warn_of_releases(const struct context *context, const struct assessment *assessment,
@@ -67,7 +70,8 @@ static void warn_of_releases(const struct context *context, const struct assessm
                                         release, permissions_in_prose(arena, &gaps)),
                          gaps,
                          arena_printf(arena, "--target-version %s=%s",
-                                      assessment->install->component->name, release));
+                                      assessment->install->component->name, release),
+                         !unserved);
         if (unserved && !diagnostics_find(said, DIAGNOSTIC_FUTURE_API_NOT_SERVED))
             diagnostic_add(arena, said, DIAGNOSTIC_FUTURE_API_NOT_SERVED,
                            "Release %s would not work here, whatever is granted: %s.", release,
@@ -106,7 +110,7 @@ static void warn_of_switching_on(const struct context *context, const struct ass
                        "With DRA on (%s) it also needs %s. Grant that before you switch it on.%s%s",
                        switch_text(arena, finding->dra->which), permissions_in_prose(arena, &gaps),
                        has_advice ? " " : "", has_advice ? origin->known->dra_advice : "");
-    advise_grant(context, assessment->install, diagnostic, gaps, "--enable-dra");
+    advise_grant(context, assessment->install, diagnostic, gaps, "--enable-dra", !unserved);
 }
 
 static void warn_of_chart_trap(struct arena *arena, const struct finding *finding,
