@@ -10,6 +10,7 @@ from harness.programs import ROOT
 pytestmark = pytest.mark.once
 
 PAGE = (ROOT / "man" / "kubectl-drarbac.1").read_text()
+USAGE = (ROOT / "docs" / "usage.md").read_text()
 HEADINGS = re.findall(r"^\.It (.*)", PAGE, re.MULTILINE)
 FLAG_IN_HELP = re.compile(r"^  (?:-(\w),|   ) --([\w-]+)(?:(?: |\[=)([A-Z[][^\s]*))?", re.MULTILINE)
 FLAG_IN_PAGE = re.compile(r"(?:Fl (\w) , )?Fl -([\w-]+)(?:(?: Ns Op = Ns)? Ar (\S+))?")
@@ -41,12 +42,18 @@ def test_it_has_the_same_flags(drarbac):
 
 
 def test_it_has_every_choice_of_value(drarbac):
-    listed = re.findall(r"--([\w-]+).* \((\w+(?:, [\w-]+)+)\)$", "\n".join(helps(drarbac)),
-                        re.MULTILINE)
-    assert listed
+    listed = re.findall(r"--([\w-]+).* \((\w+(?:, [\w-]+)+)\)$",
+                        re.sub(r"\n {20,}", " ", "\n".join(helps(drarbac))), re.MULTILINE)
+    assert {"output", "color", "dry-run"} <= {name for name, _ in listed}
     for name, choices in listed:
         [entry] = [entry for entry in PAGE.split("\n.It ") if re.match(rf".*Fl -{name}\b", entry)]
         assert set(choices.split(", ")) <= set(re.findall(r"[\w-]+", entry))
+
+
+def test_the_usage_page_has_every_command_and_flag(drarbac):
+    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`(.*?)`", USAGE))))
+    own = flags(FLAG_IN_HELP, helps(drarbac)[:-1])
+    assert {*commands(drarbac), *(f"--{name}" for _, name, _ in own)} - named == set()
 
 
 def test_each_commands_help_has_examples(drarbac):
