@@ -43,8 +43,10 @@ GRANTS = {
 def real_status(client, cell):
     method, named, query = REQUESTS[cell["verb"]]
     version = "v1alpha3" if cell["resource"] == "devicetaintrules" else "v1"
-    parts = [f"/apis/{cell['group']}" if cell["group"] else "/api", version, cell["resource"],
-             "absent" if named else "", cell["subresource"]]
+    parts = [f"/apis/{cell['group']}" if cell["group"] else "/api", version,
+             f"namespaces/{cell['namespace']}" if cell["namespace"] else "", cell["resource"],
+             cell["name"] or ("absent" if named or cell["subresource"] else ""),
+             cell["subresource"]]
     return client.request(method, "/".join(filter(None, parts)) + "?" + query)[0]
 
 
