@@ -43,7 +43,7 @@ const struct command command_table[] = {
     {.name = "requirements",
      .operand = "[COMPONENT]",
      .summary = "Show what a release needs, and why",
-     .description = "Prints what a component reads at a release: on which condition, what happens\n"
+     .description = "Prints what a release of a component needs: on which condition, what happens\n"
                     "without it, and the upstream source. It contacts no cluster.\n",
      .examples = EXAMPLE("The newest known releases", "requirements")
          EXAMPLE("Rules to paste into a ClusterRole",

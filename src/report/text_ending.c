@@ -7,8 +7,8 @@ struct totals {
     size_t unfinished; /* clusters that failed, or in which something may have been missed */
     size_t warnings;
     bool has_partial;
-    bool is_what_if; /* every finding that fails is one */
-    bool has_others; /* some finding is about no autoscaler */
+    bool is_what_if;  /* every finding that fails is one */
+    const char *noun; /* for what was checked */
 };
 
 static size_t count_warnings(const struct diagnostics *diagnostics)
@@ -21,7 +21,7 @@ static size_t count_warnings(const struct diagnostics *diagnostics)
 
 static struct totals totals_of(const struct cluster_reports *reports)
 {
-    struct totals totals = {0};
+    struct totals totals = {.noun = "autoscaler"};
     bool fails_now = false;
 
     for (size_t i = 0; i < reports->count; i++) {
@@ -35,7 +35,8 @@ static struct totals totals_of(const struct cluster_reports *reports)
             totals.by_verdict[finding->verdict]++;
             totals.warnings += count_warnings(&finding->diagnostics);
             totals.has_partial |= finding->partial != NULL;
-            totals.has_others |= !component->name || component->type != COMPONENT_AUTOSCALER;
+            if (!component->name || component->type != COMPONENT_AUTOSCALER)
+                totals.noun = component->name ? "component" : "account";
             totals.is_what_if |= finding->is_what_if;
             fails_now |= finding->verdict != VERDICT_OK && !finding->is_what_if;
         }
@@ -68,9 +69,8 @@ static const char *findings_in_prose(struct arena *arena, const struct totals *t
         const char *present = count == 1 ? phrases[i].one : phrases[i].many;
         if (count == 0)
             continue;
-        const char *subject =
-            parts.count > 0 ? arena_printf(arena, "%zu", count)
-                            : counted(arena, count, totals->has_others ? "program" : "autoscaler");
+        const char *subject = parts.count > 0 ? arena_printf(arena, "%zu", count)
+                                              : counted(arena, count, totals->noun);
         strings_add(arena, &parts,
                     arena_printf(arena, "%s %s", subject,
                                  totals->is_what_if ? phrases[i].what_if : present));
@@ -83,28 +83,27 @@ static void say(struct page *page, const char *sentence)
     page_flow(page, TONE_PLAIN, 0, arena_printf(page->arena, " %s", sentence));
 }
 
+static const char *pass_in_prose(struct arena *arena, const struct totals *totals)
+{
+    const char *has = totals->findings == 1 ? "has" : "have";
+    return arena_printf(
+        arena, "%s %s every required permission%s", counted(arena, totals->findings, totals->noun),
+        totals->is_what_if ? "would have" : has, totals->has_partial ? " that was checked" : "");
+}
+
 static void write_totals(struct page *page, const struct check_output *output,
                          const struct totals *totals)
 {
     struct arena *arena = page->arena;
     const char *noun = output->is_each ? "input" : "cluster";
-    const char *place = output->is_fleet ? arena_printf(arena, " in %s",
-                                                        counted(arena, output->reports.count, noun))
-                                         : "";
+    bool is_pass = totals->by_verdict[VERDICT_OK] == totals->findings && totals->unfinished == 0;
+    const char *gist = totals->findings == 0 ? "no autoscaler was checked"
+                       : is_pass             ? pass_in_prose(arena, totals)
+                                             : findings_in_prose(arena, totals);
 
-    if (totals->findings == 0)
-        say(page, arena_printf(arena, "No autoscaler was checked%s.", place));
-    else if (totals->by_verdict[VERDICT_OK] == totals->findings && totals->unfinished == 0)
-        say(page, arena_printf(arena, "Nothing %s missing for %s%s%s.",
-                               totals->is_what_if ? "would be" : "that is required is",
-                               counted(arena, totals->findings,
-                                       totals->has_others ? "program" : "autoscaler"),
-                               place, totals->has_partial ? ", as far as was checked" : ""));
-    else if (output->is_fleet)
-        say(page, arena_printf(arena, "In %s, %s.", counted(arena, output->reports.count, noun),
-                               findings_in_prose(arena, totals)));
-    else
-        say(page, arena_printf(arena, "%s.", findings_in_prose(arena, totals)));
+    say(page, output->is_fleet ? arena_printf(arena, "in %s, %s.",
+                                              counted(arena, output->reports.count, noun), gist)
+                               : arena_printf(arena, "%s.", gist));
     if (totals->unfinished > 0 && totals->findings > 0)
         say(page, output->is_fleet ? arena_printf(arena, "%s could not be checked in full.",
                                                   counted(arena, totals->unfinished, noun))
@@ -168,27 +167,56 @@ static const char *fix_invitation(const struct cluster_report *report)
     return "To grant what is missing:";
 }
 
+/* If just one finding has gaps: what they do, which the patch has pushed off the screen. */
+static const char *sole_effect(struct arena *arena, const struct cluster_report *report)
+{
+    const struct finding *failing = NULL;
+    struct strings effects = {0};
+
+    VEC_EACH (const struct finding, finding, &report->findings) {
+        if (finding->verdict == VERDICT_OK)
+            continue;
+        if (failing)
+            return NULL;
+        failing = finding;
+    }
+    if (!failing || report->plan.patches.count == 0)
+        return NULL;
+    VEC_EACH (const struct diagnostic, diagnostic, &failing->diagnostics)
+        if (diagnostic_kind(diagnostic) == DIAGNOSTIC_KIND_EFFECT)
+            strings_add(arena, &effects, diagnostic->message);
+    if (effects.count == 0)
+        return NULL;
+    return arena_printf(
+        arena, "%s: %s%s", install_short_name(arena, failing->install), effects.items[0],
+        effects.count > 1 ? arena_printf(arena, " See %s above.",
+                                         counted(arena, effects.count - 1, "more effect"))
+                          : "");
+}
+
+static void write_line(struct page *page, const char *text)
+{
+    page_newline(page);
+    page_flow(page, TONE_PLAIN, 0, text);
+}
+
 static void write_next_step(struct page *page, const struct cluster_report *report)
 {
     const struct diagnostic *obstacle = first_obstacle(report);
     const char *fix = report_fix_command(report);
+    const char *effect = sole_effect(page->arena, report);
+    bool is_just_above =
+        !fix && report->plan.patches.count == 0 && obstacle == report->diagnostics.items;
 
-    if (obstacle && !fix && report->plan.patches.count == 0 &&
-        obstacle == report->diagnostics.items) {
+    if (obstacle && is_just_above)
         say(page, obstacle->command ? "The reason is above. Next:" : "The reason is above.");
-    } else if (obstacle) {
-        /* It is said again, as tables and the patch may have pushed it off the screen. */
-        page_newline(page);
-        page_flow(page, TONE_PLAIN, 0, obstacle->message);
-    }
-    if (fix && obstacle) {
-        page_newline(page);
-        page_flow(page, TONE_PLAIN, 0,
-                  report->server ? "Apart from that, to grant what is missing:"
-                                 : "Apart from that, to print the patch:");
-    } else if (fix) {
-        say(page, fix_invitation(report));
-    }
+    else if (obstacle || effect)
+        write_line(page, obstacle ? obstacle->message : effect);
+    if (fix && obstacle)
+        write_line(page, report->server ? "Apart from that, to grant what is missing:"
+                                        : "Apart from that, to print the patch:");
+    else if (fix)
+        write_line(page, fix_invitation(report));
     page_newline(page);
     if (report_next_command(report))
         page_command(page, PAGE_INDENT, report_next_command(report));
@@ -213,7 +241,7 @@ static void write_next_steps(struct page *page, const struct cluster_reports *re
         say(page, invitation ? "A patch does not settle everything: see above."
                              : "The reasons and the next steps are above.");
     if (invitation)
-        say(page, invitation);
+        write_line(page, invitation);
     page_newline(page);
     write_cluster_commands(page, PAGE_INDENT, &commands);
 }

@@ -1,12 +1,15 @@
 """Many contexts at once."""
 import json
+import re
+import subprocess
 import sys
 
 import pytest
+import yaml
 
 from harness.loopback import Relay, dead_port, serving
 from harness.objects import cluster_autoscaler, karpenter, rule
-from harness.terminal import Terminal
+from harness.terminal import Terminal, screen
 
 
 @pytest.fixture
@@ -72,18 +75,65 @@ def test_globs(fleet):
         assert globs.split(",")[-1] in run("check", "--contexts", globs).expect(2).stderr
 
 
-def test_one_row_for_each_autoscaler_then_the_details_of_failures(fleet, cluster):
+def test_one_row_for_each_autoscaler_then_each_finding_once(fleet, cluster):
     cluster.apply(karpenter())
     with dead_port() as port:
         run = fleet({"one": {}, "two\x1b[2J": {}, "dead": at(port)})
         text = run("check", "--all-contexts").expect(2).stdout
         assert text == run("check", "--all-contexts").stdout and "\x1b" not in text
     summary, details = text.split("\n\n", 1)
-    rows = [row.lower().split() for row in summary.splitlines()[1:]]
-    assert [(row[0][:3], *{"ok", "gaps", "unknown"} & set(row)) for row in rows] == [
-        ("dea", "unknown"), ("one", "ok"), ("one", "gaps"), ("two", "ok"), ("two", "gaps")]
-    assert "karpenter/karpenter" in details and "kube-system/cluster-autoscaler" not in details
-    assert "--context" in details
+    release = run.check("--context=one").cluster["kubernetesVersion"]
+    rows = [row.split() for row in summary.splitlines()[1:]]
+    assert [(row[0][:3], row[1], row[2], row[5].rstrip(",")) for row in rows] == [
+        ("dea", "-", "-", "UNKNOWN"),
+        *[(name, release, *rest) for name in ("one", "two")
+          for rest in [("cluster-autoscaler", "OK"), ("karpenter", "GAPS")]]]
+    assert details.count("Missing") == run("check", "--context=one").stdout.count("Missing")
+    assert re.search(r"In +one, two", details) and re.search(r"In +dead\n +Error", details)
+    totals, _, *commands = details.split("\n\n")[-1].splitlines()
+    assert totals.startswith("UNKNOWN: in 3 clusters, 2 autoscalers have gaps and 2 are OK. "
+                             "1 cluster could not be checked")
+    assert commands[0] == "  kubectl drarbac fix --context one" and len(commands) == 2
+
+
+@pytest.mark.parametrize("prefix", ["prod-", "arn:aws:eks:eu-west-1:123456789012:cluster/prod-"])
+def test_twenty_clusters_with_one_gap_take_at_most_90_lines(fleet, cluster, prefix):
+    cluster.apply(karpenter())
+    names = [f"{prefix}{number:02}" for number in range(20)]
+    run = fleet({name: {} for name in names})
+    arguments = ["check", "--all-contexts", "--component=karpenter"]
+    lines = screen(run, *arguments)
+    assert len(lines) <= 90 and max(map(len, lines)) <= 80
+    piped = run(*arguments).expect(1).stdout.splitlines()
+    assert len(piped) <= 90
+
+    # On a terminal the commands are a loop, which a shell turns into the same twenty.
+    loop = "\n".join(lines[max(n for n, line in enumerate(lines) if "for name in" in line):])
+    assert subprocess.check_output(["sh", "-c", f'kubectl() {{ echo "  kubectl $*"; }}\n{loop}'],
+                                   text=True).splitlines() == piped[-20:]
+    assert [command.split()[4] for command in piped[-20:]] == names
+
+
+def test_what_only_some_share_is_told_with_their_names(drarbac, tmp_path):
+    installs = {"a": cluster_autoscaler(), "b": cluster_autoscaler(name="other"),
+                "c": cluster_autoscaler(), "fine": cluster_autoscaler(rules=[rule()]),
+                "no-pods": cluster_autoscaler(rules=[rule()], without=["pods"])}
+    for name, install in installs.items():
+        (tmp_path / name).write_text(yaml.safe_dump_all(install))
+    text = drarbac("check", "--each", *(f"--filename={name}" for name in installs)).expect(1).stdout
+    assert re.findall(r"In +(.*)\n +Missing +list and watch on (\w+)", text) == [
+        ("a, b, c", "deviceclasses"), ("no-pods", "pods")]
+    assert re.findall(r"Cause .*ClusterRole (\S+).*\n +Only in (.*)\.", text) == [
+        ("kube-system.cluster-autoscaler", "a and c"), ("kube-system.other", "b")]
+    assert re.findall(r"fix --dry-run -f (\S+)", text) == ["a", "b", "c", "no-pods"]
+
+
+def test_a_warning_in_one_cluster_is_shown_and_can_fail_the_fleet(fleet, cluster):
+    cluster.apply(cluster_autoscaler("1.99.0", name="newer", rules=[rule()]))
+    run = fleet({"one": {}, "two": {}})
+    text = run("check", "--all-contexts").expect(0).stdout
+    assert "OK, partial, warning" in text and "does not know this release" in text
+    run("check", "--all-contexts", "--fail-on=warning").expect(1)
 
 
 def test_progress_shows_only_on_a_terminals_stderr(fleet):

@@ -5,7 +5,8 @@ import shlex
 import pytest
 import yaml
 
-from harness.objects import (DRA, THE_THREE, binding, cluster_autoscaler, grant, karpenter, rule)
+from harness.objects import (DRA, THE_THREE, binding, cluster_autoscaler, grant, karpenter, new,
+                             rule)
 from harness.terminal import Terminal
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
@@ -45,11 +46,111 @@ def test_the_formats_say_the_same(either):
 def test_the_table_marks_what_is_missing(live):
     text = live(karpenter(rules=[rule(["resourceslices"])]))("check").expect(1).stdout
     rows = {words[0]: words[1:] for words in map(str.split, reversed(text.splitlines())) if words}
-    assert rows["RESOURCE"][:3] == ["GET", "LIST", "WATCH"]
-    assert rows["resourceclaims"][:3] == ["no", "MISSING", "MISSING"]
-    assert rows["resourceslices"][:3] == ["yes", "yes", "yes"]
-    assert rows["resourceclaims/status"][:3] == ["no", "-", "-"]
-    assert "kind: ClusterRoleBinding" in text
+    assert rows["resourceclaims"] == ["no", "MISSING", "MISSING", "none"]
+    assert rows["resourceslices"] == ["yes", "yes", "yes", "none"]
+    assert re.search("DRA RESOURCE +GET +LIST +WATCH +WRITES\n", text)
+    assert "resourceclaims/status" not in rows and "kind: ClusterRoleBinding" in text
+
+
+def test_writes_take_one_column_and_in_wide_one_each(drarbac):
+    run = drarbac.reading(cluster_autoscaler(rules=[rule(["resourceclaims/status"], ["patch"])]))
+    assert re.search("resourceclaims/status +no +- +- +unneeded: patch\n", run("check").stdout)
+    wide = run("check", "-o", "wide").stdout
+    assert re.search("WATCH +CREATE +UPDATE +PATCH +DELETE +DELETECOLLECTION\n", wide)
+    assert re.search("resourceclaims/status +no +- +- +- +no +unneeded +- +-\n", wide)
+
+
+def ending(result):
+    """The report's last paragraph."""
+    return result.stdout.split("\n\n")[-1]
+
+
+def test_it_ends_with_the_verdict_and_a_command_that_mends_the_gaps(live):
+    admin = live(cluster_autoscaler(writes=()))
+    verdict, effect, invitation, command = ending(admin("check").expect(1)).splitlines()
+    assert (verdict, invitation) == ("GAPS: 1 autoscaler has gaps.", "To grant what is missing:")
+    assert re.match("kube-system/cluster-autoscaler: .*scales nothing.* more effects", effect)
+    admin(*shlex.split(command)[2:], "--yes").expect(0)
+    assert ending(admin("check").expect(0)).startswith("OK: ")
+
+
+def test_a_pass_is_short_and_says_what_it_covers(live):
+    admin = live(cluster_autoscaler(rules=[rule()]))
+    text = admin("check").expect(0).stdout
+    assert "start, lead, scale up and scale down" in text and "partial" not in text
+    assert len(text.splitlines()) <= 8
+    lines = admin("check", "--dra-only").expect(0).stdout.splitlines()
+    assert lines[0].endswith("OK (partial: DRA only)") and lines[-1].startswith("OK (partial): ")
+
+
+def test_a_what_if_speaks_of_what_would_happen(drarbac):
+    run = drarbac.reading(cluster_autoscaler("1.33.0"))
+    result = run("check", "--target-version=1.35").expect(1)
+    assert "what would happen with release 1.35" in result.stdout
+    assert "1.33.0 as" not in result.stdout and "would have gaps" in ending(result)
+
+
+def test_no_fix_is_suggested_where_no_grant_can_help(either):
+    install = cluster_autoscaler(args=["--enable-dynamic-resource-allocation=false"], writes=())
+    result = either(install)("check").expect(1)
+    assert "drarbac fix" not in result.stdout
+    assert ending(result).startswith("BLOCKED: ") and "Remove or correct" in ending(result)
+
+
+def test_no_fix_is_suggested_for_a_change_that_would_not_work(live):
+    text = live(cluster_autoscaler("1.33.0"))("check").expect(0).stdout
+    assert "Switching DRA on would not work here" in text
+    assert "--enable-dra" not in text and "--target-version cluster-autoscaler=1.35" in text
+
+
+def test_an_unknown_ends_with_the_way_to_find_out(drarbac):
+    result = drarbac.reading(cluster_autoscaler(args=["--kubeconfig=/other"]))("check").expect(2)
+    assert ending(result).startswith("UNKNOWN: ")
+    assert result.stdout.count("drarbac check --kubeconfig") == 1
+    assert "drarbac check --kubeconfig" in result.stdout.splitlines()[-1]
+
+
+def test_advice_on_recovery_is_not_shown_as_evidence(live):
+    status = new("ConfigMap", "cluster-autoscaler-status", "kube-system",
+                 data={"status": "autoscalerStatus: Initializing"})
+    text = live(cluster_autoscaler(), status)("check").expect(1).stdout
+    assert re.search("Evidence .*stuck", text) and re.search("Recovery .*restart", text)
+
+
+@pytest.mark.parametrize("output", ["", "wide", "json", "yaml", "sarif", "junit", "markdown"])
+@pytest.mark.parametrize("fleet", [[], ["--each"]])
+def test_fail_on_warning_changes_only_the_exit_status(drarbac, output, fleet):
+    arguments = ["check", *fleet, *([f"-o={output}"] if output else [])]
+    warned = drarbac.reading(cluster_autoscaler("1.99.0", rules=[rule()]))
+    warned(*arguments).expect(0)
+    failed = warned(*arguments, "--fail-on=warning").expect(1)
+    if output in ("json", "yaml"):
+        assert yaml.safe_load(failed.stdout)["verdict"] == "ok"
+    if output in ("", "wide"):
+        assert re.match("OK.*--fail-on warning", ending(failed))
+    # That DRA could be switched on is no warning.
+    drarbac.reading(karpenter(dra=False))(*arguments, "--fail-on=warning").expect(0)
+    drarbac.reading(karpenter(name="unknown", args=["--kubeconfig=/other"]))(
+        *arguments, "--fail-on=warning").expect(2)
+
+
+def test_a_document_of_many_pieces_is_one_document(drarbac, tmp_path):
+    installs = {"two": [*cluster_autoscaler(), *karpenter()], "none": [new("Namespace", "a")],
+                "one": list(karpenter())}
+    for name, objects in installs.items():
+        (tmp_path / name).write_text(yaml.safe_dump_all(objects))
+    arguments = ["--each", *(f"--filename={name}" for name in [*installs, "absent"])]
+    result = drarbac.check(*arguments)
+    assert [len(each["autoscalers"]) for each in result.json["clusters"]] == [2, 0, 1, 0]
+    assert yaml.safe_load(drarbac("check", "-o=yaml", *arguments).stdout) == result.json
+    assert '\n      "autoscalers": [{\n          "component": ' in result.stdout
+
+
+def test_requirements_give_a_create_no_name(drarbac):
+    text = drarbac("requirements").expect(0).stdout
+    assert "create on leases.coordination.k8s.io in kube-system" in text
+    assert "delete on configmaps named cluster-autoscaler-status in kube-system; create on" in text
+    assert not re.search("create[^;\n]* named", text)
 
 
 def test_wide_names_the_granting_binding(live):
@@ -125,7 +226,8 @@ def test_colour_on_a_terminal(drarbac, arguments, env, coloured):
     run = drarbac.reading(cluster_autoscaler())
     shown = Terminal(run, "check", *arguments, env=env).finish().expect(1).stderr
     assert ("\x1b[" in shown) == coloured
-    assert re.sub(r"\x1b\[[\d;]*m", "", shown).split() == run("check", *arguments).stdout.split()
+    plain = re.sub(r"\x1b\[[\d;]*m| \\\r\n", "", shown)
+    assert plain.split() == run("check", *arguments).stdout.split()
     assert "MISSING" in shown or "not-allowed" in shown
 
 

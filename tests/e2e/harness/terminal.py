@@ -3,6 +3,7 @@ import fcntl
 import os
 import re
 import select
+import struct
 import termios
 
 from .runner import Result
@@ -11,9 +12,11 @@ from .runner import Result
 class Terminal:
     """A run whose `streams` are its controlling terminal; the others are pipes."""
 
-    def __init__(self, runner, *arguments, streams=("stdin", "stdout", "stderr"), env=None):
+    def __init__(self, runner, *arguments, streams=("stdin", "stdout", "stderr"), env=None,
+                 columns=80):
         self._runner, self._shown = runner, b""
         self._master, slave = os.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
         self._process = runner.start(
             *arguments, env={"TERM": "xterm", **(env or {})}, **dict.fromkeys(streams, slave),
             preexec_fn=lambda: fcntl.ioctl(slave, termios.TIOCSCTTY, 0))
@@ -46,3 +49,10 @@ class Terminal:
         piped = self._runner.finish(self._process)
         os.close(self._master)
         return Result(piped.code, piped.stdout, self._shown.decode() + piped.stderr)
+
+
+def screen(runner, *arguments, **options):
+    """The lines that a run shows on a terminal, without their colours."""
+    shown = Terminal(runner, *arguments, **options).finish().stderr
+    plain = re.sub(r"\x1b\[[\d;]*[mK]", "", shown)
+    return [line.split("\r")[-1] for line in plain.split("\r\n")[:-1]]
