@@ -45,9 +45,8 @@ void *must_allocate(void *pointer)
     return pointer;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static void *allocate(struct arena *arena, size_t size, size_t alignment)
 {
-    const size_t alignment = _Alignof(max_align_t);
     struct arena_block *block = arena->blocks;
     size_t start = block ? (block->used + alignment - 1) / alignment * alignment : 0;
 
@@ -67,6 +66,11 @@ void *arena_alloc(struct arena *arena, size_t size)
     return (char *)block->data + start;
 }
 
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    return allocate(arena, size, _Alignof(max_align_t));
+}
+
 char *arena_strdup(struct arena *arena, const char *text)
 {
     return text ? arena_strndup(arena, text, strlen(text)) : NULL;
@@ -74,7 +78,7 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-    char *copy = arena_alloc(arena, length + 1);
+    char *copy = allocate(arena, length + 1, 1);
     if (length > 0)
         memcpy(copy, text, length);
     return copy;
@@ -88,7 +92,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
     va_end(measured);
 
     size_t size = length < 0 ? 1 : (size_t)length + 1;
-    char *text = arena_alloc(arena, size);
+    char *text = allocate(arena, size, 1);
     (void)vsnprintf(text, size, format, arguments);
     return text;
 }

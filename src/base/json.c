@@ -110,8 +110,9 @@ cJSON *json_new_object(struct arena *arena)
 char *json_compact(struct arena *arena, const cJSON *tree)
 {
     char *printed = must_allocate(cJSON_PrintUnformatted(tree));
-    arena_defer(arena, cJSON_free, printed);
-    return printed;
+    char *text = arena_strdup(arena, printed);
+    cJSON_free(printed);
+    return text;
 }
 
 const char *json_pretty(struct arena *arena, const cJSON *tree)
