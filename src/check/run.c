@@ -248,8 +248,14 @@ static struct patch_search *look_for_orphaned_patches(struct run *run)
     bool is_whole_cluster = context->abilities.accepts_changes && !options->self &&
                             options->accounts.count == 0 && !options->namespace;
 
-    return is_whole_cluster ? patch_search_start(context->arena, options, false, &run->listings)
-                            : NULL;
+    if (!is_whole_cluster)
+        return NULL;
+    struct patch_search *search =
+        patch_search_start(context->arena, options, false, &run->listings);
+    /* They only lead to a warning. Before anything is removed, check_patches() reads them anew. */
+    for (size_t i = 0; i < run->listings.count; i++)
+        run->listings.items[i]->from_cache = true;
+    return search;
 }
 
 /* Runs the stages from the search to the last answer. */

@@ -1,6 +1,7 @@
 """What a check costs in requests, connections and bytes, and that size changes no verdict."""
 import collections
 import dataclasses
+import itertools
 
 from harness.api import path_of
 from harness.faulty import Upstream, front
@@ -31,8 +32,11 @@ class TestSmallCluster:
         assert {resource for verb, resource in requests if verb == "list"} == {
             "deployments", "statefulsets", "daemonsets"}
         assert sum(requests.values()) <= 14, requests
+        cached = [event for event in events if "resourceVersion=0" in event["requestURI"]]
+        assert set(count_requests(cached)) == {
+            ("select", "clusterrolebindings"), ("select", "rolebindings")}
 
-    def test_only_reviews_and_one_role_come_after_the_search(self, live, cluster):
+    def test_only_reviews_and_roles_come_after_the_search(self, live, cluster):
         """A check that read the account only after the search would wait here for ever."""
         admin, upstream = live(cluster_autoscaler(rules=[rule()])), Upstream(cluster)
         awaited = ("/serviceaccounts/", "/clusterroles/kubectl-drarbac", "labelSelector=")
@@ -49,9 +53,10 @@ class TestSmallCluster:
             return dataclasses.replace(real, body=late(real.body)) if is_last else real
         with front(upstream, handle) as served:
             admin.check(f"--server={served.url}").expect(0)
-        names = [request.path.rsplit("/", 1)[1] for request in served.requests]
-        assert set(names[names.index("subjectaccessreviews"):]) == {
-            "subjectaccessreviews", "kube-system.cluster-autoscaler"}
+        later = itertools.dropwhile(lambda path: not path.endswith("/subjectaccessreviews"),
+                                    (request.path for request in served.requests))
+        assert {path.split("/")[-2] for path in later if "reviews" not in path} == {
+            "clusterroles", "roles"}
 
     def test_an_account_is_asked_each_question_once(self, live, cluster):
         def requests():

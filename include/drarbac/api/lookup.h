@@ -39,6 +39,7 @@ struct object_listing {
     const char *namespace;      /* NULL for all */
     const char *label_selector; /* KEY=VALUE, or NULL */
     const char *field_selector; /* PATH=VALUE, or NULL */
+    bool from_cache; /* it may lag as the server's RBAC authorizer does, which is much cheaper */
     /* Gets each object, of any shape and perhaps twice. It must copy what it keeps. */
     void (*visit)(void *context, const cJSON *object);
     void *context;

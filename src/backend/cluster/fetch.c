@@ -2,7 +2,6 @@
 #include "batch.h"
 #include "live.h"
 
-#include "drarbac/base/buf.h"
 #include "drarbac/kube/pager.h"
 
 #include <stdlib.h>
@@ -160,15 +159,21 @@ static const char *preferred_version(const struct discovery *discovery, struct r
 static const char *listing_path(struct arena *arena, const struct object_listing *listing,
                                 const char *version)
 {
-    struct buf path = {0};
+    const char *path = collection_path(arena, listing->resource, version, listing->namespace);
+    struct strings query = {0};
 
-    buf_add(&path, collection_path(arena, listing->resource, version, listing->namespace));
     if (listing->label_selector)
-        buf_printf(&path, "?labelSelector=%s", client_escape(arena, listing->label_selector));
+        strings_add(
+            arena, &query,
+            arena_printf(arena, "labelSelector=%s", client_escape(arena, listing->label_selector)));
     if (listing->field_selector)
-        buf_printf(&path, "%cfieldSelector=%s", listing->label_selector ? '&' : '?',
-                   client_escape(arena, listing->field_selector));
-    return buf_take(&path, arena);
+        strings_add(
+            arena, &query,
+            arena_printf(arena, "fieldSelector=%s", client_escape(arena, listing->field_selector)));
+    if (listing->from_cache)
+        strings_add(arena, &query, "resourceVersion=0");
+    return query.count > 0 ? arena_printf(arena, "%s?%s", path, strings_join(arena, &query, "&"))
+                           : path;
 }
 
 static bool start_listing(struct fetch *fetch, struct object_listing *listing)
