@@ -293,6 +293,8 @@ class TestCheck:
 
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
 EACH_MISLEADING = pytest.mark.parametrize("name", MISLEADING)
+EACH_FURTHER_READ = pytest.mark.parametrize("resource, arguments", [
+    ("leases/*", []), ("machinedeployments", []), ("roles/*", []), ("roles/*", ["--from-rbac"])])
 
 
 class TestFurtherReads:
@@ -325,12 +327,12 @@ class TestFurtherReads:
         runner = Runner(tmp_path_factory.mktemp("home"), server.kubeconfig)
         upstream = Upstream(server, frozen=True)
 
-        def check(stage, fault, *arguments):
-            with front(upstream, spoiling(upstream, stage, fault, float("inf"))) as served:
+        def check(stage, fault, *arguments, times=float("inf")):
+            with front(upstream, spoiling(upstream, stage, fault, times)) as served:
                 result = runner.check(f"--server={served.url}", *arguments)
             assert stage in map(stage_of, served.requests)
-            return result.autoscaler
-        truth = check(FIRST, lambda real: real)
+            return result
+        truth = check(FIRST, lambda real: real).autoscaler
         assert (truth["verdict"], truth.missing) == ("gaps", {"machinedeployments"}), truth
         yield check
         server.api.call("DELETE", f"{LEASES}/cluster-autoscaler")
@@ -338,18 +340,34 @@ class TestFurtherReads:
 
     @EACH_MISLEADING
     def test_a_lease_that_was_not_read_is_not_absent(self, check, name):
-        assert check(("GET", "leases/*"), FAULTS[name]).missing == {"machinedeployments"}
+        found = check(("GET", "leases/*"), FAULTS[name]).autoscaler
+        assert found.missing == {"machinedeployments"}
 
     @EACH_MISLEADING
     def test_node_groups_that_were_not_read_are_no_pass(self, check, name):
-        found = check(("GET", "machinedeployments"), FAULTS[name])
+        found = check(("GET", "machinedeployments"), FAULTS[name]).autoscaler
         assert "could not be listed" in found.said("unknown")
 
     @EACH_MISLEADING
     @pytest.mark.parametrize("resource", ["roles/*", "rolebindings"])
     def test_a_grant_that_was_not_read_is_not_missing(self, check, resource, name):
-        found = check(("GET", resource), FAULTS[name], "--from-rbac")
+        found = check(("GET", resource), FAULTS[name], "--from-rbac").autoscaler
         assert {cell["decision"] for cell in found.cells(resource="leases")} == {"unknown"}
+
+    @EACH_FURTHER_READ
+    def test_a_lasting_fault_gives_the_true_gap_or_exit_2(self, check, resource, arguments):
+        for name in ("HTML 403", "HTML 404", "cut JSON", "redirect", "401", "429"):
+            result = check(("GET", resource), FAULTS[name], *arguments)
+            missing = {each for found in result.autoscalers for each in found.missing}
+            assert missing <= {"machinedeployments"}, (name, result)
+            assert result.code == 2 or (result.code == 1 and missing), (name, result)
+
+    @EACH_FURTHER_READ
+    def test_a_passing_fault_changes_nothing(self, check, resource, arguments):
+        truth = check(FIRST, lambda real: real, *arguments).autoscaler
+        for name in ("truncated", "reset stream", "500"):
+            found = check(("GET", resource), FAULTS[name], *arguments, times=1).expect(1).autoscaler
+            assert found["permissions"] == truth["permissions"], name
 
 
 @pytest.fixture
