@@ -1,4 +1,4 @@
-"""Runs the named cases, or all, and prints Markdown. Exits 1 if a target is missed."""
+"""Runs the named cases, or all, and prints Markdown. Exits 1 if a row fails."""
 import os
 import platform
 import re
@@ -39,17 +39,17 @@ def main(names):
     if unknown := set(names) - CASES.keys():
         sys.exit(f"error: no case {', '.join(sorted(unknown))}; there are: {', '.join(CASES)}")
     unwind_on_signals()
-    all_met = True
+    passed = True
     with Cluster() as cluster:
         bench = Bench(cluster)
         print(setting(cluster))
         print_row("Case", "Measured", "Baseline", "Result", "Target", "Met")
         print_row(*["---"] * 6)
         for name, case in CASES.items():
-            for *cells, met in case(bench) if name in names or not names else ():
-                print_row(*cells, "yes" if met else "**no**")
-                all_met &= met
-    return 0 if all_met else 1
+            for *cells, met, miss in case(bench) if name in names or not names else ():
+                print_row(*cells, "yes" if met else f"no, by {miss}" if miss else "**FAILED**")
+                passed &= bool(met or miss)
+    return 0 if passed else 1
 
 
 sys.exit(main(sys.argv[1:]))

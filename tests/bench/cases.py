@@ -1,5 +1,6 @@
 """What the cases share. A case is a function that takes a Bench and yields rows."""
 import json
+import re
 
 from harness.objects import cluster_autoscaler, rule
 from harness.plugin import example
@@ -33,6 +34,11 @@ class Bench:
     def kubectl(self, *words, kubeconfig=None, codes=(0,)):
         return Command(self.cluster.folder, tool("kubectl"),
                        f"--kubeconfig={kubeconfig or self.kubeconfig}", *words, codes=codes)
+
+    def server_cpu(self):
+        """The CPU seconds that the API server has used so far."""
+        metrics = self.cluster.api.request("GET", "/metrics")[1]
+        return float(re.search(rb"^process_cpu_seconds_total (.*)", metrics, re.MULTILINE)[1])
 
     def write_kubeconfig(self, server, contexts=("distant",), user=None):
         """The caller's kubeconfig, with contexts that all lead to `server`."""

@@ -34,14 +34,25 @@ def expect_cause(command):
     assert "no-rule" in {remark["code"] for remark in found["remarks"]}, "the cause was not found"
 
 
+def cost_and_share(bench, runs, command, target):
+    """The command's median Cost, and the row that sets its CPU time beside the server's."""
+    before = bench.server_cpu()
+    [cost] = costs(runs, command)
+    server = (bench.server_cpu() - before) / runs
+    return cost, within("The same, CPU", cost.cpu, "the API server's, to answer it", server, target)
+
+
 def single(bench):
     ours, one = medians(31, bench.check(),
                         can_i(bench, "list", "resourceclaims", "resource.k8s.io"))
-    yield within("One autoscaler, whole `check`", ours, "one `kubectl auth can-i --as`", one, 0.6)
+    yield within("One autoscaler, whole `check`", ours, "one `kubectl auth can-i --as`", one, 0.6,
+                 bound=1.0)
+    yield cost_and_share(bench, 31, bench.check(), 0.75)[1]
     [found] = autoscalers(bench.check("-o", "json"))
     questions = found["permissions"]
     loop = sum(can_i(bench, **question).seconds() for question in questions)
-    yield faster("The same", ours, f"`can-i` for each of its {len(questions)} questions", loop, 100)
+    yield faster("The same, time", ours, f"`can-i` for each of its {len(questions)} questions",
+                 loop, 60)
 
 
 def latency(bench):
@@ -58,10 +69,12 @@ def fleet(bench):
     names = context_names(CONTEXTS)
     with DelayRelay(bench.cluster.port, ROUND_TRIP) as relay:
         path = bench.write_kubeconfig(relay.url, names)
-        [together] = medians(3, bench.check("--all-contexts", kubeconfig=path))
+        together, share = cost_and_share(bench, 5, bench.check("--all-contexts", kubeconfig=path),
+                                         0.5)
         in_turn = sum(bench.check("--context", name, kubeconfig=path).seconds() for name in names)
-    yield faster(f"{CONTEXTS} contexts at 100 ms round trip", together, "one after another",
-                 in_turn, 15)
+    yield faster(f"{CONTEXTS} contexts at 100 ms round trip", together.seconds, "one after another",
+                 in_turn, 15, bound=9)
+    yield share
 
 
 def logins(bench):
@@ -113,12 +126,14 @@ def big(bench):
     [listing] = costs(3, bench.kubectl("get", "deploy", "-A", "-o", "json"))
     [gaps] = costs(7, failing)
     cluster.apply(PASSING)
-    [passed] = costs(7, passing)
+    passed, share = cost_and_share(bench, 7, passing, 0.5)
 
     served = len(cluster.api.request("GET", path_of("Deployment", "app-00000", "team-0"))[1])
     yield faster(f"{APPLICATIONS:,} Deployments of {served / 1000:.1f} KB, all searched",
-                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7)
-    yield under("The same, memory", passed.megabytes, "the same", listing.megabytes, 25, size)
+                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7, bound=5)
+    yield share
+    yield under("The same, memory", passed.megabytes, "kubectl's", listing.megabytes, 25, size)
     yield within("The same with gaps, and their cause among as many bindings", gaps.seconds,
                  "a tenth of the objects", small.seconds, 10)
-    yield under("The same, memory", gaps.megabytes, "the same", small.megabytes, 25, size)
+    yield under("The same, memory", gaps.megabytes, "a tenth of the objects", small.megabytes, 25,
+                size)

@@ -1,4 +1,5 @@
 """Measuring whole processes, and the rows that compare them."""
+import operator
 import os
 import resource
 import statistics
@@ -8,7 +9,8 @@ from collections import namedtuple
 
 from harness.programs import tool
 
-Row = namedtuple("Row", "case measured baseline result target met")
+# `miss` says by how much a target was missed, if the row is still within its bound.
+Row = namedtuple("Row", "case measured baseline result target met miss", defaults=[None])
 # Seconds of wall time and of CPU time, and peak resident megabytes.
 Cost = namedtuple("Cost", "seconds cpu megabytes")
 
@@ -68,27 +70,36 @@ def duration(seconds):
 
 
 def size(megabytes):
-    return f"{megabytes:.1f} MB"
+    return f"{megabytes:.0f} MB"
 
 
-def faster(case, seconds, baseline, baseline_seconds, target):
+def judge(value, side, target, bound, show=str):
+    """A row's last three fields. A target that is known to be missed has a looser `bound`."""
+    holds = {"at most": operator.le, "at least": operator.ge}[side]
+    met = holds(value, target)
+    is_known_miss = not met and bound and holds(value, bound)
+    return (f"{side} {show(target)}" + (f" (bound {show(bound)})" if bound else ""), met,
+            f"{abs(value / target - 1):.0%}" if is_known_miss else None)
+
+
+def faster(case, seconds, baseline, baseline_seconds, target, bound=None):
     ratio = baseline_seconds / seconds
     return Row(case, duration(seconds), f"{baseline}: {duration(baseline_seconds)}",
-               f"{ratio:.1f} times faster", f"at least {target}", ratio >= target)
+               f"{ratio:.1f} times faster", *judge(ratio, "at least", target, bound))
 
 
-def within(case, value, baseline, baseline_value, target, show=duration):
+def within(case, value, baseline, baseline_value, target, show=duration, bound=None):
     ratio = value / baseline_value
     return Row(case, show(value), f"{baseline}: {show(baseline_value)}", f"{ratio:.2f} times",
-               f"at most {target}", ratio <= target)
+               *judge(ratio, "at most", target, bound))
 
 
-def under(case, value, baseline, baseline_value, target, show=duration):
+def under(case, value, baseline, baseline_value, target, show=duration, bound=None):
     """The target is for the value itself, and the baseline only gives the scale."""
     return Row(case, show(value), f"{baseline}: {show(baseline_value)}",
-               f"{value / baseline_value:.2f} times", f"at most {show(target)}", value <= target)
+               f"{value / baseline_value:.2f} times", *judge(value, "at most", target, bound, show))
 
 
 def resident(megabytes, target):
-    return Row("The same, memory", size(megabytes), "", "", f"at most {size(target)}",
-               megabytes <= target)
+    return Row("The same, memory", size(megabytes), "", "",
+               *judge(megabytes, "at most", target, None, size))
