@@ -27,12 +27,17 @@ static const char *check_command(struct arena *arena, const struct settings *set
     if (settings->check.component)
         buf_printf(&command, " --component %s",
                    text_shell_quote(arena, settings->check.component->name));
+    add_each(arena, &command, "--service-account", &arguments->service_accounts);
     add_each(arena, &command, "--catalog", &arguments->catalogs);
     add_each(arena, &command, "--target-version", &arguments->target_versions);
     if (arguments->enable_dra)
         buf_add(&command, " --enable-dra");
     if (arguments->dra_only)
         buf_add(&command, " --dra-only");
+    if (arguments->reads_only)
+        buf_add(&command, " --reads-only");
+    if (arguments->ignore_other_identity)
+        buf_add(&command, " --ignore-other-identity");
     if (arguments->all_components)
         buf_add(&command, " --all-components");
     return buf_take(&command, arena);

@@ -1,10 +1,11 @@
 """Without --render: what installs or changes an autoscaler is noticed, and nothing is run."""
 import pytest
 
-from harness.forms import HARMLESS, NEW_TAG, NOTICED, UNCHANGED, URL, old_install, overlay
-from harness.gitops import (RAISED, application, application_set, argo_chart, argo_folder,
-                            chart_server, flux_kustomization, helm_release, kustomization, source,
-                            stream, under, wrapper_chart, write)
+from harness.forms import (HARMLESS, NEW_TAG, NOTICED, UNCHANGED, URL, WEB, chart_of, old_install,
+                           overlay)
+from harness.gitops import (CHECKOUT, RAISED, application, application_set, argo_chart, argo_folder,
+                            chart_server, custom, flux_kustomization, helm_release, kustomization,
+                            source, stream, under, wrapper_chart, write)
 from harness.objects import cluster_autoscaler, rule
 
 HEALTHY = {"healthy/all.yaml": cluster_autoscaler(rules=[rule()])}
@@ -42,11 +43,12 @@ def test_only_the_component_that_is_checked_counts(check, form):
 
 
 def test_the_command_keeps_the_question(check):
-    result = check(NOTICED["HelmRelease"], "-f", "repo/a.yaml", "-n", "x", "--target-version=1.36")
+    result = check(NOTICED["HelmRelease"], "-f", "repo/a.yaml", "-n", "x", "--reads-only",
+                   "--target-version=karpenter=1.8", "--service-account=x/y")
     [remark] = result.cluster.remarks("unknown", "not-rendered")
     assert "HelmRelease kube-system/scaler in repo/a.yaml" in remark["message"]
-    assert remark[
-        "command"] == "kubectl drarbac check --target-version 1.36 -f repo/a.yaml -n x --render"
+    assert remark["command"] == ("kubectl drarbac check --service-account x/y --target-version "
+                                 "karpenter=1.8 --reads-only -f repo/a.yaml -n x --render")
 
 
 @pytest.mark.parametrize("release, reason", [
@@ -70,15 +72,81 @@ def test_rendering_is_not_suggested_where_it_cannot_work(check, release, reason)
     {"kustomization.yaml": kustomization("../base")},
     {"a.yaml": flux_kustomization("./base")},
     {"a.yaml": application(argo_folder("base"))},
+    {"a.yaml": custom("argoproj.io/v1alpha1", "Application", "x", "argocd",
+                      sourceHydrator={"drySource": argo_folder("base")})},
     {"a.yaml": application_set(argo_folder("{{path}}"),
                                {"git": argo_folder(directories=[{"path": "*"}])})},
 ])
 @pytest.mark.parametrize("hidden", [cluster_autoscaler(), helm_release()], ids=["plain", "chart"])
 def test_a_reference_is_followed_out_of_the_input(check, reference, hidden):
-    files = {".git/config": '[remote "origin"]\n\turl = git@git.example:team/platform.git\n',
+    files = {**CHECKOUT,
              "base/all.yaml": hidden, "base/kustomization.yaml": kustomization("all.yaml"),
              **under("prod", reference)}
     assert "not-rendered" in check(files, "-f", "repo/prod").expect(2).cluster.codes("unknown")
+
+
+def directories(*paths, without=()):
+    return {"git": argo_folder(directories=[
+        *({"path": path} for path in paths),
+        *({"path": path, "exclude": True} for path in without)])}
+
+
+def elements(**values):
+    return {"list": {"elements": [values]}}
+
+
+CONFIG_FILES = {"git": argo_folder(files=[{"path": "**/config.json"}])}
+
+
+@pytest.mark.parametrize("flags", [(), ("--render",)])
+@pytest.mark.parametrize("template, generator, code", [
+    (argo_folder("{{path}}"), directories("addons/*/*"), 2),
+    (argo_folder("{{ .path.path }}"), directories("addons/*/prod"), 2),
+    (argo_folder("{{ .own.path.path }}"), directories("addons/*/prod"), 2),
+    (argo_folder("{{path}}", directory={"recurse": True}), directories("addons/*"), 2),
+    (argo_folder("{{path}}"), directories("teams/*"), 2),
+    (argo_folder("addons/one/{{name}}"), {"clusters": {}}, 2),
+    (argo_folder("addons/{{ .addon | lower }}/prod"), elements(addon="one"), 2),
+    (argo_folder("{{ .source.folder }}"), CONFIG_FILES, 2),
+    ({"repoURL": URL, "chart": "{{ .source.chart }}"}, CONFIG_FILES, 2),
+    (argo_folder("{{path}}"), directories("addons/*/*", without=["addons/one/*"]), 0),
+    (argo_folder("addons/{{addon}}/prod"), elements(addon="two"), 0),
+    ({"repoURL": URL, "chart": "{{ .other }}"}, CONFIG_FILES, 0),
+])
+def test_a_set_is_followed_through_its_generators(check, template, generator, code, flags):
+    files = {**CHECKOUT, "sets/a.yaml": application_set(template, generator),
+             "addons/one/prod/a.yaml": cluster_autoscaler(), "addons/two/prod/a.yaml": WEB,
+             "teams/one/a.yaml": application(argo_folder("addons/one/prod")),
+             "some/where/config.json": {"other": "keda", "source": {
+                 "chart": "karpenter", "folder": "addons/one/prod"}}}
+    check(files, "-f", "repo/sets", *flags).expect(code)
+
+
+def test_a_second_working_tree_knows_its_repository(check, tmp_path):
+    write(tmp_path / "first", {**CHECKOUT, ".git/worktrees/repo/commondir": "../..\n"})
+    files = {".git": "gitdir: ../first/.git/worktrees/repo\n", "app/a.yaml": helm_release(),
+             "sync.yaml": [flux_kustomization("./"),
+                           source("https://git.example/team/platform", "GitRepository",
+                                  "flux-system", "flux-system")]}
+    assert "app/a.yaml" in check(files, "-f", "repo/sync.yaml").expect(2).cluster.said("unknown")
+
+
+def test_what_may_lead_further_gets_a_note(check):
+    files = {**under("boot", chart_of(application(argo_folder("addons/one")))),
+             "a.yaml": application(argo_folder("boot"), name="root")}
+    said = check(files, "-f", "repo").expect(0).cluster.said("note", "passed-over")
+    assert "makes further Applications" in said and "add -R" in said
+
+
+def test_a_component_that_nothing_uses_grants_nothing(check):
+    mended = cluster_autoscaler(rules=[rule()])
+    for item in (mended.role, mended.binding):
+        item["metadata"]["name"] = mended.binding["roleRef"]["name"] = "fix"
+    files = {"app/all.yaml": cluster_autoscaler(), "fix/a.yaml": [mended.role, mended.binding],
+             "fix/kustomization.yaml": kustomization("a.yaml", kind="Component")}
+    assert "repo/fix" in check(files).expect(1).cluster.said("note", "passed-over")
+    check({}, "-f", "repo/app", "-f", "repo/fix").expect(0)
+    check({"app/kustomization.yaml": kustomization("all.yaml", components=["../fix"])}).expect(0)
 
 
 def test_a_folder_of_another_repository_is_not_taken_for_ours(check):
@@ -97,6 +165,35 @@ def test_a_kustomization_on_stdin_is_noticed(drarbac):
 def test_kustomizations_that_use_each_other_end(check):
     check({**overlay(components=["../b"]), "b/kustomization.yaml": kustomization("../app", "."),
            "c/kustomization.yaml": kustomization("../b", images=NEW_TAG)}).expect(2)
+
+
+def test_the_depth_limit_does_not_depend_on_the_order_of_folders(check):
+    chain = {f"{level:03}/kustomization.yaml": kustomization(f"../{level - 1:03}")
+             for level in range(1, 110)}
+    result = check({**chain, "000/kustomization.yaml": kustomization("../app"), **overlay()})
+    assert "limit of 100 levels" in result.expect(2).cluster.said("unknown")
+
+
+def test_bases_that_are_shared_at_each_level_are_looked_at_once(check):
+    levels = {f"{level}{side}/kustomization.yaml": kustomization(f"../{level + 1}a",
+                                                                 f"../{level + 1}b")
+              for level in range(60) for side in "ab"}
+    bottom = {"60a/kustomization.yaml": kustomization("../app"),
+              "60b/kustomization.yaml": kustomization()}
+    check({**overlay(), **levels, **bottom}).expect(0)
+    check(overlay(images=NEW_TAG)).expect(2)
+
+
+def test_each_of_many_environments_has_its_own_source(check):
+    files = {}
+    for number in range(500):
+        files.update(under(f"{number:03}", {
+            "source.yaml": source(URL if number else "ftp://charts.example"),
+            "release.yaml": helm_release()}))
+    first, *others = check(files).expect(2).cluster.remarks("unknown", "not-rendered")
+    assert "not a plain https://" in first["message"]
+    assert "480 more" in others[-1]["message"]
+    assert all(other["command"].endswith("--render") for other in others[:-1])
 
 
 def test_terraform_gets_one_line(check, drarbac):

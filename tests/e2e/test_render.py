@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from harness.forms import BUILT, NOTICED, old_install, overlay
-from harness.gitops import (CHART, MENDED, NEW_CHART, OLD_CHART, RAISED, application, argo_chart,
-                            argo_folder, chart_files, chart_server, custom, digest,
+from harness.forms import BUILT, NOTICED, chart_of, old_install, overlay
+from harness.gitops import (CHART, CHECKOUT, MENDED, NEW_CHART, OLD_CHART, RAISED, application,
+                            argo_chart, argo_folder, chart_files, chart_server, custom, digest,
                             flux_kustomization, helm_release, k3s_chart, kustomization, pages,
                             source, stream, tools_environment, under, wrapper_chart, write)
 from harness.objects import THE_THREE, new, rule
@@ -140,6 +140,10 @@ def releases(charts, values):
                                                               "version": OLD_CHART}]}),
             "addon/prod.yaml": json.dumps({CHART: values}),
             "a.yaml": application(argo_folder("addon", helm={"valueFiles": ["prod.yaml"]}))},
+        "chart of Applications": {
+            **under("boot", chart_of(application(argo_folder("addon", helm={"values": text})))),
+            **under("addon", chart_files()),
+            "a.yaml": application(argo_folder("boot"), name="root")},
         "k3s": {"a.yaml": k3s_chart(charts.url, valuesContent=text)},
     }
 
@@ -199,7 +203,7 @@ def test_variables_are_substituted_or_must_come_through_as_text(check, charts):
 
 def two_environments(charts, prod_values):
     """Flux installs the HelmRelease and an overlay; an Application lies beside each overlay."""
-    files = {".git/config": '[remote "origin"]\n\turl = https://git.example/team/platform.git\n',
+    files = {**CHECKOUT,
              "base/release.yaml": [source(charts.url), helm_release()],
              "base/plain.yaml": old_install(rules=[rule()]),
              "base/kustomization.yaml": kustomization("release.yaml", "plain.yaml")}
@@ -248,6 +252,16 @@ def test_one_environment_never_stands_in_for_another(check, charts):
     each = check({}, *shlex.split(remark["command"])[3:]).expect(1)
     assert sorted(cluster["verdict"] for cluster in each.json["clusters"]) == ["gaps", "ok"]
     check(two_environments(charts, MENDED)).expect(0)
+
+
+def test_one_cluster_of_a_hub_never_stands_in_for_another(check, charts):
+    def to(cluster, **values):
+        return {f"{cluster}.yaml": application(argo_chart(
+            charts.url, releaseName="scaler", valuesObject={**MENDED, **values}),
+            name=cluster, cluster=cluster)}
+
+    check({**to("prod"), **to("staging")}).expect(0)
+    assert check(to("prod", bind=False)).expect(2).cluster.codes("unknown") == {"two-versions"}
 
 
 def test_a_grant_of_one_overlay_does_not_count_for_another(check):

@@ -128,6 +128,14 @@ static void pass_over_link(struct manifests *manifests, const char *path)
             "%s is a link to a folder, which -R does not follow. To read it, give it to -f.", path);
 }
 
+static void pass_over_folder(struct manifests *manifests, const char *path)
+{
+    if (manifests->folders_passed++ == 0)
+        manifests_add_diagnostic(
+            manifests, NULL, DIAGNOSTIC_PASSED_OVER,
+            "Folders within a folder, such as %s, were not read. To read them, add -R.", path);
+}
+
 static bool add_folder(struct manifests *manifests, const char *path, bool recursive,
                        size_t *file_count, struct error *error)
 {
@@ -140,6 +148,8 @@ static bool add_folder(struct manifests *manifests, const char *path, bool recur
         bool is_folder = stat(*entry, &status) == 0 && S_ISDIR(status.st_mode);
         if (interrupt_signal())
             return FAIL(error, "interrupted");
+        if (is_folder && !recursive && *text_base_name(*entry) != '.')
+            pass_over_folder(manifests, *entry);
         if (is_folder && (!recursive || text_equal(text_base_name(*entry), ".git")))
             continue;
         if (is_folder && lstat(*entry, &status) == 0 && S_ISLNK(status.st_mode)) {

@@ -99,7 +99,7 @@ struct manifests {
 
     size_t bytes_read;
     size_t argument_count;
-    size_t links_passed;
+    size_t links_passed, folders_passed;
     VEC(struct input *) inputs;
     struct entries entries; /* as they were read */
     VEC(struct fault) faults;

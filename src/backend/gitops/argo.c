@@ -168,6 +168,18 @@ static const char *obstacle_in(struct input *input, const struct document *appli
     return NULL;
 }
 
+struct tree *argo_tree(struct input *input, const struct document *from, const cJSON *source,
+                       const char *folder)
+{
+    const struct selection selection = {.recursive =
+                                            cJSON_IsTrue(json_at(source, "directory.recurse")),
+                                        .include = json_string(source, "directory.include"),
+                                        .exclude = json_string(source, "directory.exclude")};
+    struct tree *tree = tree_at(input, folder, from->origin->argument);
+
+    return tree ? tree : tree_of_manifests(input, folder, selection, from->origin->argument);
+}
+
 static void read_folder(struct input *input, struct folder_install *install, const cJSON *source,
                         const char *folder)
 {
@@ -178,15 +190,8 @@ static void read_folder(struct input *input, struct folder_install *install, con
 
     install->changes = json_new_object(input->arena);
     install->namespace = json_string(from->tree, "spec.destination.namespace");
-    install->tree = folder ? tree_at(input, folder, from->origin->argument) : NULL;
-    install->needs_kustomize = install->tree != NULL;
-    if (folder && !install->tree)
-        install->tree = tree_of_manifests(
-            input, folder,
-            (struct selection){.recursive = cJSON_IsTrue(json_at(source, "directory.recurse")),
-                               .include = json_string(source, "directory.include"),
-                               .exclude = json_string(source, "directory.exclude")},
-            from->origin->argument);
+    install->tree = folder ? argo_tree(input, from, source, folder) : NULL;
+    install->needs_kustomize = install->tree && install->tree->file;
     folder_add_changes(input, install, kustomize, keys);
     cJSON *list = images.count > 0 ? json_add_array(install->changes, "images") : NULL;
     VEC_EACH (const char *const, image, &images)
@@ -196,6 +201,9 @@ static void read_folder(struct input *input, struct folder_install *install, con
         sign_or(sign_or(sign_in_name(input, from->name), sign_in_path(input, install->path)),
                 sign_or(sign_in_tree(input, source, SIGN_INSTALL),
                         sign_in_tree(input, install->changes, SIGN_INSTALL)));
+    if (!folder)
+        install->named =
+            sign_or(install->named, sign_in_name(input, json_string(source, "repoURL")));
     install->obstacle = text_or(obstacle_in(input, from, source, folder), install->obstacle);
 }
 
@@ -233,6 +241,12 @@ static void read_source(struct input *input, const struct document *application,
     }
 }
 
+const cJSON *argo_single_source(const cJSON *spec)
+{
+    const cJSON *source = json_member(spec, "source");
+    return source ? source : json_at(spec, "sourceHydrator.drySource");
+}
+
 void argo_read_application(struct input *input, const struct document *application,
                            struct installs *installs)
 {
@@ -242,5 +256,6 @@ void argo_read_application(struct input *input, const struct document *applicati
     cJSON_ArrayForEach (source, sources)
         read_source(input, application, source, installs);
     if (cJSON_GetArraySize(sources) == 0)
-        read_source(input, application, json_at(application->tree, "spec.source"), installs);
+        read_source(input, application, argo_single_source(json_member(application->tree, "spec")),
+                    installs);
 }

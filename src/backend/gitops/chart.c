@@ -17,10 +17,16 @@ static void read_templates(struct input *input, struct chart_source *chart, cons
             read_templates(input, chart, *entry, has_workload);
         } else if (path_is_file(*entry)) {
             const char *text = file_text(input, &scratch, *entry, NULL);
-            chart->component = sign_or(chart->component, sign_in_text(input, text, SIGN_INSTALL));
-            chart->makes_references |= strstr(text, "helm.toolkit.fluxcd.io/") ||
-                                       (strstr(text, "argoproj.io/") && strstr(text, "repoURL"));
-            *has_workload |= strstr(text, "containers") || strstr(text, "include ");
+            bool makes_references = strstr(text, "helm.toolkit.fluxcd.io/") ||
+                                    (strstr(text, "argoproj.io/") && strstr(text, "repoURL"));
+            chart->makes_references |= makes_references;
+            chart->component = sign_or(
+                chart->component,
+                sign_in_text(input, text, SIGN_INSTALL | (makes_references ? SIGN_NAME : 0)));
+            /* A template that says no kind takes its whole object from a library chart. */
+            *has_workload |=
+                strstr(text, "containers") || strstr(text, "kind: Deployment") ||
+                (path_is_manifest(*entry) && strstr(text, "include ") && !strstr(text, "kind:"));
         }
     }
     arena_free(&scratch);
@@ -70,6 +76,11 @@ struct chart_source *chart_at(struct input *input, const char *folder)
         chart->component =
             sign_or(chart->component,
                     sign_in_name(input, text_or(json_string(chart->metadata, "name"), folder)));
+
+    if (!cJSON_IsObject(chart->metadata))
+        chart->component =
+            sign_or(chart->component,
+                    sign_in_file(input, path_join(arena, folder, "Chart.yaml"), SIGN_NAME));
 
     struct strings entries = path_entries(arena, folder);
     VEC_EACH (const char *const, entry, &entries)

@@ -42,7 +42,9 @@ static enum form form_of(const cJSON *tree)
             text_starts_with(version, forms[i].group))
             return forms[i].form;
     bool built_in = kind && (!strchr(version, '.') || strstr(version, ".k8s.io/"));
-    return built_in ? FORM_NONE : FORM_FOREIGN;
+    /* A CI workflow may list charts, to lint or publish them. */
+    bool is_workflow = !kind && json_member(tree, "jobs");
+    return built_in || is_workflow ? FORM_NONE : FORM_FOREIGN;
 }
 
 static const struct component *component_of(const struct input *input, const cJSON *workload)

@@ -4,11 +4,16 @@
  */
 #include "notice.h"
 
-/* The roles and bindings of autoscalers that an environment has. */
+/* The roles and bindings of autoscalers that an environment has in one cluster. */
 struct grants {
     struct strings essences;
     const char *text;
 };
+
+static const char *place_of(struct input *input, const struct provenance *origin)
+{
+    return arena_printf(input->arena, "%s\n%s", origin->environment, text_or(origin->cluster, ""));
+}
 
 static struct map grants_by_environment(struct input *input)
 {
@@ -20,7 +25,7 @@ static struct map grants_by_environment(struct input *input)
         if (((*each)->form != FORM_ROLE && (*each)->form != FORM_BINDING) ||
             !document_counts(input, *each) || !document_is_relevant(input, *each))
             continue;
-        const char *environment = (*each)->origin->environment;
+        const char *environment = place_of(input, (*each)->origin);
         const char *essence = document_essence(arena, *each);
         const char *key = arena_printf(arena, "%s\n%s", environment, essence);
         struct grants *grants = map_get(&environments, environment);
@@ -58,8 +63,8 @@ static bool hides(struct input *input, struct map *grants, const struct document
         return true;
     /* The same workload twice, of which only one may have some grant. */
     return later->form == FORM_WORKLOAD &&
-           !text_equal(grants_of(input, grants, first->environment),
-                       grants_of(input, grants, second->environment));
+           !text_equal(grants_of(input, grants, place_of(input, first)),
+                       grants_of(input, grants, place_of(input, second)));
 }
 
 static const char *command_for_each(struct input *input, const struct document *document)

@@ -201,7 +201,10 @@ void flux_read_kustomization(struct input *input, struct folder_install *install
     install->post_build = json_member(spec, "postBuild");
     install->needs_kustomize = true;
 
-    const char *folder = repository_find(input, from->origin, url, install->path);
+    /* An artifact may well be made from this repository, but not if an autoscaler names it. */
+    bool is_foreign = !url && sign_in_name(input, json_string(spec, "sourceRef.name"));
+    const char *folder =
+        is_foreign ? NULL : repository_find(input, from->origin, url, install->path);
     if (path_is_folder(folder)) {
         install->tree = tree_at(input, folder, from->origin->argument);
         if (!install->tree)
@@ -209,7 +212,8 @@ void flux_read_kustomization(struct input *input, struct folder_install *install
                 input, folder, (struct selection){.recursive = true, .with_kustomizations = true},
                 from->origin->argument);
     } else {
-        install->named = sign_or(install->named, sign_in_name(input, url));
+        install->named = sign_or(
+            install->named, sign_in_name(input, text_or(url, json_string(spec, "sourceRef.name"))));
     }
     folder_add_changes(input, install, spec, keys);
     if (!text_is_empty(json_string(spec, "targetNamespace")))

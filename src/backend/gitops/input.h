@@ -30,6 +30,7 @@ struct provenance {
     struct location location; /* of output: what asked for it */
     const char *folder;       /* the real path from which its repository is looked for */
     const char *environment;  /* the flags that select it together with what belongs to it */
+    const char *cluster;      /* of output: where its reference sends it, or NULL */
     const char *namespace;    /* of objects that have none */
     size_t argument;          /* which -f or -k it comes from */
 };
@@ -67,6 +68,7 @@ struct file {
     bool is_setting;  /* it is a patch, values or the like, and no manifest */
     bool is_claimed;  /* a reference elsewhere installs it */
     bool is_replaced; /* rendered output stands in for it */
+    size_t listings;  /* how many trees have it as a resource */
     unsigned visit;
 
     /* file_parse() fills in the rest. */
@@ -91,7 +93,7 @@ struct input {
     struct map named_folders;   /* the real paths of the folders that arguments name */
 
     struct files files; /* those of the input whose names matter, or that are manifests */
-    struct map files_by_path, trees_by_path, charts_by_path, remotes_by_path;
+    struct map files_by_path, trees_by_path, plain_trees_by_path, charts_by_path, remotes_by_path;
     size_t bytes_read;
     const char *unread; /* why a file that was looked into could not be read, for the first */
     unsigned visit;     /* the latest mark of a walk */
@@ -109,6 +111,7 @@ struct input {
     size_t relevance_round; /* changes when these may have */
 
     size_t reported;             /* things that were not rendered */
+    size_t charts_of_references; /* that were not rendered, and name no autoscaler */
     size_t outputs;              /* kustomizations that were built */
     struct strings not_followed; /* references to folders that are elsewhere */
     const char *temporary;       /* a private folder, made on first use */
@@ -133,12 +136,30 @@ const char *path_shown(const struct input *input, const char *real);
 /* The paths of its entries, sorted, without the hidden ones. */
 struct strings path_entries(struct arena *arena, const char *folder);
 bool path_is_manifest(const char *path);
+
+/* repository.c */
+
 /*
  * The real path of `relative` in the repository that holds `origin`. NULL if there is none, or if
  * the repository's remotes show that `url`, which may be NULL, is another one.
  */
 const char *repository_find(struct input *input, const struct provenance *origin, const char *url,
                             const char *relative);
+
+struct match {
+    const char *path; /* from the repository's root */
+    const char *real;
+};
+
+struct matches {
+    struct match *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The same for all files and folders that match a pattern, in which `**` is any depth. */
+struct matches repository_glob(struct input *input, const struct provenance *origin,
+                               const char *url, const char *pattern);
 /* Whether text in `origin` may have a tool read this real path. */
 bool repository_allows(struct input *input, const struct provenance *origin, const char *real);
 

@@ -25,6 +25,15 @@ void chart_add_values(struct input *input, struct chart_install *install, const 
         cJSON_IsString(values) ? values->valuestring : json_compact(input->arena, values);
 }
 
+/* A chart of many add-ons has values under the name of each chart within it. */
+static const struct component *enabled_subchart(const struct input *input, const cJSON *values)
+{
+    VEC_EACH (const struct component *const, component, &input->options->components)
+        if (cJSON_IsTrue(json_member(json_member(values, (*component)->name), "enabled")))
+            return *component;
+    return NULL;
+}
+
 void chart_recognise(struct input *input, struct chart_install *install)
 {
     struct chart_source *source = install->folder ? chart_at(input, install->folder) : NULL;
@@ -32,13 +41,17 @@ void chart_recognise(struct input *input, struct chart_install *install)
     const struct component *found =
         source ? source->component : sign_in_name(input, install->chart);
 
-    if (source)
+    if (source) {
         source->is_claimed = true;
+        install->makes_references = source->makes_references;
+    }
     VEC_EACH (const struct values, values, &install->values) {
         const cJSON *trees = values->text ? documents_of_text(input->arena, values->text) : NULL;
         found = sign_or(found, trees ? sign_in_tree(input, trees, signs)
                                      : sign_in_text(input, values->text, signs));
         found = sign_or(found, sign_in_file(input, values->path, signs));
+        if (trees && !source)
+            found = sign_or(found, enabled_subchart(input, trees->child));
     }
     VEC_EACH (const char *const, parameter, &install->parameters)
         found = sign_or(found, sign_in_text(input, *parameter, signs));
@@ -80,8 +93,14 @@ void folder_add_changes(struct input *input, struct folder_install *install, con
     cJSON_ArrayForEach (patch, patches)
         if (json_member(patch, "path"))
             install->obstacle = "one of its patches is in a file of its own";
-    if (install->tree)
-        add_components(input, install, from);
+    if (!install->tree)
+        return;
+    add_components(input, install, from);
+    if (install->tree->has_jsonnet)
+        install->obstacle = "its folder holds Jsonnet";
+    else if (!install->tree->file &&
+             install->tree->resources.count + install->tree->bases.count == 0)
+        install->obstacle = "its folder holds no manifest, as when a submodule is not checked out";
 }
 
 struct tree *folder_whole(struct input *input, const struct folder_install *install)

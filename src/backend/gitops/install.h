@@ -17,6 +17,7 @@ struct chart_install {
     const struct document *from;
     const struct component *component; /* NULL if it is of other software */
     const char *obstacle;              /* a clause on why it cannot be reproduced, or NULL */
+    bool makes_references;             /* it is here, and what it makes may install anything */
     bool obstacle_may_lift;            /* something is missing that a build may bring */
     const char *release;
     const char *namespace;
@@ -57,6 +58,11 @@ void flux_read_release(struct input *input, struct chart_install *install);
 void flux_read_kustomization(struct input *input, struct folder_install *install);
 void argo_read_application(struct input *input, const struct document *application,
                            struct installs *installs);
+/* The source of an Application's spec that has no `sources`, or NULL. */
+const cJSON *argo_single_source(const cJSON *spec);
+/* What Argo CD applies of a folder that is no chart. */
+struct tree *argo_tree(struct input *input, const struct document *from, const cJSON *source,
+                       const char *folder);
 
 /* Keeps the first obstacle. */
 void chart_refuse(struct input *input, struct chart_install *install, const char *format, ...)

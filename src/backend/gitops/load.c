@@ -99,6 +99,7 @@ static bool load(struct loading *loading, struct error *error)
     relevance_learn(input);
     notice_kustomizations(input);
     notice_references(input);
+    notice_unapplied(input);
     if (options->render || options->kustomizations.count > 0)
         notice_environments(input);
     if (!notice_files(input, error))

@@ -35,7 +35,8 @@ const char *document_title(const struct input *input, const struct document *doc
 bool document_is_fragment(const struct document *document)
 {
     static const char *const sources[] = {"spec.chart.spec.chart", "spec.chartRef",
-                                          "spec.sourceRef", "spec.source.repoURL", "spec.sources"};
+                                          "spec.sourceRef",        "spec.source.repoURL",
+                                          "spec.sources",          "spec.sourceHydrator"};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (json_at(document->tree, sources[i]))
             return false;

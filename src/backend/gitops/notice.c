@@ -118,9 +118,17 @@ static void notice_installs(struct input *input, const struct document *referenc
 {
     const struct installs installs = installs_of(input, reference);
 
-    VEC_EACH (const struct chart_install, install, &installs.charts)
+    VEC_EACH (const struct chart_install, install, &installs.charts) {
         if (install->component)
             notice_chart(input, install);
+        else if (install->makes_references && input->charts_of_references++ == 0)
+            manifests_add_diagnostic(
+                input->manifests, NULL, DIAGNOSTIC_PASSED_OVER,
+                "%s has a chart that makes further Applications or HelmReleases. No name there "
+                "suggests an autoscaler; only rendering it can tell.",
+                document_title(input, reference))
+                ->command = input->render_command;
+    }
     VEC_EACH (const struct folder_install, install, &installs.folders)
         (install->tree ? notice_folder : notice_absent_folder)(input, install);
 }

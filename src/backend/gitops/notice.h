@@ -48,6 +48,11 @@ bool path_is_noticed(const char *path);
 /* Gives `error` the next step for Terraform's users, if the input has such files. */
 void notice_hint_terraform(const struct input *input, struct error *error);
 
+/* unapplied.c */
+
+/* It comes after every reference was followed. */
+void notice_unapplied(struct input *input);
+
 /* application_set.c */
 
 void notice_application_set(struct input *input, const struct document *set);

@@ -75,41 +75,6 @@ static const char *why_render(struct input *input, struct tree *tree)
     return why_below(input, tree);
 }
 
-static bool holds_workload(const struct file *file)
-{
-    VEC_EACH (struct document *const, document, &file->documents)
-        if ((*document)->form == FORM_WORKLOAD)
-            return true;
-    return false;
-}
-
-/* A file that lies beside a kustomization, and is not listed, is read but never applied. */
-static void notice_unlisted(struct input *input, const struct tree *tree)
-{
-    struct strings entries = path_entries(input->arena, tree->folder);
-
-    VEC_EACH (const char *const, entry, &entries) {
-        struct file *file = path_is_manifest(*entry) ? file_at(input, *entry) : NULL;
-        if (!file || !file->is_input || file->is_resource || file->is_setting ||
-            file->argument != tree->file->argument)
-            continue;
-        file_parse(input, file);
-        VEC_EACH (struct document *const, each, &file->documents) {
-            if (((*each)->form != FORM_ROLE && (*each)->form != FORM_BINDING) ||
-                !document_is_relevant(input, *each) || holds_workload(file))
-                continue;
-            const char *scope =
-                arena_printf(input->arena, "-k %s",
-                             text_shell_quote(input->arena, path_shown(input, tree->folder)));
-            notice_add(input, (*each)->location, notice_command(input, scope),
-                       "%s is for an autoscaler, but %s does not list that file, so it may never "
-                       "be applied.",
-                       document_title(input, *each), tree->file->path);
-            return;
-        }
-    }
-}
-
 /* The real paths of all folders that have an autoscaler's workload somewhere below them. */
 static struct map folders_with_workloads(struct input *input)
 {
@@ -144,7 +109,6 @@ void notice_kustomizations(struct input *input)
         struct tree *tree = tree_of_file(input, *file);
         if (!tree)
             continue;
-        notice_unlisted(input, tree);
         if (!tree->spec && !input->options->render)
             notice_invalid(input, tree, &with_workloads);
         /* A component that nothing uses changes nothing. */

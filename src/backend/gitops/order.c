@@ -69,7 +69,7 @@ static bool render_charts(struct rendering *rendering)
         reference->charts_done = true;
         const struct installs installs = installs_of(input, reference);
         VEC_EACH (const struct chart_install, install, &installs.charts)
-            if (install->component && !rendering->failed)
+            if ((install->component || install->makes_references) && !rendering->failed)
                 render_chart(rendering, install);
     }
     return input->references.count > count;

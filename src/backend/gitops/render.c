@@ -14,8 +14,25 @@ static struct provenance *origin_within(struct input *input, const struct proven
                                   .location = location,
                                   .folder = outer->folder,
                                   .environment = outer->environment,
+                                  .cluster = outer->cluster,
                                   .namespace = text_or(namespace, input->options->namespace),
                                   .argument = outer->argument};
+    return origin;
+}
+
+/* For what a reference installs. One Argo CD or Flux may serve many clusters. */
+static struct provenance *origin_of_install(struct input *input, const struct document *from,
+                                            const char *namespace)
+{
+    static const char *const paths[] = {"spec.destination.server", "spec.destination.name",
+                                        "spec.kubeConfig.secretRef.name"};
+    struct provenance *origin = origin_within(input, from->origin, from->location, namespace);
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        origin->cluster = text_or(json_string(from->tree, paths[i]), origin->cluster);
+    if (text_equal(origin->cluster, "in-cluster") ||
+        text_equal(origin->cluster, "https://kubernetes.default.svc"))
+        origin->cluster = NULL;
     return origin;
 }
 
@@ -87,10 +104,11 @@ static const char *folder_key(struct input *input, const struct folder_install *
     struct arena *arena = input->arena;
     struct buf key = {0};
 
-    buf_printf(
-        &key, "%p %s %s %s %s", (void *)install->tree, origin->environment, origin->namespace,
-        install->changes && install->changes->child ? json_compact(arena, install->changes) : "",
-        install->post_build ? json_compact(arena, install->post_build) : "");
+    buf_printf(&key, "%p %s %s %s %s %s", (void *)install->tree, origin->environment,
+               text_or(origin->cluster, ""), origin->namespace,
+               install->changes && install->changes->child ? json_compact(arena, install->changes)
+                                                           : "",
+               install->post_build ? json_compact(arena, install->post_build) : "");
     VEC_EACH (struct tree *const, component, &install->components)
         buf_printf(&key, " %p", (void *)*component);
     return buf_take(&key, arena);
@@ -194,16 +212,13 @@ void render_folder(struct rendering *rendering, const struct folder_install *ins
 {
     struct input *input = rendering->input;
     const struct document *from = install->from;
-    const struct provenance *origin =
-        origin_within(input, from->origin, from->location, install->namespace);
+    const struct provenance *origin = origin_of_install(input, from, install->namespace);
     struct tree *whole = folder_whole(input, install);
     const struct contents contents = tree_contents(input, whole);
     struct output output = {0};
     struct error cause;
 
-    if (!is_new(input, folder_key(input, install, origin)) ||
-        (!install->obstacle && !install->tree->file &&
-         contents.resources.count + install->tree->bases.count == 0))
+    if (!is_new(input, folder_key(input, install, origin)))
         return;
     if (install->obstacle) {
         error_set(&cause, "%s", install->obstacle);
@@ -240,10 +255,11 @@ void render_chart(struct rendering *rendering, const struct chart_install *insta
                                     json_compact(input->arena, from->tree))))
         return;
     if (helm_render(input, install, &output, &cause))
-        rendering->failed |=
-            !accept(input, origin_within(input, from->origin, from->location, install->namespace),
-                    document_title(input, from), &output, rendering->error);
-    else
+        rendering->failed |= !accept(input, origin_of_install(input, from, install->namespace),
+                                     document_title(input, from), &output, rendering->error);
+    else if (install->component)
         notice_obstacle(input, from, install->component, cause.message);
+    else
+        note_failure(input, document_title(input, from), from->location, cause.message);
     buf_free(&output.text);
 }

@@ -132,7 +132,8 @@ static const struct component *sign_in_pair(const struct input *input, const cha
     spell_words(key, strlen(key), words);
     if (signs & SIGN_CHART &&
         (text_ends_with(words, "chart-") || text_ends_with(words, "chartname-") ||
-         text_ends_with(words, "-chart-name-") || text_ends_with(words, "-chart-ref-")))
+         text_ends_with(words, "-chart-name-") || text_ends_with(words, "-chart-ref-") ||
+         text_equal(words, "-chartref-")))
         return sign_in_name(input, value);
     if (signs & SIGN_IMAGE &&
         (text_ends_with(words, "image-") || text_ends_with(words, "-repository-") ||
@@ -179,6 +180,9 @@ const struct component *sign_in_tree(const struct input *input, const cJSON *tre
         if (!found && strstr(tree->valuestring, ": "))
             found = sign_in_text(input, tree->valuestring, signs);
     }
+    /* A chart may be a map with a name, as Crossplane's is, and Flux's chartRef. */
+    if (!found && signs & SIGN_CHART && json_string(tree, "name"))
+        found = sign_in_pair(input, tree->string, json_string(tree, "name"), SIGN_CHART);
     /* A parameter, like a step of a JSON patch, is a key and its value under two other keys. */
     if (!found && json_string(tree, "value")) {
         const char *key = text_or(json_string(tree, "name"),

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TREE_MAX_DEPTH = 100 };
-
 static const char *const file_names[] = {"kustomization.yaml", "kustomization.yml",
                                          "Kustomization"};
 
@@ -32,6 +30,7 @@ static struct file *use_file(struct input *input, const char *path, size_t argum
 static void add_resource(struct input *input, struct tree *tree, struct file *file)
 {
     file_mark(input, &file->is_resource);
+    file->listings++;
     file_parse(input, file);
     *VEC_PUSH(input->arena, &tree->resources) = file;
 }
@@ -41,18 +40,18 @@ static const char *entry_path(struct input *input, const struct tree *tree, cons
     return *entry == '/' ? entry : path_join(input->arena, tree->folder, entry);
 }
 
-static void refuse_depth(struct input *input, const struct file *file)
+void tree_refuse_depth(struct input *input, const char *path)
 {
     input->unread = arena_printf(
-        input->arena, "at %s, kustomizations are nested deeper than the limit of %d levels",
-        file->path, TREE_MAX_DEPTH);
+        input->arena, "at %s, kustomizations are nested deeper than the limit of %d levels", path,
+        TREE_MAX_DEPTH);
 }
 
 static void add_base(struct input *input, struct tree *tree, struct tree *base)
 {
     base->is_base = true;
     if (base->height >= TREE_MAX_DEPTH) {
-        refuse_depth(input, tree->file);
+        tree_refuse_depth(input, tree->file->path);
         return;
     }
     if (base->height >= tree->height)
@@ -109,7 +108,7 @@ static struct tree *load(struct input *input, const char *folder, size_t argumen
     for (size_t i = 0; i < COUNT_OF(file_names) && !file; i++)
         file = use_file(input, path_join(arena, real, file_names[i]), argument);
     if (file && depth > TREE_MAX_DEPTH)
-        refuse_depth(input, file);
+        tree_refuse_depth(input, file->path);
     if (!file || depth > TREE_MAX_DEPTH)
         return NULL;
 
@@ -180,6 +179,8 @@ static void add_manifests(struct input *input, struct tree *tree, const char *fo
                 *VEC_PUSH(input->arena, &tree->bases) = base;
             else if (selection->recursive)
                 add_manifests(input, tree, *entry, selection, argument);
+        } else if (text_ends_with(*entry, ".jsonnet")) {
+            tree->has_jsonnet |= !selection->with_kustomizations;
         } else if (is_selected(input->arena, selection, *entry + strlen(tree->folder) + 1)) {
             struct file *file = use_file(input, *entry, argument);
             if (!file)
@@ -204,6 +205,7 @@ struct tree *tree_of_manifests(struct input *input, const char *folder, struct s
         tree = arena_alloc(input->arena, sizeof *tree);
         tree->folder = folder;
         map_put(input->arena, &input->trees_by_path, key, tree);
+        map_put(input->arena, &input->plain_trees_by_path, folder, tree);
         add_manifests(input, tree, folder, &selection, argument);
     }
     return tree;

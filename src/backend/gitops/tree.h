@@ -4,6 +4,8 @@
 
 #include "input.h"
 
+enum { TREE_MAX_DEPTH = 100 };
+
 struct trees {
     struct tree **items;
     size_t count;
@@ -31,7 +33,8 @@ struct tree {
     struct files settings;    /* patches, and what generators and transformers read */
     struct strings elsewhere; /* resources that are remote or missing */
     bool is_component;
-    bool is_base; /* another kustomization uses it */
+    bool has_jsonnet; /* which Argo CD would evaluate */
+    bool is_base;     /* another kustomization uses it */
     bool is_claimed;
     bool is_built;
     int height; /* how many levels of bases are below it */
@@ -58,6 +61,9 @@ bool path_is_kustomization(const char *path);
 struct tree *tree_at(struct input *input, const char *folder, size_t argument);
 /* The kustomization whose own file this is, or NULL. */
 struct tree *tree_of_file(struct input *input, const struct file *file);
+
+/* Makes the verdict unknown, as the limit is passed at `path`. */
+void tree_refuse_depth(struct input *input, const char *path);
 
 /* Which manifests of a folder are installed. The patterns are Argo CD's, and may be NULL. */
 struct selection {

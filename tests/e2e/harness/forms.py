@@ -3,10 +3,11 @@ import json
 
 from .gitops import (CHART, IMAGE, RAISED, application, application_set, argo_chart, argo_folder,
                      chart_files, custom, flux_kustomization, helm_release, k3s_chart,
-                     kustomization, source, under, wrapper_chart)
+                     kustomization, source, stream, under, wrapper_chart)
 from .objects import cluster_autoscaler, new, rule, workload
 
 URL = "https://charts.example"
+WEB = workload("web", "shop", "registry.example/web:1")
 NEW_TAG = [{"name": IMAGE, "newTag": "v1.35.0"}]
 
 
@@ -27,6 +28,12 @@ def operations(kind, *steps, **target):
 def fragment(**container):
     return new("Deployment", "grower", "orchard",
                spec={"template": {"spec": {"containers": [{"name": "main", **container}]}}})
+
+
+def chart_of(*references):
+    """A chart whose template is these references, as an app of apps often is."""
+    return {"Chart.yaml": "apiVersion: v2\nname: apps\nversion: 0.1.0\n",
+            "templates/a.yaml": "# {{ .Release.Name }}\n" + stream(references)}
 
 
 def installed_by(reference):
@@ -97,21 +104,45 @@ NOTICED = {
     "Argo CD folder elsewhere": {"a.yaml": application(argo_folder("charts/karpenter/prod"))},
     "chart of Applications": {"a.yaml": application(argo_chart(
         URL, "apps", values="applications:\n  one:\n    source:\n      chart: karpenter\n"))},
+    "local chart of Applications": {
+        **under("boot", chart_of(application(argo_folder("addons/karpenter")))),
+        "a.yaml": application(argo_folder("boot"), name="root")},
     "ApplicationSet": {"a.yaml": application_set(argo_chart(URL))},
     "list generator": {"a.yaml": application_set(TEMPLATED,
                                                  {"list": {"elements": [{"addon": "karpenter"}]}})},
+    "empty submodule": {"a.yaml": flux_kustomization("./vendor/karpenter"),
+                        "vendor/karpenter/.keep": ""},
+    "Jsonnet": {"a.yaml": application(argo_folder("lib/karpenter")),
+                "lib/karpenter/main.jsonnet": "{}", "lib/karpenter/a.yaml": new("Namespace", "x")},
+    "repository's name": {"a.yaml": application(argo_folder("deploy", "karpenter"))},
+    "source's name": {"a.yaml": custom(
+        "kustomize.toolkit.fluxcd.io/v1", "Kustomization", "x", "flux-system", path="./deploy",
+        sourceRef={"kind": "OCIRepository", "name": "karpenter"}), "deploy/a.yaml": WEB},
+    "chart of add-ons": {"a.yaml": helm_release(chart="addons",
+                                                values={"karpenter": {"enabled": True}})},
+    "Crossplane": {"a.yaml": custom("helm.crossplane.io/v1beta1", "Release", "x", None,
+                                    forProvider={"chart": {"name": "karpenter"}})},
+    "ResourceSet": {"a.yaml": custom(
+        "fluxcd.controlplane.io/v1", "ResourceSet", "x", "y",
+        resources=[helm_release(chartRef={"kind": "OCIRepository", "name": "karpenter"})])},
+    "unlisted grant below": {
+        "app/all.yaml": list(old_install())[::3], "app/rbac/a.yaml": list(old_install())[1:3],
+        "app/kustomization.yaml": kustomization("all.yaml")},
+    "excluded grant": {
+        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
+        "a.yaml": application(argo_folder("app", directory={"exclude": "roles.yaml"}))},
     "k3s": {"a.yaml": k3s_chart(URL)},
     "another tool": {"a.yaml": custom("addons.example/v1", "Addon", "x", None, chartName=CHART)},
     "helmfile": {"helmfile.yaml": "releases:\n- name: x\n  chart: scalers/cluster-autoscaler\n"},
     "helmfile template": {
         "helmfile.d/a.yaml.gotmpl": "{{ if true }}\n- chart: oci://x/karpenter\n"},
     "wrapper chart": under("addon", wrapper_chart(URL)),
+    "invalid chart": {"addon/Chart.yaml": "dependencies:\n\t- name: karpenter\n"},
     "chart's source": under("chart", chart_files()),
     "Terraform release": {"a.tf": 'resource "helm_release" "x" {\n  chart = "karpenter"\n}\n'},
     "Terraform module": {"a.tf": 'module "addons" {\n  enable_cluster_autoscaler = true\n}\n'},
 }
 
-WEB = workload("web", "shop", "registry.example/web:1")
 OTHER_CHARTS = ("karpenter-crd", "cluster-proportional-autoscaler", "vertical-pod-autoscaler",
                 "keda")
 
@@ -134,6 +165,12 @@ HARMLESS = {
                                                     "# - {chart: a/karpenter}\n"},
     "Terraform of other software": {"a.tf": 'module "x" {\n  enable_karpenter = false\n'
                                             '  repository = "oci://r.example/karpenter"\n}\n'},
+    "CI workflow": {"ci.yaml": "jobs: {lint: {strategy: {matrix: {chart: karpenter}}}}\n"},
+    "chart of node pools": {
+        "pools/Chart.yaml": "apiVersion: v2\nname: karpenter\nversion: 0.1.0\n",
+        "pools/templates/a.yaml": 'kind: NodePool\nmetadata: {{ include "meta" . }}\n'},
+    "add-on switched off": {"a.yaml": helm_release(chart="addons",
+                                                   values={"karpenter": {"enabled": False}})},
     "cluster named karpenter": {"a.yaml": application_set(
         TEMPLATED, {"list": {"elements": [{"addon": "keda", "cluster": "karpenter"}]}})},
 }

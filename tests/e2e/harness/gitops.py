@@ -17,6 +17,7 @@ IMAGE = "registry.example/autoscaling/cluster-autoscaler"
 CHART = "cluster-autoscaler"
 # The first has no DRA rule unless `extraRules` gives one. Both run 1.34 unless `image.tag` is set.
 OLD_CHART, NEW_CHART = "1.0.0", "1.1.0"
+CHECKOUT = {".git/config": '[remote "origin"]\n\turl = git@git.example:team/platform.git\n'}
 RAISED = {"image": {"tag": "v1.35.0"}}
 MENDED = {**RAISED, "extraRules": [rule()]}
 
@@ -171,10 +172,10 @@ def flux_kustomization(path, name="addons", **spec):
                   sourceRef={"kind": "GitRepository", "name": "flux-system"}, **spec)
 
 
-def application(*sources, name="scaler", namespace="kube-system"):
+def application(*sources, name="scaler", namespace="kube-system", cluster="in-cluster"):
     spec = {"source": sources[0]} if len(sources) == 1 else {"sources": list(sources)}
     return custom("argoproj.io/v1alpha1", "Application", name, "argocd",
-                  destination={"namespace": namespace}, **spec)
+                  destination={"name": cluster, "namespace": namespace}, **spec)
 
 
 def argo_chart(url, chart=CHART, version=OLD_CHART, **helm):
