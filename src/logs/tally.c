@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FIELD_BYTES = 512, FIELDS = sizeof(struct logged_denial) / sizeof(struct span) };
+enum {
+    RECENT_DENIALS = 1021,
+    MAX_FIELD_BYTES = 512,
+    FIELDS = sizeof(struct logged_denial) / sizeof(struct span)
+};
 
 static const struct other_failure SORTS[] = {
     [FAILURE_QUOTA] = {.what = "a quota refused a request"},
@@ -37,6 +41,7 @@ static const struct other_failure SORTS[] = {
 
 /* A denial or, if `failure` is set, a failure of that sort. */
 struct entry {
+    const char *key;
     const struct other_failure *failure;
     const char *user;
     struct permission permission;
@@ -49,6 +54,7 @@ struct log_tally {
     struct arena *arena;
     VEC(struct entry *) entries;
     struct map denials;
+    struct entry *recent[RECENT_DENIALS]; /* a cache of `denials` */
     struct map failures;
     bool overflowed;
     size_t record;
@@ -102,7 +108,8 @@ static struct entry *add_entry(struct log_tally *tally, struct map *map, const c
 {
     struct entry *entry = arena_alloc(tally->arena, sizeof *entry);
     *VEC_PUSH(tally->arena, &tally->entries) = entry;
-    map_put(tally->arena, map, arena_strdup(tally->arena, key), entry);
+    entry->key = arena_strdup(tally->arena, key);
+    map_put(tally->arena, map, entry->key, entry);
     return entry;
 }
 
@@ -212,6 +219,19 @@ static bool write_key(const struct logged_denial *denial, char *key)
     return true;
 }
 
+/* A broken program repeats a few denials. Hashing each whole key takes a fifth of the time. */
+static struct entry *find_denial(struct log_tally *tally, const struct logged_denial *denial,
+                                 const char *key)
+{
+    size_t hash = (denial->user.length * 31 + denial->verb.length) * 31 + denial->name.length;
+    for (size_t i = 0; i < denial->resource.length; i++)
+        hash = hash * 31 + (unsigned char)denial->resource.start[i];
+    struct entry **recent = &tally->recent[hash % RECENT_DENIALS];
+    if (!*recent || strcmp((*recent)->key, key) != 0)
+        *recent = map_get(&tally->denials, key);
+    return *recent;
+}
+
 bool tally_add_denial(struct log_tally *tally, const struct logged_denial *denial)
 {
     /* The object of a create has no name yet, and that of an eviction differs every time. */
@@ -222,7 +242,7 @@ bool tally_add_denial(struct log_tally *tally, const struct logged_denial *denia
     char key[FIELDS * MAX_FIELD_BYTES];
     if (!write_key(&kept, key))
         return false;
-    struct entry *entry = map_get(&tally->denials, key);
+    struct entry *entry = find_denial(tally, &kept, key);
     if (!entry && !is_sound(&kept))
         return false;
     if (!entry && tally->denials.count == LOG_MAX_DISTINCT_DENIALS) {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from harness.objects import cluster_autoscaler, rule
 from harness.programs import tool
 
-from measure import Command, Row, medians, resident, within
+from measure import Command, Row, costs, resident, within
 
 if TYPE_CHECKING:
     from cases import Bench
@@ -49,8 +49,8 @@ def logs(bench: "Bench") -> Iterator[Row]:
     grep = Command(folder, "sh", "-c", '"$0" -c forbidden "$1" | cat', tool("grep"), path)
     for period, share in ((100, "one line in 100"), (1, "every line")):
         write_log(path, period)
-        ours, baseline = medians(3, check, grep)
-        yield within(f"`--log-file` on 1 GB, {share} a denial", ours, "`grep -c forbidden`",
-                     baseline, 4)
-        yield resident(check.megabytes(), 30)
+        ours, baseline = costs(5, check, grep)
+        yield within(f"`--log-file` on 1 GB, {share} a denial, CPU time", ours.cpu,
+                     "`grep -c forbidden`", baseline.cpu, 4)
+        yield resident(ours.megabytes, 30)
     path.unlink()
