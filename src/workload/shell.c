@@ -8,6 +8,7 @@
 
 /* Each look at a variable goes through those that were set before. */
 enum { MOST_ASSIGNMENTS = 1000 };
+#define TOO_MANY_ASSIGNMENTS "more than 1000 assignments"
 
 /* A command may follow each of these at once. */
 static const char *const keywords[] = {"!",  "{",    "}",    "do",    "elif", "else",
@@ -62,6 +63,11 @@ static const char *obstacle_text(const struct shell *shell)
     return arena_printf(shell->reader.arena, "a shell script with %s", shell->reader.obstacle);
 }
 
+static bool has_blank(struct value value)
+{
+    return value.text && strpbrk(value.text, " \t\n");
+}
+
 /* `word` is NAME=VALUE or, after export or unset, a name. `built_in` is either of those, or NULL.
  */
 static void set_variable(struct shell *shell, const char *built_in, struct value word)
@@ -72,7 +78,7 @@ static void set_variable(struct shell *shell, const char *built_in, struct value
     struct value value = {0};
 
     if (++shell->assignments > MOST_ASSIGNMENTS) {
-        note_obstacle(shell, "more than 1000 assignments");
+        note_obstacle(shell, TOO_MANY_ASSIGNMENTS);
         return;
     }
     if (length > 0)
@@ -83,6 +89,10 @@ static void set_variable(struct shell *shell, const char *built_in, struct value
         value = value_known("");
     if (text_equal(name, "IFS") || *name == '-' || (length == 0 && value_unseen(word)))
         note_obstacle(shell, "variables that cannot be followed");
+    /* An unreadable part counts as one word, but either of these values may be split. */
+    if (shell->may_not_count && !shell->reader.obstacle &&
+        (has_blank(value) || has_blank(environment_get(arena, &shell->reader.variables, name))))
+        note_obstacle(shell, "a list of words that it may or may not set");
     if (shell->reader.obstacle)
         value = value_unreadable(arena, obstacle_text(shell));
     else if (shell->may_not_count)
@@ -157,12 +167,28 @@ static size_t redirection_length(const char *text)
     return text[length] == '<' || text[length] == '>' ? length + strspn(text + length, "<>&|") : 0;
 }
 
+/* Each assignment at the start of a command sees those before it. The other words do not. */
+static void read_assignment(struct shell *shell, struct environment *assigned,
+                            struct value_list *words)
+{
+    struct word_reader *reader = &shell->reader;
+    struct environment variables = reader->variables;
+
+    if (words->count >= MOST_ASSIGNMENTS)
+        note_obstacle(shell, TOO_MANY_ASSIGNMENTS);
+    reader->variables = *assigned;
+    shell_read_word(reader, words);
+    reader->variables = variables;
+    shell_assign(reader->arena, assigned, words->items[words->count - 1]);
+}
+
 /* Reads up to the operator that ends the command, or to the end of the script. */
 static struct value_list read_command(struct shell *shell)
 {
     struct word_reader *reader = &shell->reader;
     struct value_list words = {0};
     struct value_list files = {0};
+    struct environment assigned = environment_over(reader->arena, reader->variables);
     bool names_file = false;
 
     for (const char *text; *(text = reader->script.text + reader->at);) {
@@ -177,6 +203,9 @@ static struct value_list read_command(struct shell *shell)
             reader->at += *text == '\\' ? 2 : 1;
         } else if (*text == '#') {
             reader->at += strcspn(text, "\n");
+        } else if (!names_file && words.count == assigned.definitions.count &&
+                   shell_assigned_name(text) > 0) {
+            read_assignment(shell, &assigned, &words);
         } else {
             shell_read_word(reader, names_file ? &files : &words);
             names_file = false;
