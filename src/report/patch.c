@@ -3,6 +3,8 @@
 
 #include "drarbac/base/yaml.h"
 #include "drarbac/check/owner.h"
+#include "drarbac/check/patch.h"
+#include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 
 void patch_add_objects(cJSON *list, const struct cluster_report *report)
@@ -44,12 +46,29 @@ static struct permissions lacking_in_install(struct arena *arena,
     struct permissions lacking = {0};
 
     VEC_EACH (const struct permission, permission, &finding->resting_on_patch)
-        permissions_add_once(arena, &lacking, *permission);
+        if (!policy_forbids(*permission))
+            permissions_add_once(arena, &lacking, *permission);
     VEC_EACH (const struct patch, patch, &report->plan.patches)
         if (patch->principal == finding->install->principal)
             VEC_EACH (const struct permission, permission, &patch->grants)
                 permissions_add_once(arena, &lacking, *permission);
     return lacking;
+}
+
+/* Whether an answer names its patch, though the check could not read what that grants. */
+static bool has_unread_patch(struct arena *arena, const struct finding *finding)
+{
+    const struct principal *principal = finding->install->principal;
+
+    if (finding->verdict != VERDICT_OK || !principal->has_account ||
+        finding->resting_on_patch.count > 0 ||
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED))
+        return false;
+    const char *name = patch_name(arena, principal->account);
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (text_equal(access->question->granted_by, name))
+            return true;
+    return false;
 }
 
 static const char *values_text(struct arena *arena, const char *key,
@@ -67,8 +86,8 @@ static const char *values_text(struct arena *arena, const char *key,
             *VEC_PUSH(arena, &namespaced) = *permission;
     if (namespaced.count > 0)
         buf_printf(&text,
-                   "# %s cannot hold these, as it would grant them in every namespace.\n"
-                   "# Keep them in a Role, such as the plain patch has: %s.\n",
+                   "# %s cannot hold these rules, as it grants in every\n"
+                   "# namespace. Keep them in a Role, as the plain patch does:\n# %s\n",
                    text_escape(arena, key),
                    text_escape(arena, permissions_in_prose(arena, &namespaced)));
     if (cluster_wide.count == 0)
@@ -92,6 +111,12 @@ const char *patch_as_helm_values(struct arena *arena, const struct cluster_repor
 
     VEC_EACH (const struct finding, finding, &report->findings) {
         struct permissions its = lacking_in_install(arena, report, finding);
+        if (has_unread_patch(arena, finding)) {
+            error_set(error, "%s rests on a patch that could not be read",
+                      install_text(arena, finding->install));
+            error_set_hint(error, "it takes list on the bindings, and get on their roles");
+            return NULL;
+        }
         if (its.count == 0)
             continue;
         if (chosen && chosen->install->principal != finding->install->principal) {

@@ -2,7 +2,8 @@
 import pytest
 
 from harness.cluster_api import GROUP, cluster_api_served, management_rules, node_group, scaler
-from harness.objects import READ, cluster_autoscaler, granted_by, new, rule
+from harness.objects import (CLUSTER_AUTOSCALER_READS, READ, REVIEW, SEARCH, cluster_autoscaler,
+                             granted_by, new, rule)
 from harness.terminal import Terminal
 from harness.withholding import withhold
 
@@ -102,6 +103,24 @@ def test_the_prompt_sets_writes_apart(live):
     reads, writes = shown.split("Grant to")[1].split("WRITES")
     assert "resourceslices" in reads and "update" not in reads and "create" not in reads
     assert "pods/eviction" in writes and "update on leases" in writes and "watch" not in writes
+
+
+def test_all_that_fix_and_prune_show_fits_80_columns(live, cluster):
+    install = cluster_autoscaler().mark(labels={"helm.sh/chart": "cluster-autoscaler-9.53.0"})
+    admin = live(withhold(install, "create,get,update leases.coordination.k8s.io", *(
+        f"list,watch {name}" for name in CLUSTER_AUTOSCALER_READS[""] if name != "nodes")))
+    unable = admin.using(cluster.token_user(SEARCH, REVIEW))
+    fix = ("fix", *by_name(install), "--allow-writes")
+
+    def too_wide(runner, code, *arguments):
+        shown = Terminal(runner, *arguments, "--color=never").finish().expect(code).stderr
+        return [line for line in shown.splitlines() if len(line) > 80]
+
+    assert too_wide(unable, 2, *fix, "--yes") == []
+    for mode in (["--dry-run=server"], ["--dry-run", "-o", "helm-values"], ["--yes"]):
+        assert too_wide(admin, 0, *fix, *mode) == []
+    cluster.delete(install.account, install.workload)
+    assert too_wide(admin, 0, "prune", "--yes") == []
 
 
 @pytest.mark.parametrize("namespace", ["tenant", "kube-system"])

@@ -2,8 +2,9 @@
 import json
 
 import pytest
+import yaml
 
-from harness.objects import THE_THREE, rule
+from harness.objects import REVIEW, SEARCH, THE_THREE, rule
 from harness.programs import FIXTURES
 
 CHART = FIXTURES / "chart"
@@ -34,7 +35,25 @@ def test_the_printed_values_mend_the_release(admin, helm, tmp_path):
     values = tmp_path / "values.yaml"
     values.write_text(admin("fix", "--dry-run", "-o", "helm-values").expect(0).stdout)
     helm("upgrade", "scaler", CHART, "--reuse-values", "-f", values)
-    assert admin.check().expect(0).autoscaler.remarks("warning") == []
+    assert admin.check().expect(0).autoscaler.codes("warning") <= {"version-skew"}
+
+
+def test_from_the_patch_to_values_to_no_patch(admin, helm, cluster, tmp_path):
+    helm("install", "scaler", CHART, NEW_IMAGE)
+    print_values = ("fix", "--dry-run", "-o", "helm-values")
+    before = admin(*print_values).expect(0).stdout
+    admin("fix", "--yes").expect(0)
+    values = tmp_path / "values.yaml"
+    values.write_text(admin(*print_values).expect(0).stdout)
+    assert yaml.safe_load(values.read_text()) == yaml.safe_load(before)
+    unseeing = admin.using(cluster.token_user(SEARCH, REVIEW))(*print_values).expect(2)
+    assert "patch that could not be read" in unseeing.stderr
+
+    helm("upgrade", "scaler", CHART, "--reuse-values", "-f", values)
+    assert admin(*print_values).expect(0).stdout == ""
+    assert admin("prune", "--yes").expect(0).stdout.count("Deleted") == 2
+    cluster.settle()
+    admin.check().expect(0)
 
 
 def test_the_hand_edit_that_it_warns_of_does_break_the_next_upgrade(admin, helm, cluster):

@@ -3,6 +3,7 @@ import pytest
 import yaml
 
 from harness.objects import cluster_autoscaler, dra_reads, granted_by, karpenter, rule
+from harness.withholding import withhold
 
 RELEASE = {"meta.helm.sh/release-name": "scaler", "meta.helm.sh/release-namespace": "kube-system"}
 KOPS = {"app.kubernetes.io/managed-by": "kops",
@@ -100,14 +101,25 @@ def test_helm_values_use_that_charts_key(either, install, path):
     assert "append" in (result.stdout + result.stderr).lower()
 
 
-@pytest.mark.parametrize("installs", [
-    [cluster_autoscaler()],
-    [cluster_autoscaler().mark(labels=KOPS)],
-    [cluster_autoscaler().mark(labels=chart("cluster-autoscaler-9.47.0"))],
-    [cluster_autoscaler().mark(labels=chart("our-own-1.0.0"))],
-    [karpenter(image="registry.example/cloudpilotai/gcp/karpenter:v0.5.0").mark(
-        labels=chart("karpenter-0.5.0"))]],
-    ids=["no chart", "kops", "too old", "unknown chart", "GCP"])
-def test_helm_values_are_refused_where_no_key_would_work(drarbac, installs):
+def test_helm_values_name_the_rules_that_the_key_cannot_hold(either):
+    install = withhold(cluster_autoscaler(), "update leases.coordination.k8s.io", "update nodes")
+    result = either(install.mark(labels=chart()))(
+        "fix", "--dry-run", "-o", "helm-values", "--service-account", install.id, "--allow-writes")
+    rules = yaml.safe_load(result.expect(0).stdout)["rbac"]["additionalRules"]
+    assert granted_by([{"rules": rules}]) == dra_reads() | {("", "nodes", "update")}
+    assert "rbac.additionalRules cannot hold" in result.stdout
+    assert "# update on leases named cluster-autoscaler in kube-system" in result.stdout
+
+
+@pytest.mark.parametrize("installs, words", [
+    ([cluster_autoscaler()], "no helm.sh/chart label"),
+    ([cluster_autoscaler().mark(labels=KOPS)], "no helm.sh/chart label"),
+    ([cluster_autoscaler().mark(labels=chart("cluster-autoscaler-9.47.0"))], "before 9.48.0"),
+    ([cluster_autoscaler().mark(labels=chart("our-own-1.0.0"))], "no values key of chart our-own"),
+    ([karpenter(image="registry.example/cloudpilotai/gcp/karpenter:v0.5.0").mark(
+        labels=chart("karpenter-0.5.0"))], "no values key"),
+    ([cluster_autoscaler().mark(labels=chart()), karpenter()], "several accounts")],
+    ids=["no chart", "kops", "too old", "unknown chart", "GCP", "two releases"])
+def test_helm_values_are_refused_where_no_key_would_work(drarbac, installs, words):
     result = drarbac.reading(installs)("fix", "--dry-run", "-o", "helm-values").expect(2)
-    assert result.stdout == "" and "error" in result.stderr
+    assert result.stdout == "" and words in result.stderr.split("error:")[1]
