@@ -155,7 +155,7 @@ static void explain_patch(const struct context *context, const struct finding *f
         if (!grant_is_lasting(arena, own, *permission))
             permissions_add_once(arena, &explanation->resting_on_patch, *permission);
     if (finding->verdict == VERDICT_OK && !own->rbac->problem &&
-        patch_is_superseded(arena, own, &held, component_gets_dra(finding->install->component)))
+        patch_is_superseded(arena, own, &held, component_may_get_dra(finding->install->component)))
         diagnostic_add(arena, &explanation->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED,
                        "The install's own roles now grant all that patch %s does, so it is no "
                        "longer needed.",

@@ -53,11 +53,11 @@ bool patch_is_superseded(struct arena *arena, const struct account_rbac *own,
     return true;
 }
 
-bool component_gets_dra(const struct component *component)
+bool component_may_get_dra(const struct component *component)
 {
     VEC_EACH (const struct need, need, &component->needs)
         VEC_EACH (const struct resource, resource, &need->resources)
             if (resource_is_dra(*resource) && strings_have(&need->verbs, "get"))
                 return true;
-    return false;
+    return !component->name || component->type != COMPONENT_AUTOSCALER;
 }

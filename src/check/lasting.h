@@ -26,7 +26,7 @@ bool grant_is_lasting(struct arena *arena, const struct account_rbac *own,
  */
 bool patch_is_superseded(struct arena *arena, const struct account_rbac *own,
                          const struct permissions *held, bool get_is_needed);
-/* Whether any need of the component is a `get` on a DRA resource. */
-bool component_gets_dra(const struct component *component);
+/* False only for an autoscaler, none of whose needs is a `get` on a DRA resource. */
+bool component_may_get_dra(const struct component *component);
 
 #endif

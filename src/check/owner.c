@@ -154,29 +154,29 @@ static const char *rendered_chart(struct arena *arena, const cJSON *object)
 /* Marks stack, as when Flux drives Helm, so the outermost owners come first. */
 static const struct {
     enum diagnostic_id id;
-    const char *(*recognise)(struct arena *arena, const cJSON *object);
     bool may_use_chart;
+    const char *(*recognise)(struct arena *arena, const cJSON *object);
     const char *place; /* where a lasting change goes */
 } owners[] = {
-    [OWNER_FLUX_HELM_RELEASE] = {DIAGNOSTIC_OWNER_FLUX_HELM_RELEASE, flux_helm_release, true,
+    [OWNER_FLUX_HELM_RELEASE] = {DIAGNOSTIC_OWNER_FLUX_HELM_RELEASE, true, flux_helm_release,
                                  "in git, in the HelmRelease's spec.values or chart version"},
-    [OWNER_FLUX_KUSTOMIZATION] = {DIAGNOSTIC_OWNER_FLUX_KUSTOMIZATION, flux_kustomization, true,
+    [OWNER_FLUX_KUSTOMIZATION] = {DIAGNOSTIC_OWNER_FLUX_KUSTOMIZATION, true, flux_kustomization,
                                   "in git, as Flux reverts edits"},
-    [OWNER_ARGO_CD] = {DIAGNOSTIC_OWNER_ARGO_CD, argo_cd, true,
+    [OWNER_ARGO_CD] = {DIAGNOSTIC_OWNER_ARGO_CD, true, argo_cd,
                        "in git, as the next sync reverts edits"},
-    [OWNER_RANCHER] = {DIAGNOSTIC_OWNER_RANCHER, rancher, true,
+    [OWNER_RANCHER] = {DIAGNOSTIC_OWNER_RANCHER, true, rancher,
                        "in the chart or manifest that it deploys"},
-    [OWNER_KOPS] = {DIAGNOSTIC_OWNER_KOPS, kops, false,
+    [OWNER_KOPS] = {DIAGNOSTIC_OWNER_KOPS, false, kops,
                     "in kops itself, as its next update undoes edits"},
-    [OWNER_GARDENER] = {DIAGNOSTIC_OWNER_GARDENER, gardener, false, "in a newer Gardener"},
-    [OWNER_OPENSHIFT] = {DIAGNOSTIC_OWNER_OPENSHIFT, openshift, false, "in a platform update"},
-    [OWNER_ADDON_MANAGER] = {DIAGNOSTIC_OWNER_ADDON_MANAGER, addon_manager, false,
+    [OWNER_GARDENER] = {DIAGNOSTIC_OWNER_GARDENER, false, gardener, "in a newer Gardener"},
+    [OWNER_OPENSHIFT] = {DIAGNOSTIC_OWNER_OPENSHIFT, false, openshift, "in a platform update"},
+    [OWNER_ADDON_MANAGER] = {DIAGNOSTIC_OWNER_ADDON_MANAGER, false, addon_manager,
                              "in the addon's file"},
-    [OWNER_OPERATOR] = {DIAGNOSTIC_OWNER_OPERATOR, an_operator, false,
+    [OWNER_OPERATOR] = {DIAGNOSTIC_OWNER_OPERATOR, false, an_operator,
                         "in the operator's resource or version"},
-    [OWNER_HELM] = {DIAGNOSTIC_OWNER_HELM, helm, true,
+    [OWNER_HELM] = {DIAGNOSTIC_OWNER_HELM, true, helm,
                     "in the chart or its values, as an edit to the role breaks the next upgrade"},
-    [OWNER_RENDERED_CHART] = {DIAGNOSTIC_OWNER_RENDERED_CHART, rendered_chart, true,
+    [OWNER_RENDERED_CHART] = {DIAGNOSTIC_OWNER_RENDERED_CHART, true, rendered_chart,
                               "in the chart or values that it is rendered from"},
 };
 

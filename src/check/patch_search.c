@@ -4,18 +4,12 @@
 #include "drarbac/check/owner.h"
 #include "drarbac/check/patch.h"
 #include "drarbac/check/suggest.h"
-#include "drarbac/rbac/objects.h"
 #include "drarbac/workload/recognise.h"
 #include "lasting.h"
+#include "patch_state.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* What the workloads that run as one account show. */
-struct users {
-    bool is_managed;
-    bool gets_dra;
-};
 
 struct kind_listing {
     struct patch_search *search;
@@ -30,19 +24,8 @@ struct patch_search {
     struct lookups found;
     struct installed_patches patches;
     struct strings namespaces; /* whose workloads are listed */
-    struct map users;          /* by NS/NAME, for each account that a workload runs as */
+    struct map uses;           /* by NS/NAME, for each account that a workload runs as */
 };
-
-bool patch_is_removable(const struct installed_patch *patch)
-{
-    return patch->state == PATCH_ORPHANED || patch->state == PATCH_SUPERSEDED;
-}
-
-const char *patch_state_name(enum patch_state state)
-{
-    static const char *const names[] = {"unknown", "needed", "edited", "orphaned", "superseded"};
-    return names[state];
-}
 
 static void add_listing(struct patch_search *search, enum kind kind, struct object_listing listing,
                         struct object_listings *listings)
@@ -196,16 +179,19 @@ static void visit_workload(void *context, const cJSON *workload)
     const char *key = account_text(arena, workload_account(workload));
     const cJSON *containers = object_containers(workload);
     const cJSON *container;
-    struct users *users = map_get(&search->users, key);
+    struct account_use *use = map_get(&search->uses, key);
     struct owner owner;
 
-    if (!users)
-        map_put(arena, &search->users, key, users = arena_alloc(arena, sizeof *users));
-    users->is_managed |= owner_of(arena, workload, &owner);
+    if (!use)
+        map_put(arena, &search->uses, key, use = arena_alloc(arena, sizeof *use));
+    use->has_workload = true;
+    use->is_managed |= owner_of(arena, workload, &owner);
     cJSON_ArrayForEach (container, containers)
         VEC_EACH (const struct component, component, &search->options->catalog->components)
-            users->gets_dra |=
-                container_runs(component, containers, container) && component_gets_dra(component);
+            if (container_runs(component, containers, container)) {
+                use->is_known = true;
+                use->may_get_dra |= component_may_get_dra(component);
+            }
 }
 
 void patch_search_add_workloads(struct patch_search *search, struct object_listings *listings)
@@ -229,97 +215,20 @@ bool patch_search_wants(void *search, const struct binding *binding)
     return false;
 }
 
-/* Sets `held` to what its roles grant. Returns false if an object is not as this tool writes it. */
-static bool read_objects(struct arena *arena, const struct installed_patch *patch,
-                         struct permissions *held)
+static struct account_use use_of(const struct patch_search *search, const struct lookups *objects,
+                                 struct account account)
 {
-    for (size_t i = 0; patch->account.name && i < patch->objects.count; i++) {
-        const struct lookup *lookup = patch->objects.items[i];
-        struct role role = role_parse(arena, lookup->kind, lookup->object);
-        if (is_binding(lookup) ? !patch_binding_is_intact(arena, lookup, patch->account)
-                               : !role_permissions(arena, &role, lookup->namespace, held))
-            return false;
-    }
-    return patch->account.name != NULL;
-}
+    if (!account.name)
+        return (struct account_use){0};
+    const struct lookup *lookup = account_lookup(objects, account);
+    const struct account_use *seen = map_get(&search->uses, account_text(search->arena, account));
+    struct account_use use = seen ? *seen : (struct account_use){0};
 
-/* Why removing it would meddle in someone else's work, as a sentence; or NULL. */
-static const char *other_claim(struct arena *arena, const struct installed_patch *patch,
-                               const struct rbac *rbac)
-{
-    struct owner owner;
-
-    for (size_t i = 0; i < patch->objects.count; i++) {
-        const cJSON *object = patch->objects.items[i]->object;
-        if (owner_of(arena, object, &owner))
-            return arena_printf(arena, "It is now managed by %s: remove it there.", owner.text);
-        if (json_array(object, "metadata.finalizers"))
-            return "Someone has given it a finalizer, so it is theirs to remove.";
-    }
-    for (size_t i = 0; i < rbac->bindings.count; i++) {
-        const struct binding *binding = rbac->bindings.items[i];
-        if (text_equal(binding->role_name, patch->name) &&
-            !lookups_find(&patch->objects, binding->kind, binding->namespace, binding->name))
-            return arena_printf(arena, "%s, which is no part of it, uses its role.",
-                                binding_text(arena, binding));
-    }
-    return NULL;
-}
-
-/* Whether a binding of the patch gives a role that has lost our label. */
-static bool binds_foreign_role(const struct installed_patch *patch, const struct rbac *rbac)
-{
-    for (size_t i = 0; i < patch->objects.count; i++) {
-        const char *namespace = patch->objects.items[i]->namespace;
-        const struct role *role =
-            rbac_role_named(rbac, patch_role_kind(namespace), namespace, patch->name);
-        if (role && role->object && !patch_is_ours(role->object))
-            return true;
-    }
-    return false;
-}
-
-static struct installed_patch decide(struct installed_patch patch, enum patch_state state,
-                                     const char *reason)
-{
-    patch.state = state;
-    patch.reason = reason;
-    return patch;
-}
-
-static struct installed_patch judge_patch(const struct patch_search *search,
-                                          struct installed_patch patch,
-                                          const struct lookups *objects, const struct rbac *rbac)
-{
-    struct arena *arena = search->arena;
-    const char *claim = other_claim(arena, &patch, rbac);
-
-    if (!read_objects(arena, &patch, &patch.grants) || binds_foreign_role(&patch, rbac))
-        return decide(patch, PATCH_EDITED, "Someone has changed it, so it is theirs to remove.");
-    if (claim)
-        return decide(patch, PATCH_EDITED, claim);
-
-    const struct lookup *account = account_lookup(objects, patch.account);
-    const struct users *users = map_get(&search->users, account_text(arena, patch.account));
-    const char *problem = account->outcome == LOOKUP_FOUND || account->outcome == LOOKUP_ABSENT
-                              ? listing_problem(search, patch.account.namespace)
-                              : account->problem;
-    problem = text_or(problem, rbac->problem);
-    if (problem)
-        return decide(patch, PATCH_UNKNOWN, arena_printf(arena, "Not known: %s.", problem));
-    if (account->outcome == LOOKUP_ABSENT && !users)
-        return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
-
-    const struct account_rbac own = {rbac, patch.account,
-                                     rbac_bindings_of(arena, rbac, patch.account),
-                                     users && users->is_managed};
-    if (patch_is_superseded(arena, &own, &patch.grants, users && users->gets_dra))
-        return decide(patch, PATCH_SUPERSEDED, "The install's own roles grant all that it does.");
-    return decide(
-        patch, PATCH_NEEDED,
-        account->outcome == LOOKUP_ABSENT
-            ? "Its account is gone, but a workload still names it."
-            : "The install's own roles do not grant all that it does, or only by a hand edit.");
+    use.exists = lookup->outcome == LOOKUP_FOUND;
+    use.problem = use.exists || lookup->outcome == LOOKUP_ABSENT
+                      ? listing_problem(search, account.namespace)
+                      : lookup->problem;
+    return use;
 }
 
 struct installed_patches patch_search_finish(const struct patch_search *search,
@@ -327,6 +236,7 @@ struct installed_patches patch_search_finish(const struct patch_search *search,
 {
     struct installed_patches judged = {0};
     VEC_EACH (const struct installed_patch, patch, &search->patches)
-        *VEC_PUSH(search->arena, &judged) = judge_patch(search, *patch, objects, rbac);
+        *VEC_PUSH(search->arena, &judged) =
+            patch_judge(search->arena, *patch, use_of(search, objects, patch->account), rbac);
     return judged;
 }

@@ -96,6 +96,27 @@ static const char *obstacle(struct arena *arena, const struct check_result *resu
                         change_text(arena, change));
 }
 
+static bool is_unbound(const struct lookup *binding)
+{
+    return binding->outcome == LOOKUP_ABSENT ||
+           (binding->object && cJSON_GetArraySize(json_array(binding->object, "subjects")) == 0);
+}
+
+/* Binding a role again grants all that it holds. Returns why that must not be, or NULL. */
+static const char *revive(struct arena *arena, const struct change *role,
+                          const struct permissions *held, struct patch *patch)
+{
+    VEC_EACH (const struct permission, permission, held) {
+        if (!verb_is_read(permission->verb) && !patch->may_write)
+            return arena_printf(arena,
+                                "%s holds writes and has lost its binding. Delete it, or bind it "
+                                "again with --service-account and --allow-writes",
+                                change_text(arena, role));
+        permissions_add_once(arena, &patch->grants, *permission);
+    }
+    return NULL;
+}
+
 static const cJSON *labelled(cJSON *object)
 {
     json_add_string(json_add_object(json_member(object, "metadata"), "labels"), PATCH_LABEL,
@@ -112,12 +133,14 @@ static const char *plan_scope(struct arena *arena, const struct check_result *re
         {.before = seen(arena, result, patch_binding_kind(namespace), namespace, patch->name)}};
     struct permissions added = permissions_in_scope(arena, &patch->grants, namespace);
     struct permissions grants = {0};
+    const char *problem = NULL;
 
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        const char *problem = obstacle(arena, result, patch, &both[i], &grants);
-        if (problem)
-            return problem;
-    }
+    for (size_t i = 0; !problem && i < COUNT_OF(both); i++)
+        problem = obstacle(arena, result, patch, &both[i], &grants);
+    if (!problem && is_unbound(both[1].before))
+        problem = revive(arena, &both[0], &grants, patch);
+    if (problem)
+        return problem;
     if (both[0].before->outcome == LOOKUP_UNSEEN && abilities.proves_absence &&
         !infer_role(arena, patch, both[0].before, &grants))
         return "what an earlier one granted is not known, as its role cannot be read and a review "

@@ -173,7 +173,8 @@ static void add_to_patch(struct planner *planner, const struct finding *finding,
         *patch = *VEC_PUSH(arena, &planner->patches) = arena_alloc(arena, sizeof **patch);
         **patch = (struct patch){.principal = principal,
                                  .review = finding->review,
-                                 .name = patch_name(arena, principal->account)};
+                                 .name = patch_name(arena, principal->account),
+                                 .may_write = consent_given(planner, principal) == CONSENT_WRITES};
     }
     VEC_EACH (const struct permission, permission, granted) {
         permissions_add_once(arena, &(*patch)->mends, *permission);

@@ -12,8 +12,10 @@ static void write_grants(struct page *page, const struct permissions *grants)
     struct permissions reads = {0};
     struct permissions writes = {0};
 
-    VEC_EACH (const struct permission, permission, grants)
-        *VEC_PUSH(page->arena, verb_is_read(permission->verb) ? &reads : &writes) = *permission;
+    VEC_EACH (const struct permission, permission, grants) {
+        struct permissions *list = verb_is_read(permission->verb) ? &reads : &writes;
+        *VEC_PUSH(page->arena, list) = *permission;
+    }
     if (reads.count > 0)
         page_paragraph(page, TONE_PLAIN, "Reads", permissions_in_prose(page->arena, &reads));
     if (writes.count > 0)

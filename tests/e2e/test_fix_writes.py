@@ -86,6 +86,17 @@ def test_a_later_patch_keeps_the_writes_and_names_of_an_earlier_one(live, cluste
     admin.check("--", "--leader-elect-resource-name=lock").expect(0)
 
 
+def test_writes_that_were_unbound_come_back_only_with_both_flags(live, cluster):
+    install = broken()
+    admin = live(install)
+    with_writes = ("fix", "--yes", *by_name(install), "--allow-writes")
+    admin(*with_writes).expect(0)
+    cluster.delete(cluster.api.get("ClusterRoleBinding", install.patch_name))
+    assert "has lost its binding" in admin("fix", "--yes").expect(2).stderr
+    assert cluster.api.get("ClusterRoleBinding", install.patch_name) is None
+    assert "pods/eviction" in admin(*with_writes, "--dra-only").expect(0).stderr.split("WRITES")[1]
+
+
 def test_allow_writes_also_mends_what_only_warns(either):
     install = withhold(cluster_autoscaler(rules=[rule()]), "create,patch events")
     run = either(install)
@@ -151,6 +162,7 @@ def test_a_name_that_a_flag_chose_in_another_namespace_is_never_granted(live, cl
     assert not account.may("POST", LEASES)
 
 
+@pytest.mark.once
 def test_a_template_kind_is_granted_by_name_unless_it_is_secret(admin, cluster):
     install = scaler(rules=management_rules()[:-1])
     templates = f"/apis/infrastructure.{GROUP}/v1/dockermachinetemplates"

@@ -104,6 +104,14 @@ def test_check_also_mentions_a_superseded_patch_that_is_only_a_role(live, cluste
     assert NAME in admin.check().autoscaler.said("note", "own-role-unneeded")
 
 
+def test_get_is_not_taken_for_spare_where_the_program_is_not_known(live, cluster):
+    admin = live(INSTALL)
+    admin("fix", "--yes").expect(0)
+    cluster.apply(cluster_autoscaler(image="registry.example/own-controller:1", command=["run"],
+                                     rules=[rule(verbs=["list", "watch"])]))
+    assert_kept(admin, cluster, "needed")
+
+
 def test_a_patch_made_ahead_of_an_upgrade_is_kept(live, cluster):
     admin = live(cluster_autoscaler("1.34.1"))
     admin("fix", "--yes", "--target-version=1.35").expect(0)

@@ -13,6 +13,7 @@ struct patch {
     const struct principal *principal;
     const struct review *review; /* the check's, which knows the account's UID */
     const char *name;
+    bool may_write;            /* the user has agreed to writes for this account */
     struct permissions mends;  /* what is refused now, and will be allowed */
     struct permissions grants; /* those, and the reads that belong with them */
     /* A role and then its binding, cluster-wide and then in each namespace that has a gap. */

@@ -1,0 +1,22 @@
+/* Whether one installed patch is still needed. */
+#ifndef DRARBAC_CHECK_PATCH_STATE_H
+#define DRARBAC_CHECK_PATCH_STATE_H
+
+#include "drarbac/check/installed.h"
+#include "drarbac/rbac/role.h"
+
+/* What the cluster shows of the account that a patch is for. */
+struct account_use {
+    const char *problem; /* why the rest is not known, as a clause; or NULL */
+    bool exists;
+    bool has_workload;
+    bool is_managed;  /* a workload bears an owner's marks */
+    bool is_known;    /* the catalog has a workload's program */
+    bool may_get_dra; /* such a program may `get` a DRA resource */
+};
+
+/* The patch with its grants, state and reason. `rbac` has the bindings of its account and roles. */
+struct installed_patch patch_judge(struct arena *arena, struct installed_patch patch,
+                                   struct account_use use, const struct rbac *rbac);
+
+#endif
