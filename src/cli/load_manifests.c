@@ -55,6 +55,16 @@ static const char *input_flags(struct arena *arena, const struct settings *setti
     return text_trim(arena, buf_take(&flags, arena));
 }
 
+static const char *program_flags(struct arena *arena, const struct arguments *arguments)
+{
+    struct buf flags = {0};
+
+    buf_add(&flags, arguments->has_program_flags ? " --" : "");
+    VEC_EACH (const char *const, flag, &arguments->program_flags)
+        buf_printf(&flags, " %s", text_shell_quote(arena, *flag));
+    return buf_take(&flags, arena);
+}
+
 bool load_manifests(struct arena *arena, const struct settings *settings,
                     const struct strings *files, const struct strings *kustomizations,
                     struct manifests *manifests, struct error *error)
@@ -68,6 +78,7 @@ bool load_manifests(struct arena *arena, const struct settings *settings,
         .namespace = text_or(settings->arguments->namespace, "default"),
         .kubernetes = check->kubernetes,
         .command = check_command(arena, settings),
+        .program_flags = program_flags(arena, settings->arguments),
         .announce = announce,
     };
 

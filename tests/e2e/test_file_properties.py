@@ -36,6 +36,9 @@ BROKEN = {
     "joined files": {"a.yaml": joined(broken().workload, WEB).replace("\n}", "\n }"),
                      "b.yaml": list(broken())[:3]},
     "two environments": {"a/all.yaml": broken(), "b/all.yaml": old_install()},
+    "a grant in another environment": {
+        "a/all.yaml": broken(),
+        "b/all.yaml": [broken(), grant("fix", [rule()], account_subject("orchard", "grower"))]},
     "two environments, reversed": {"a/all.yaml": old_install(), "b/all.yaml": broken()},
 }
 

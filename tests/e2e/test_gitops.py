@@ -42,6 +42,12 @@ def test_only_the_component_that_is_checked_counts(check, form):
     check({**HEALTHY, **NOTICED[form]}, "-f", "repo", "-R", "--component=karpenter").expect(0)
 
 
+def test_the_command_keeps_the_programs_flags(drarbac):
+    result = drarbac("check", "-f", "-", "--", "--leader-elect=false",
+                     stdin=stream(source(URL), helm_release()))
+    assert "check -f - --render -- --leader-elect=false" in result.expect(2).stdout
+
+
 def test_the_command_keeps_the_question(check):
     result = check(NOTICED["HelmRelease"], "-f", "repo/a.yaml", "-n", "x", "--reads-only",
                    "--target-version=karpenter=1.8", "--service-account=x/y")
@@ -138,11 +144,47 @@ def test_what_may_lead_further_gets_a_note(check):
     assert "makes further Applications" in said and "add -R" in said
 
 
-def test_a_component_that_nothing_uses_grants_nothing(check):
+def extra_grant():
     mended = cluster_autoscaler(rules=[rule()])
     for item in (mended.role, mended.binding):
         item["metadata"]["name"] = mended.binding["roleRef"]["name"] = "fix"
-    files = {"app/all.yaml": cluster_autoscaler(), "fix/a.yaml": [mended.role, mended.binding],
+    return [mended.role, mended.binding]
+
+
+def overlays(install):
+    return {"base/all.yaml": install, "base/kustomization.yaml": kustomization("all.yaml"),
+            "prod/kustomization.yaml": kustomization("../base"),
+            "staging/kustomization.yaml": kustomization("../base", "fix.yaml")}
+
+
+def copies(install):
+    return {"prod/all.yaml": install, "staging/all.yaml": install}
+
+
+def applications(install):
+    return {**copies(install), "apps/a.yaml": [application(argo_folder(name), name=name)
+                                               for name in ("prod", "staging")]}
+
+
+@pytest.mark.parametrize("layout", [overlays, copies, applications])
+def test_a_grant_that_only_staging_has_does_not_pass_production(check, layout):
+    fix = {"staging/fix.yaml": extra_grant()}
+    said = check({**layout(cluster_autoscaler()), **fix}).expect(2).cluster.said("unknown",
+                                                                                 "two-versions")
+    assert "staging/fix.yaml" in said and "repo/prod has that autoscaler without it" in said
+    check(layout(cluster_autoscaler("1.34.0"))).expect(0)
+    check({**layout(cluster_autoscaler()), "prod/fix.yaml": extra_grant(),
+           **({"prod/kustomization.yaml": kustomization("../base", "fix.yaml")}
+              if layout is overlays else {})}).expect(0)
+
+
+def test_a_second_autoscaler_in_one_environment_is_no_difference(check):
+    second = cluster_autoscaler(rules=[rule()], namespace="meadow")
+    check({**overlays(cluster_autoscaler(rules=[rule()])), "staging/fix.yaml": second}).expect(0)
+
+
+def test_a_component_that_nothing_uses_grants_nothing(check):
+    files = {"app/all.yaml": cluster_autoscaler(), "fix/a.yaml": extra_grant(),
              "fix/kustomization.yaml": kustomization("a.yaml", kind="Component")}
     assert "repo/fix" in check(files).expect(1).cluster.said("note", "passed-over")
     check({}, "-f", "repo/app", "-f", "repo/fix").expect(0)

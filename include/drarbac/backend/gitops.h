@@ -17,9 +17,10 @@ struct gitops_options {
     const char *namespace;                    /* of objects that have none */
     struct version kubernetes;                /* for helm; none if it is not known */
 
-    /* Suggested commands are made of these two, which are quoted for a shell. */
-    const char *command; /* a check that asks the same question, without any input */
-    const char *scope;   /* the flags that select this input */
+    /* Suggested commands are made of these three, which are quoted for a shell. */
+    const char *command;       /* a check that asks the same question, without any input */
+    const char *scope;         /* the flags that select this input */
+    const char *program_flags; /* " -- FLAG...", or empty */
     /* Is told of each command just before it runs. The text holds no value and no credential. */
     void (*announce)(const char *command);
 };

@@ -64,6 +64,12 @@ MUST_CHECK bool manifests_add_rendered(struct manifests *manifests, const char *
  */
 void manifests_exclude(struct manifests *manifests, const char *path);
 /*
+ * Says that `folder` has the autoscaler that this binding is for, but not the binding. Its absence
+ * is then one more of its versions. `namespace` is NULL for a ClusterRoleBinding.
+ */
+void manifests_doubt_binding(struct manifests *manifests, const char *kind, const char *namespace,
+                             const char *name, const char *folder);
+/*
  * Has the report say something, if `component` is being checked or is NULL. Returns the diagnostic,
  * for the caller to set its command and location.
  */

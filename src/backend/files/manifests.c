@@ -47,6 +47,14 @@ bool manifests_add_text(struct manifests *manifests, const char *name, char *tex
     return manifests_add_rendered(manifests, name, NULL, text, length, error);
 }
 
+void manifests_doubt_binding(struct manifests *manifests, const char *kind, const char *namespace,
+                             const char *name, const char *folder)
+{
+    map_put(manifests->arena, &manifests->doubted,
+            store_key(manifests->arena, kind, namespace, name),
+            arena_strdup(manifests->arena, folder));
+}
+
 struct diagnostic *manifests_add_diagnostic(struct manifests *manifests,
                                             const struct component *component,
                                             enum diagnostic_id id, const char *format, ...)

@@ -50,8 +50,9 @@ struct entry {
     const struct binding *binding; /* if it is one */
     /* Why the cluster will not have it as it is written, as a clause; or NULL. */
     const char *problem;
-    bool is_hook;  /* that is its problem, which is then no fault */
-    bool may_bear; /* a workload that sets something which a verdict rests on */
+    const char *absent_from; /* a folder; the entry then stands for the lack of its object */
+    bool is_hook;            /* that is its problem, which is then no fault */
+    bool may_bear;           /* a workload that sets something which a verdict rests on */
 };
 
 struct entries {
@@ -104,6 +105,7 @@ struct manifests {
     struct entries entries; /* as they were read */
     VEC(struct fault) faults;
     struct map excluded; /* real paths */
+    struct map doubted;  /* from the key of a binding to a folder that lacks it */
     VEC(struct notice *) notices;
 
     struct map index; /* from a key to its identity */

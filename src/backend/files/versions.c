@@ -137,6 +137,20 @@ static void keep_all_distinct(const struct identities *identities)
             keep_distinct(&(*identity)->versions);
 }
 
+static void add_absence(struct manifests *manifests, struct identity *binding)
+{
+    const struct entry *present = binding->versions.items[0];
+    const char *folder = map_get(&manifests->doubted, present->key);
+
+    if (!folder)
+        return;
+    struct entry *absence = arena_alloc(manifests->arena, sizeof *absence);
+    *absence = *present;
+    absence->problem = "it is absent";
+    absence->absent_from = folder;
+    *VEC_PUSH(manifests->arena, &binding->versions) = absence;
+}
+
 void versions_sort_out(struct manifests *manifests)
 {
     /* Whole objects go first, so that a patch is known as one wherever it stands. */
@@ -157,6 +171,8 @@ void versions_sort_out(struct manifests *manifests)
     keep_all_distinct(&manifests->roles);
     keep_all_distinct(&manifests->bindings);
     keep_all_distinct(&manifests->others);
+    VEC_EACH (struct identity *const, binding, &manifests->bindings)
+        add_absence(manifests, *binding);
 }
 
 struct entry *identity_peek(const struct identity *identity)
@@ -220,12 +236,17 @@ static void tell(struct manifests *manifests, enum diagnostic_id id,
 {
     const struct entry *first = identity->versions.items[0];
     const struct entry *other = identity->versions.items[identity->chosen ? identity->chosen : 1];
+    const char *difference =
+        other->absent_from
+            ? arena_printf(manifests->arena, "is in %s:%d, but %s has that autoscaler without it",
+                           first->input->name, first->line, other->absent_from)
+            : arena_printf(manifests->arena, "is in both %s:%d and %s:%d, and the two differ",
+                           first->input->name, first->line, other->input->name, other->line);
 
-    manifests_add_diagnostic(manifests, NULL, id,
-                             "%s is in both %s:%d and %s:%d, and the two differ. %s To judge each "
-                             "environment alone, give each its own -f, and add --each.",
-                             first->key, first->input->name, first->line, other->input->name,
-                             other->line, outcome)
+    manifests_add_diagnostic(
+        manifests, NULL, id,
+        "%s %s. %s To judge each environment alone, give each its own -f or -k, and add --each.",
+        first->key, difference, outcome)
         ->location = entry_location(other);
 }
 

@@ -62,6 +62,21 @@ static const struct component *component_of(const struct input *input, const cJS
     return NULL;
 }
 
+static void read_binding(struct arena *arena, struct document *binding, const cJSON *tree)
+{
+    const cJSON *subjects = json_array(tree, "subjects");
+    const cJSON *subject;
+
+    binding->role = arena_strdup(arena, text_or(json_string(tree, "roleRef.name"), ""));
+    cJSON_ArrayForEach (subject, subjects) {
+        const char *name = text_or(json_string(subject, "name"), "");
+        const char *namespace =
+            text_or(json_string(subject, "namespace"), document_namespace(binding));
+        strings_add(arena, &binding->subjects, arena_strdup(arena, name));
+        strings_add(arena, &binding->accounts, arena_printf(arena, "%s/%s", namespace, name));
+    }
+}
+
 /* NULL for one that cannot matter. With `whole`, the record borrows the tree. */
 static struct document *document_new(struct input *input, const cJSON *tree,
                                      struct location location, bool whole)
@@ -89,14 +104,8 @@ static struct document *document_new(struct input *input, const cJSON *tree,
     };
     if (whole || compared || form == FORM_WORKLOAD || form >= FORM_SOURCE)
         document->tree = whole ? tree : json_copy(arena, tree);
-    if (form == FORM_BINDING) {
-        const cJSON *subjects = json_array(tree, "subjects");
-        const cJSON *subject;
-        document->role = arena_strdup(arena, text_or(json_string(tree, "roleRef.name"), ""));
-        cJSON_ArrayForEach (subject, subjects)
-            strings_add(arena, &document->subjects,
-                        arena_strdup(arena, text_or(json_string(subject, "name"), "")));
-    }
+    if (form == FORM_BINDING)
+        read_binding(arena, document, tree);
     return document;
 }
 

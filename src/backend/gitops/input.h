@@ -45,6 +45,7 @@ struct document {
     const struct provenance *origin;
     const struct component *component; /* of a workload or a foreign document */
     struct strings subjects;           /* of a binding: the names of its accounts and groups */
+    struct strings accounts;           /* of a binding: its accounts, as NAMESPACE/NAME */
     const char *role;                  /* of a binding */
     bool aggregates;                   /* of a role */
     bool is_overwritten;               /* by a later one of its own stream */
@@ -84,6 +85,12 @@ struct files {
     size_t capacity;
 };
 
+struct trees {
+    struct tree **items;
+    size_t count;
+    size_t capacity;
+};
+
 struct input {
     struct arena *arena;
     const struct gitops_options *options;
@@ -94,6 +101,7 @@ struct input {
 
     struct files files; /* those of the input whose names matter, or that are manifests */
     struct map files_by_path, trees_by_path, plain_trees_by_path, charts_by_path, remotes_by_path;
+    struct trees installed; /* by references, each with its components */
     size_t bytes_read;
     const char *unread; /* why a file that was looked into could not be read, for the first */
     unsigned visit;     /* the latest mark of a walk */

@@ -100,6 +100,7 @@ static bool load(struct loading *loading, struct error *error)
     notice_kustomizations(input);
     notice_references(input);
     notice_unapplied(input);
+    notice_uneven_grants(input);
     if (options->render || options->kustomizations.count > 0)
         notice_environments(input);
     if (!notice_files(input, error))

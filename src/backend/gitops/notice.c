@@ -24,9 +24,10 @@ const char *notice_command(const struct input *input, const char *scope)
     const struct gitops_options *options = input->options;
     bool has_namespace = !text_equal(options->namespace, "default");
 
-    return arena_printf(input->arena, "%s %s%s%s --render", options->command, scope,
+    return arena_printf(input->arena, "%s %s%s%s --render%s", options->command, scope,
                         has_namespace ? " -n " : "",
-                        has_namespace ? text_shell_quote(input->arena, options->namespace) : "");
+                        has_namespace ? text_shell_quote(input->arena, options->namespace) : "",
+                        options->program_flags);
 }
 
 void notice_obstacle(struct input *input, const struct document *reference,
@@ -82,9 +83,13 @@ void notice_claims(struct input *input)
             !(document_counts(input, reference) || (file && file->is_resource)))
             continue;
         const struct installs installs = installs_of(input, reference);
-        VEC_EACH (const struct folder_install, install, &installs.folders)
-            if (install->tree)
-                claim(folder_whole(input, install), file && !file->is_claimed ? file : NULL);
+        VEC_EACH (const struct folder_install, install, &installs.folders) {
+            if (!install->tree)
+                continue;
+            struct tree *whole = *VEC_PUSH(input->arena, &input->installed) =
+                folder_whole(input, install);
+            claim(whole, file && !file->is_claimed ? file : NULL);
+        }
     }
 }
 

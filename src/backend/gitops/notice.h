@@ -53,6 +53,11 @@ void notice_hint_terraform(const struct input *input, struct error *error);
 /* It comes after every reference was followed. */
 void notice_unapplied(struct input *input);
 
+/* uneven.c */
+
+/* Has the check also be made without each binding that some copy of its autoscaler lacks. */
+void notice_uneven_grants(struct input *input);
+
 /* application_set.c */
 
 void notice_application_set(struct input *input, const struct document *set);

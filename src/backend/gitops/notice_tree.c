@@ -111,9 +111,7 @@ void notice_kustomizations(struct input *input)
             continue;
         if (!tree->spec && !input->options->render)
             notice_invalid(input, tree, &with_workloads);
-        /* A component that nothing uses changes nothing. */
-        if (input->options->render || tree->is_base || tree->is_claimed || tree->is_built ||
-            tree->is_component)
+        if (input->options->render || !tree_stands_alone(tree))
             continue;
         const char *why = why_render(input, tree);
         if (why)

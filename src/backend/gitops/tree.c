@@ -144,6 +144,11 @@ struct tree *tree_of_file(struct input *input, const struct file *file)
     return tree_at(input, path_folder(input->arena, file->real), file->argument);
 }
 
+bool tree_stands_alone(const struct tree *tree)
+{
+    return !tree->is_base && !tree->is_claimed && !tree->is_built && !tree->is_component;
+}
+
 /* A pattern is one glob, or several as {a,b}. */
 static bool matches(struct arena *arena, const char *pattern, const char *path)
 {

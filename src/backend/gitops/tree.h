@@ -6,12 +6,6 @@
 
 enum { TREE_MAX_DEPTH = 100 };
 
-struct trees {
-    struct tree **items;
-    size_t count;
-    size_t capacity;
-};
-
 /* What a tree and all below it come to. Each is worked out once, however many overlays ask. */
 struct summary {
     struct documents relevant; /* those among its resources that can bear on a verdict */
@@ -62,6 +56,8 @@ struct tree *tree_at(struct input *input, const char *folder, size_t argument);
 /* The kustomization whose own file this is, or NULL. */
 struct tree *tree_of_file(struct input *input, const struct file *file);
 
+/* Whether it is a kustomization that nothing else uses, installs or has built. */
+bool tree_stands_alone(const struct tree *tree);
 /* Makes the verdict unknown, as the limit is passed at `path`. */
 void tree_refuse_depth(struct input *input, const char *path);
 
