@@ -18,9 +18,11 @@ def lists(bench):
         yield within(f"`-f` on a 50 MB `List` in {ending.upper()}, CPU", large.cpu, "5 MB",
                      small.cpu, LINEAR)
         yield under("The same, memory", large.megabytes, "5 MB", small.megabytes, 100, size)
-    for kinds, shape in (("ConfigMaps", crowd.settings), ("roles and bindings", crowd.grants)):
+    # Of these, unlike workloads, every one is kept: any may bear on the verdict.
+    for kinds, shape, bound in (("ConfigMaps", crowd.settings, 165),
+                                ("roles and bindings", crowd.grants, 215)):
         yield under(f"50 MB of {kinds} alone in YAML, memory", check(50, shape, "yaml").megabytes(),
-                    "5 MB", check(5, shape, "yaml").megabytes(), 100, size)
+                    "5 MB", check(5, shape, "yaml").megabytes(), 100, size, bound)
 
 
 def check_objects(bench, name, items, code):
