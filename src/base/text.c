@@ -93,7 +93,12 @@ static size_t edit_distance(const char *from, const char *to)
 
 bool text_is_near(const char *text, const char *other)
 {
-    return edit_distance(text, other) <= smaller(2, strlen(other) / 3);
+    size_t length = strlen(text);
+    size_t other_length = strlen(other);
+    size_t most = smaller(2, other_length / 3);
+
+    return length <= other_length + most && other_length <= length + most &&
+           edit_distance(text, other) <= most;
 }
 
 const char *strings_closest(const struct strings *list, const char *word)
@@ -116,7 +121,7 @@ bool text_is_empty(const char *text)
 
 bool text_equal(const char *text, const char *other)
 {
-    return text && other ? strcmp(text, other) == 0 : text == other;
+    return text == other || (text && other && *text == *other && strcmp(text, other) == 0);
 }
 
 bool text_starts_with(const char *text, const char *prefix)

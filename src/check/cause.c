@@ -158,13 +158,23 @@ static bool belongs_to_other(const struct cause_search *search, const struct sli
            lookup->outcome == LOOKUP_FOUND;
 }
 
+/* Leaves out the suspects that are no slip, whatever the permission. */
+static struct slips true_slips(const struct cause_search *search, const struct slips *suspects)
+{
+    struct slips slips = {0};
+
+    VEC_EACH (const struct slip, slip, suspects)
+        if (!belongs_to_other(search, slip) && !binding_includes(slip->binding, search->account))
+            *VEC_PUSH(search->arena, &slips) = *slip;
+    return slips;
+}
+
 static void examine_slip(struct cause_search *search, const struct slip *slip)
 {
     struct arena *arena = search->arena;
     const struct subject *subject = slip->subject;
 
     if (!binding_reaches(slip->binding, search->permission.namespace) ||
-        binding_includes(slip->binding, search->account) || belongs_to_other(search, slip) ||
         !role_allows(rbac_role_of(search->rbac, slip->binding), search->permission))
         return;
     add_clue(search, DIAGNOSTIC_WRONG_SUBJECT, slip->binding->location,
@@ -278,6 +288,7 @@ struct diagnostics cause_explain(const struct context *context, const struct ins
                                   .account = account,
                                   .bindings = rbac_bindings_of(arena, rbac, account),
                                   .main_role = cause_main_role(arena, rbac, account)};
+    const struct slips slips = true_slips(&search, suspects_of(suspects, install->principal));
     struct permissions unexplained = {0};
     struct diagnostics said = {0};
 
@@ -286,7 +297,7 @@ struct diagnostics cause_explain(const struct context *context, const struct ins
                        "The pod runs as the default account of its namespace, which other pods "
                        "share. Setting its serviceAccountName is the real fix.");
     VEC_EACH (const struct permission, permission, missing)
-        if (!examine_permission(&search, suspects_of(suspects, install->principal), *permission))
+        if (!examine_permission(&search, &slips, *permission))
             *VEC_PUSH(arena, &unexplained) = *permission;
     VEC_EACH (const struct clue, clue, &search.clues) {
         struct diagnostic *cause =

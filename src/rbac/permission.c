@@ -32,7 +32,7 @@ bool permission_same_target(struct permission left, struct permission right)
 
 bool permission_equal(struct permission left, struct permission right)
 {
-    return permission_same_target(left, right) && text_equal(left.verb, right.verb);
+    return text_equal(left.verb, right.verb) && permission_same_target(left, right);
 }
 
 bool permission_covers(struct permission wide, struct permission narrow)
