@@ -126,6 +126,7 @@ def edit_role(manager):
         json.dumps([{"op": "add", "path": "/rules/-", "value": rule()}]))
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("grant_by_hand", [
     edit_role("kubectl-edit"), edit_role("a-dashboard"),
     lambda cluster: cluster.apply(grant("quick-fix", [rule()], INSTALL.subject)),

@@ -83,6 +83,7 @@ def test_the_slower_of_two_runs_takes_nothing_away(live, through, earlier):
     admin.check().expect(0)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("kind", KINDS)
 def test_two_runs_that_want_the_same_both_succeed(live, through, kind):
     admin = live(INSTALL)
@@ -119,7 +120,9 @@ def test_a_write_whose_answer_is_spoiled_is_seen_to_be_made(live, cluster, throu
     assert ours(cluster) == set()
 
 
-@pytest.mark.parametrize("answer", [LOST, Answer(ending="stall")], ids=["sent again", "timed out"])
+@pytest.mark.parametrize("answer", [
+    pytest.param(LOST, id="sent again"),
+    pytest.param(Answer(ending="stall"), id="timed out", marks=pytest.mark.once)])
 def test_an_update_whose_answer_is_lost_once(live, cluster, through, answer):
     live(cluster_autoscaler(without=["jobs"]))("fix", "--yes", "--dra-only").expect(0)
     answers = [answer]
