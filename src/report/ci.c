@@ -59,7 +59,7 @@ struct diagnostics ci_diagnostics(struct arena *arena, const struct finding *fin
 
 bool ci_is_mended(const struct cluster_report *report, const struct finding *finding)
 {
-    if (!report->plan.command || finding->verdict == VERDICT_OK)
+    if (finding->verdict == VERDICT_OK || !finding_is_mendable(finding))
         return false;
     VEC_EACH (const struct patch, patch, &report->plan.patches)
         if (patch->principal == finding->install->principal)

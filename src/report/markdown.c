@@ -156,7 +156,7 @@ static void write_fix(struct markdown *markdown, const struct cluster_report *re
 {
     struct arena *arena = markdown->arena;
 
-    if (report->plan.command)
+    if (report_fix_command(report))
         buf_printf(&markdown->text, "\n%s\n\n%s", ci_fix_lead(report),
                    markdown_block(arena, "", "sh", text_escape(arena, report->plan.command)));
     if (report->plan.patches.count > 0)

@@ -25,6 +25,26 @@ void report_fail(struct arena *arena, struct cluster_report *report, const struc
     report->verdict = report->plan.verdict_after = VERDICT_UNKNOWN;
 }
 
+bool finding_is_mendable(const struct finding *finding)
+{
+    if (diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER) ||
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NAME_TAKEN))
+        return false;
+    VEC_EACH (const struct access, access, &finding->accesses)
+        if (access_is_gap(access) || (finding->verdict == VERDICT_OK && access_is_warning(access)))
+            return true;
+    return false;
+}
+
+const char *report_fix_command(const struct cluster_report *report)
+{
+    VEC_EACH (const struct finding, finding, &report->findings)
+        if (finding_is_mendable(finding) &&
+            (finding->verdict != VERDICT_OK || report->plan.patches.count > 0))
+            return report->plan.command;
+    return NULL;
+}
+
 enum verdict reports_verdict(const struct cluster_reports *reports)
 {
     enum verdict worst = VERDICT_OK;

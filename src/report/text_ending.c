@@ -121,15 +121,6 @@ static void write_warning_count(struct page *page, const struct check_output *ou
                                                   : " above"));
 }
 
-const char *report_fix_command(const struct cluster_report *report)
-{
-    VEC_EACH (const struct finding, finding, &report->findings)
-        if (finding_is_mendable(finding) &&
-            (finding->verdict != VERDICT_OK || report->plan.patches.count > 0))
-            return report->plan.command;
-    return NULL;
-}
-
 /* Whether it keeps a check from passing, and `fix` does not change that. */
 static bool is_obstacle(const struct diagnostic *diagnostic)
 {

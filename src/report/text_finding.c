@@ -23,17 +23,6 @@ const char *finding_version(struct arena *arena, const struct finding *finding)
                                                               : install->target);
 }
 
-bool finding_is_mendable(const struct finding *finding)
-{
-    if (diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER) ||
-        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NAME_TAKEN))
-        return false;
-    VEC_EACH (const struct access, access, &finding->accesses)
-        if (access_is_gap(access) || (finding->verdict == VERDICT_OK && access_is_warning(access)))
-            return true;
-    return false;
-}
-
 void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
 {
     static const struct table_cell labels[] = {

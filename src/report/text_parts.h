@@ -24,13 +24,8 @@ const char *text_in_capitals(struct arena *arena, const char *text);
 enum tone verdict_tone(enum verdict verdict);
 /* The release that runs, or else the one that the user gave; or NULL. */
 const char *finding_version(struct arena *arena, const struct finding *finding);
-/* Whether `fix` is of use to it: something that a patch can grant is missing, and nothing blocks.
- */
-bool finding_is_mendable(const struct finding *finding);
 
 /* text_ending.c */
-/* The report's `fix` command, or NULL if it has none that would help. */
-const char *report_fix_command(const struct cluster_report *report);
 /* The one command with which the report of a single cluster ends, or NULL. */
 const char *report_next_command(const struct cluster_report *report);
 void write_ending(struct page *page, const struct check_output *output);

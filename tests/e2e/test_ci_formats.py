@@ -321,3 +321,10 @@ def test_a_hostile_error_stays_text(drarbac):
     _, sarif, junit, page = every_format(drarbac, "-f", os.fsdecode(name))
     assert_no_markup(junit, page)
     assert_stays_text(shown(name), sarif, junit, page)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_fix_is_suggested_only_where_it_would_help(drarbac, name):
+    for case, helps in (("gaps", True), ("blocked", False)):
+        run = drarbac.reading(INPUTS[case])
+        assert (run.check().cluster["fixCommand"] in run("check", "-o", name).stdout) == helps

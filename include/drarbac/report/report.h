@@ -28,6 +28,12 @@ struct cluster_report report_make(struct arena *arena, const struct check_result
 /* Marks the report as failed, with a copy of `error`. */
 void report_fail(struct arena *arena, struct cluster_report *report, const struct error *error);
 
+/* Whether `fix` is of use to it: a patch can grant something that is missing, and nothing blocks.
+ */
+bool finding_is_mendable(const struct finding *finding);
+/* The `fix` command to suggest, or NULL if none would help. */
+const char *report_fix_command(const struct cluster_report *report);
+
 enum verdict reports_verdict(const struct cluster_reports *reports);
 /* Whether any cluster or finding has a diagnostic of kind warning. */
 bool reports_have_warning(const struct cluster_reports *reports);
