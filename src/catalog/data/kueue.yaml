@@ -50,7 +50,7 @@ components:
     unlessUnserved: true
     resources: [deviceclasses.resource.k8s.io]
     apiVersion: v1
-    effect: &stalls Its caches never sync, so it admits no workload.
+    effect: &stalls It never finishes starting, so it admits no workload.
     source: &main kubernetes-sigs/kueue v0.19.2, cmd/kueue/main.go
     inChart: 0.17.0
   - name: slices

@@ -1,0 +1,61 @@
+"""The docs say what the code does: its tables, its catalog format, its files."""
+
+import re
+
+import pytest
+
+from harness.programs import ROOT
+
+pytestmark = pytest.mark.once
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(path):
+    return (ROOT / path).read_text()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_page_of_remarks_is_the_table_of_diagnostics():
+    rows = re.findall(r'ROW\(\w+,\s+(\w+),\s+"([^"]+)",\s+"([^"]+)"\)',
+                      read("src/diagnostic/table.c"))
+    in_code = [(kind.lower().replace("_", "-"), code, title) for kind, code, title in rows]
+    section = read("docs/json.md").split("\n## Remarks\n")[1].split("\n## ")[0]
+    assert len(in_code) == read("src/diagnostic/table.c").count("    ROW(")
+    assert re.findall(r"^\| `(.+?)` \| `(.+?)` \| (.+) \|$", section, re.M) == in_code
+
+
+def test_every_key_of_the_catalog_is_explained():
+    keys = set(re.findall(r'(?:OPTIONAL|REQUIRED|CHOICE|NESTED)\("(\w+)"',
+                          read("src/catalog/format.c")))
+    assert len(keys) > 80
+    assert keys - set(re.findall(r"`(\w+)(?:: \w+)?`", read("docs/catalog.md"))) == set()
+
+
+def test_the_catalog_examples_add_their_needs(drarbac, tmp_path):
+    release, controller = re.findall(r"```yaml\n(.*?)```", read("docs/catalog.md"), re.S)
+    for text, component, resource in [(release, "karpenter", "devicetaintrules"),
+                                      (controller, "gpu-quota", "leases")]:
+        (tmp_path / "catalog.yaml").write_text(text)
+        result = drarbac("requirements", component, "--catalog", tmp_path / "catalog.yaml",
+                         "-o", "json")
+        assert resource in {need["resource"] for need in result.json["components"][0]["needs"]}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    text = page.read_text()
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), anchor
+    for path in re.findall(r"`((?:src|include|tests|scripts|examples)/[\w./-]*)`", text):
+        assert (ROOT / path).exists(), path
+
+
+def test_the_readme_lists_every_page():
+    assert {page.name for page in PAGES[1:]} == set(re.findall(r"\(docs/([\w-]+\.md)",
+                                                               read("README.md")))
