@@ -75,6 +75,14 @@ def test_k_alone_does_not_run_helm(check, charts):
     assert_broken(check({}, *shlex.split(remark["command"])[3:]))
 
 
+def test_a_source_may_come_from_another_argument(check, charts):
+    files = {"app/a.yaml": helm_release(values=RAISED), "source.yaml": source(charts.url),
+             "app/kustomization.yaml": kustomization("a.yaml")}
+    flags = ("-k", "repo/app", "--render")
+    assert "Add the file that holds it" in check(files, *flags).expect(2).cluster.said("unknown")
+    assert_broken(check({}, *flags, "-f", "repo/source.yaml"))
+
+
 @pytest.mark.parametrize("files, problem", [
     ({"a.yaml": old_install()}, "not a folder with a kustomization"),
     ({"kustomization.yaml": kustomization("absent.yaml")}, "exited with status 1"),
@@ -246,11 +254,16 @@ def test_a_repository_gets_the_verdicts_of_its_rendered_output(check, shell, cha
         assert verdicts(ours.expect(expected)) == by_hand and len(by_hand) == 3
 
 
-def test_one_environment_never_stands_in_for_another(check, charts):
-    [remark] = check(two_environments(charts, RAISED)).expect(2).cluster.remarks("unknown")
+def assert_told_apart(check, files):
+    """Together they are unknown, and the suggested command shows one broken and one healthy."""
+    [remark] = check(files).expect(2).cluster.remarks("unknown")
     assert remark["code"] == "two-versions"
     each = check({}, *shlex.split(remark["command"])[3:]).expect(1)
     assert sorted(cluster["verdict"] for cluster in each.json["clusters"]) == ["gaps", "ok"]
+
+
+def test_one_environment_never_stands_in_for_another(check, charts):
+    assert_told_apart(check, two_environments(charts, RAISED))
     check(two_environments(charts, MENDED)).expect(0)
 
 
@@ -261,7 +274,16 @@ def test_one_cluster_of_a_hub_never_stands_in_for_another(check, charts):
             name=cluster, cluster=cluster)}
 
     check({**to("prod"), **to("staging")}).expect(0)
-    assert check(to("prod", bind=False)).expect(2).cluster.codes("unknown") == {"two-versions"}
+    assert_told_apart(check, to("prod", bind=False))
+
+
+def test_root_applications_in_one_folder_are_told_apart(check, charts):
+    files = {}
+    for name in ("prod", "staging"):
+        files[f"boot/{name}.yaml"] = application(argo_folder(f"apps/{name}"), name="root")
+        files[f"apps/{name}/a.yaml"] = application(argo_chart(
+            charts.url, valuesObject={**MENDED, "bind": name == "staging"}))
+    assert_told_apart(check, files)
 
 
 def test_a_grant_of_one_overlay_does_not_count_for_another(check):

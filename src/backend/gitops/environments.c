@@ -4,83 +4,98 @@
  */
 #include "notice.h"
 
-/* The roles and bindings of autoscalers that an environment has in one cluster. */
+/* The roles and bindings of autoscalers that one place has. */
 struct grants {
     struct strings essences;
     const char *text;
 };
 
-static const char *place_of(struct input *input, const struct provenance *origin)
+struct places {
+    struct input *input;
+    struct map grants; /* by place */
+    struct map seen;   /* a place and an essence */
+};
+
+/* One folder may hold the root Applications of several clusters, so those are places too. */
+static const char *place_of(struct input *input, const struct provenance *origin, bool by_root)
 {
-    return arena_printf(input->arena, "%s\n%s", origin->environment, text_or(origin->cluster, ""));
+    return arena_printf(input->arena, "%s\n%s\n%s", origin->environment,
+                        text_or(origin->cluster, ""), by_root ? text_or(origin->root, "none") : "");
 }
 
-static struct map grants_by_environment(struct input *input)
+static void add_grant(struct places *places, const char *place, const char *essence)
 {
-    struct arena *arena = input->arena;
-    struct map environments = {0};
-    struct map seen = {0};
+    struct arena *arena = places->input->arena;
+    const char *key = arena_printf(arena, "%s\n%s", place, essence);
+    struct grants *grants = map_get(&places->grants, place);
+
+    if (!grants) {
+        grants = arena_alloc(arena, sizeof *grants);
+        map_put(arena, &places->grants, place, grants);
+    }
+    if (!map_get(&places->seen, key))
+        strings_add(arena, &grants->essences, essence);
+    map_put(arena, &places->seen, key, grants);
+}
+
+static struct places places_of(struct input *input)
+{
+    struct places places = {.input = input};
 
     VEC_EACH (struct document *const, each, &input->documents) {
         if (((*each)->form != FORM_ROLE && (*each)->form != FORM_BINDING) ||
             !document_counts(input, *each) || !document_is_relevant(input, *each))
             continue;
-        const char *environment = place_of(input, (*each)->origin);
-        const char *essence = document_essence(arena, *each);
-        const char *key = arena_printf(arena, "%s\n%s", environment, essence);
-        struct grants *grants = map_get(&environments, environment);
-        if (!grants) {
-            grants = arena_alloc(arena, sizeof *grants);
-            map_put(arena, &environments, environment, grants);
-        }
-        if (!map_get(&seen, key))
-            strings_add(arena, &grants->essences, essence);
-        map_put(arena, &seen, key, grants);
+        const char *essence = document_essence(input->arena, *each);
+        add_grant(&places, place_of(input, (*each)->origin, false), essence);
+        add_grant(&places, place_of(input, (*each)->origin, true), essence);
     }
-    return environments;
+    return places;
 }
 
-static const char *grants_of(struct input *input, struct map *environments, const char *environment)
+static const char *grants_of(struct places *places, const struct provenance *origin, bool by_root)
 {
-    struct grants *grants = map_get(environments, environment);
+    struct grants *grants = map_get(&places->grants, place_of(places->input, origin, by_root));
 
     if (grants && !grants->text) {
         strings_sort(&grants->essences);
-        grants->text = strings_join(input->arena, &grants->essences, "\n");
+        grants->text = strings_join(places->input->arena, &grants->essences, "\n");
     }
     return grants ? grants->text : "";
 }
 
-static bool hides(struct input *input, struct map *grants, const struct document *later,
+static bool hides(struct places *places, const struct document *later,
                   const struct document *earlier)
 {
+    struct arena *arena = places->input->arena;
     const struct provenance *first = earlier->origin;
     const struct provenance *second = later->origin;
+    bool by_root = text_equal(first->environment, second->environment);
 
     if (first == second || !second->rendered || second->argument > first->argument)
         return false;
-    if (!text_equal(document_essence(input->arena, earlier), document_essence(input->arena, later)))
+    if (!text_equal(document_essence(arena, earlier), document_essence(arena, later)))
         return true;
     /* The same workload twice, of which only one may have some grant. */
     return later->form == FORM_WORKLOAD &&
-           !text_equal(grants_of(input, grants, place_of(input, first)),
-                       grants_of(input, grants, place_of(input, second)));
+           !text_equal(grants_of(places, first, by_root), grants_of(places, second, by_root));
 }
 
-static const char *command_for_each(struct input *input, const struct document *document)
+static const char *command_for_each(struct input *input, const struct document *document,
+                                    bool by_root)
 {
     struct strings words = {0};
     struct map seen = {0};
 
     strings_add(input->arena, &words, "--each");
     VEC_EACH (struct document *const, each, &input->documents) {
-        const char *environment = (*each)->origin->environment;
-        if (!text_equal((*each)->kind, document->kind) ||
+        const char *flags = by_root ? (*each)->origin->root : (*each)->origin->environment;
+        if (!flags || !text_equal((*each)->kind, document->kind) ||
             !text_equal((*each)->name, document->name) || !document_counts(input, *each) ||
-            map_get(&seen, environment))
+            map_get(&seen, flags))
             continue;
-        map_put(input->arena, &seen, environment, input);
-        strings_add(input->arena, &words, environment);
+        map_put(input->arena, &seen, flags, input);
+        strings_add(input->arena, &words, flags);
     }
     return words.count > 2 ? notice_command(input, strings_join(input->arena, &words, " ")) : NULL;
 }
@@ -88,7 +103,7 @@ static const char *command_for_each(struct input *input, const struct document *
 void notice_environments(struct input *input)
 {
     struct map latest = {0};
-    struct map grants = grants_by_environment(input);
+    struct places places = places_of(input);
 
     VEC_EACH (struct document *const, each, &input->documents) {
         struct document *document = *each;
@@ -99,13 +114,15 @@ void notice_environments(struct input *input)
                          *document_namespace(document) ? "/" : "", document->name);
         const struct document *earlier = map_get(&latest, identity);
         map_put(input->arena, &latest, identity, document);
-        if (!earlier || !hides(input, &grants, document, earlier))
+        if (!earlier || !hides(&places, document, earlier))
             continue;
         struct diagnostic *diagnostic = manifests_add_diagnostic(
             input->manifests, NULL, DIAGNOSTIC_TWO_VERSIONS,
             "%s comes from both %s and %s, which differ. Judge each environment on its own.",
             identity, earlier->location.file, document->location.file);
-        diagnostic->command = command_for_each(input, document);
+        diagnostic->command = command_for_each(
+            input, document,
+            text_equal(earlier->origin->environment, document->origin->environment));
         diagnostic->location = document->location;
         return;
     }

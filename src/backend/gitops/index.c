@@ -92,6 +92,7 @@ void index_add(struct input *input, struct document *document)
     for (enum reach reach = 0; reach < REACH_COUNT; reach++) {
         struct versions *versions = versions_of(input, name_of(document), reach, document->origin);
         struct documents *all = &versions->all;
+        input->arrivals += reach == REACH_INPUT && versions->asker;
         if (can_replace(document)) {
             /* A stream is read in one go, so its documents are the last, and in no group yet. */
             while (all->count > 0 && all->items[all->count - 1]->origin == document->origin)

@@ -30,9 +30,10 @@ struct provenance {
     struct location location; /* of output: what asked for it */
     const char *folder;       /* the real path from which its repository is looked for */
     const char *environment;  /* the flags that select it together with what belongs to it */
-    const char *cluster;      /* of output: where its reference sends it, or NULL */
-    const char *namespace;    /* of objects that have none */
-    size_t argument;          /* which -f or -k it comes from */
+    const char *root; /* of output: the flags that select the Application it began with, or NULL */
+    const char *cluster;   /* of output: where its reference sends it, or NULL */
+    const char *namespace; /* of objects that have none */
+    size_t argument;       /* which -f or -k it comes from */
 };
 
 struct document {
@@ -50,6 +51,7 @@ struct document {
     bool aggregates;                   /* of a role */
     bool is_overwritten;               /* by a later one of its own stream */
     bool folders_done, charts_done;    /* of a reference, while rendering */
+    size_t waits_for;                  /* of such a one: the count of arrivals that may help it */
     unsigned visit;
 };
 
@@ -111,6 +113,7 @@ struct input {
     struct documents documents, references;
     struct map versions, references_by_name; /* index.c's */
     size_t revision;  /* grows with each document, and when one begins or ceases to count */
+    size_t arrivals;  /* documents that came after a search for their name */
     struct map signs; /* answers that are costly to get again, by question */
 
     /* What can bear on a verdict, by name; see relevance_learn(). */

@@ -33,11 +33,14 @@ const char *notice_command(const struct input *input, const char *scope)
 void notice_obstacle(struct input *input, const struct document *reference,
                      const struct component *component, const char *obstacle)
 {
+    const char *step = text_ends_with(obstacle, " is not in the input")
+                           ? "Add the file that holds it with -f"
+                           : "Pipe the real manifests to -f -";
+
     notice_add(input, reference->location, input->options->command,
-               "%s %s %s, and cannot be rendered: %s. Pipe the real manifests to -f -, or check "
-               "the cluster that it runs in.",
+               "%s %s %s, and cannot be rendered: %s. %s, or check the cluster that it runs in.",
                document_title(input, reference), component ? "installs" : "may install or change",
-               component ? component->name : "an autoscaler", obstacle);
+               component ? component->name : "an autoscaler", obstacle, step);
 }
 
 void notice_absent_folder(struct input *input, const struct folder_install *install)
@@ -63,8 +66,10 @@ static bool claim(struct tree *tree, const struct file *own)
     tree->is_walked = true;
     tree->spared = NULL;
     VEC_EACH (struct file *const, file, &tree->resources) {
-        holds |= *file == own;
-        (*file)->is_claimed |= *file != own;
+        if (own && *file == own)
+            holds = true;
+        else
+            (*file)->is_claimed = true;
     }
     VEC_EACH (struct tree *const, base, &tree->bases)
         holds |= claim(*base, own);

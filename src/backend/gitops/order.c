@@ -38,11 +38,14 @@ static bool follow_folders(struct rendering *rendering, bool patient, bool with_
          i++) {
         struct document *reference = input->references.items[i];
         const struct file *file = reference->origin->file;
-        if (reference->folders_done || !document_counts(input, reference) ||
-            (file && file->is_claimed && !with_claimed) || reference_is_patch(reference) ||
-            document_is_superseded(input, reference) ||
-            (patient && !substitution_is_ready(input, reference)))
+        if (reference->folders_done || (patient && input->arrivals < reference->waits_for) ||
+            (file && file->is_claimed && !with_claimed) || !document_counts(input, reference))
             continue;
+        if (reference_is_patch(reference) || document_is_superseded(input, reference) ||
+            (patient && !substitution_is_ready(input, reference))) {
+            reference->waits_for = input->arrivals + 1;
+            continue;
+        }
         reference->folders_done = true;
         const struct installs installs = installs_of(input, reference);
         VEC_EACH (const struct folder_install, install, &installs.folders) {

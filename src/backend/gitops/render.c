@@ -14,6 +14,7 @@ static struct provenance *origin_within(struct input *input, const struct proven
                                   .location = location,
                                   .folder = outer->folder,
                                   .environment = outer->environment,
+                                  .root = outer->root,
                                   .cluster = outer->cluster,
                                   .namespace = text_or(namespace, input->options->namespace),
                                   .argument = outer->argument};
@@ -28,6 +29,10 @@ static struct provenance *origin_of_install(struct input *input, const struct do
                                         "spec.kubeConfig.secretRef.name"};
     struct provenance *origin = origin_within(input, from->origin, from->location, namespace);
 
+    if (from->form == FORM_APPLICATION && from->origin->file)
+        origin->root = arena_printf(
+            input->arena, "-f %s",
+            text_shell_quote(input->arena, path_shown(input, from->origin->file->real)));
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         origin->cluster = text_or(json_string(from->tree, paths[i]), origin->cluster);
     if (text_equal(origin->cluster, "in-cluster") ||
@@ -98,14 +103,19 @@ static bool is_new(struct input *input, const char *key)
     return !seen;
 }
 
+static const char *origin_key(struct input *input, const struct provenance *origin)
+{
+    return arena_printf(input->arena, "%s %s %s %s", origin->environment, text_or(origin->root, ""),
+                        text_or(origin->cluster, ""), origin->namespace);
+}
+
 static const char *folder_key(struct input *input, const struct folder_install *install,
                               const struct provenance *origin)
 {
     struct arena *arena = input->arena;
     struct buf key = {0};
 
-    buf_printf(&key, "%p %s %s %s %s %s", (void *)install->tree, origin->environment,
-               text_or(origin->cluster, ""), origin->namespace,
+    buf_printf(&key, "%p %s %s %s", (void *)install->tree, origin_key(input, origin),
                install->changes && install->changes->child ? json_compact(arena, install->changes)
                                                            : "",
                install->post_build ? json_compact(arena, install->post_build) : "");
@@ -250,7 +260,7 @@ void render_chart(struct rendering *rendering, const struct chart_install *insta
     struct error cause;
 
     /* A folder that installs itself brings each of its references a second time. */
-    if (!is_new(input, arena_printf(input->arena, "%s %s %s", from->origin->environment,
+    if (!is_new(input, arena_printf(input->arena, "%s %s %s", origin_key(input, from->origin),
                                     text_or(install->folder, text_or(install->chart, "")),
                                     json_compact(input->arena, from->tree))))
         return;

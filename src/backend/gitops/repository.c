@@ -33,7 +33,7 @@ static const char *git_config_of(struct input *input, struct arena *arena, const
 {
     const char *git = path_join(arena, checkout, ".git");
     const char *link =
-        path_is_file(git) ? text_trim(arena, file_text(input, arena, git, NULL)) : NULL;
+        path_is_file(git) ? text_trim(arena, file_text(input, arena, git, NULL)) : "";
 
     if (text_starts_with(link, "gitdir: ")) {
         link += strlen("gitdir: ");
