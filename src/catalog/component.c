@@ -59,6 +59,16 @@ bool need_applies(const struct need *need, struct version release)
             (need->releases.count == 0 || releases_hold(&need->releases, release)));
 }
 
+struct strings component_vendors_with_needs(struct arena *arena, const struct component *component,
+                                            struct version release)
+{
+    struct strings names = {0};
+    VEC_EACH (const struct need, need, &component->needs)
+        if (need->vendor && need_applies(need, release))
+            strings_add_once(arena, &names, need->vendor);
+    return names;
+}
+
 bool need_suits_vendor(const struct need *need, const struct vendor *vendor)
 {
     const char *name = vendor ? vendor->name : NULL;

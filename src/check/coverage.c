@@ -91,6 +91,19 @@ static void note_no_workload(struct arena *arena, const struct assessment *asses
                        "No workload was read, so it is judged by the flags after --.");
 }
 
+/* An autoscaler's builds only add warnings. Another component's may need something else. */
+static void note_other_builds(struct arena *arena, const struct program *program,
+                              struct diagnostics *said)
+{
+    struct strings vendors =
+        component_vendors_with_needs(arena, program->component, program_release(program));
+
+    if (!program->vendor && vendors.count > 0 && program->component->type != COMPONENT_AUTOSCALER)
+        diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
+                       "Some builds have other needs. If this account runs one, add --vendor %s.",
+                       strings_join(arena, &vendors, " or "));
+}
+
 /* Why a pass may be wrong, unless a flag asked for less; as a sentence, or NULL. */
 static const char *doubt_about_pass(const struct context *context,
                                     const struct assessment *assessment)
@@ -155,8 +168,10 @@ struct diagnostics coverage_describe(const struct context *context,
     if (finding->verdict == VERDICT_OK)
         describe_pass(context, assessment, finding, &said);
     note_version(arena, assessment, &said);
-    if (!workload->object)
+    if (!workload->object) {
         note_no_workload(arena, assessment, &said);
+        note_other_builds(arena, &assessment->program, &said);
+    }
     if (assessment->switches.ruled_out.count > 0 && !context->options->filter.dra_only)
         diagnostic_add(arena, &said, DIAGNOSTIC_COVERAGE,
                        "These switches cannot be read. They count as off, as there is no sign that "

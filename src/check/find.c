@@ -224,11 +224,9 @@ static int compare_installs(const void *left_pointer, const void *right_pointer)
 static void add_bare(struct finder *finder, const struct principal *principal)
 {
     const struct check_options *options = finder->options;
-    const struct component *component = options->component;
-
-    if (!component && options->targets.count == 1)
-        component = options->targets.items[0].component;
+    const struct component *component = check_named_component(options);
     struct install install = {.component = component ? component : &options->catalog->unnamed,
+                              .release = {.vendor = options->vendor},
                               .principal = principal};
     *VEC_PUSH(finder->arena, &finder->found.installs) = install;
     start_add_lookups(finder->arena, &install, finder->lookups);

@@ -11,6 +11,13 @@ bool check_selects(const struct check_options *options, const struct component *
            component->in_user_catalog;
 }
 
+const struct component *check_named_component(const struct check_options *options)
+{
+    if (!options->component && options->targets.count == 1)
+        return options->targets.items[0].component;
+    return options->component;
+}
+
 bool check_reads_logs(const struct check_options *options)
 {
     return options->pod_logs || options->log_files;

@@ -25,6 +25,8 @@ static void add_selection(struct arena *arena, struct buf *command,
                    text_shell_quote(arena, account_text(arena, *account)));
     if (component)
         buf_printf(command, " --component %s", component->name);
+    if (options->vendor && (!component || component == check_named_component(options)))
+        buf_printf(command, " --vendor %s", text_shell_quote(arena, options->vendor->name));
     add_switch(command, options->all_components && !component, "--all-components");
     VEC_EACH (const struct target, target, &options->targets)
         if (!component || !target->component || target->component == component)

@@ -9,12 +9,12 @@
 #define USUAL_NAMESPACE "kube-system"
 
 static struct component_needs needs_of(struct arena *arena, const struct check_options *options,
-                                       const struct component *component, const char *vendor)
+                                       const struct component *component)
 {
     struct discovery *discovery = arena_alloc(arena, sizeof *discovery);
     struct launch *launch = arena_alloc(arena, sizeof *launch);
     struct program program = {.component = component,
-                              .vendor = component_vendor(component, vendor),
+                              .vendor = options->vendor,
                               .launch = launch,
                               .flags_known = true,
                               .pod_namespace = options->accounts.count > 0
@@ -54,10 +54,8 @@ static bool check_choice(struct arena *arena, const struct settings *settings,
     const struct arguments *arguments = settings->arguments;
     const char *narrower = settings->format->is_for_one_component
                                ? arena_printf(arena, "-o %s", arguments->output)
-                           : arguments->vendor                  ? "--vendor"
                            : arguments->program_flags.count > 0 ? "what follows --"
                                                                 : NULL;
-    struct strings vendors = {0};
 
     if (output->components.count == 0 || (narrower && output->components.count > 1)) {
         error_set(error, "%s is for one component", text_or(narrower, "a version"));
@@ -65,14 +63,7 @@ static bool check_choice(struct arena *arena, const struct settings *settings,
     }
     if (settings->check.accounts.count > 1)
         return FAIL(error, "requirements takes one --service-account");
-    const struct program *program = &output->components.items->program;
-    if (!arguments->vendor || program->vendor)
-        return true;
-    VEC_EACH (const struct vendor, vendor, &program->component->vendors)
-        strings_add(arena, &vendors, vendor->name);
-    error_set(error, "%s has no vendor \"%s\"", program->component->name, arguments->vendor);
-    return FAIL_HINT(error, "the catalog has %s",
-                     text_or(strings_in_prose(arena, &vendors), "none"));
+    return true;
 }
 
 int requirements_command(struct arena *arena, const struct arguments *arguments)
@@ -88,8 +79,7 @@ int requirements_command(struct arena *arena, const struct arguments *arguments)
                                          .account = options->accounts.items};
     VEC_EACH (const struct component, component, &options->catalog->components)
         if (is_chosen(options, component))
-            *VEC_PUSH(arena, &output.components) =
-                needs_of(arena, options, component, arguments->vendor);
+            *VEC_PUSH(arena, &output.components) = needs_of(arena, options, component);
     if (!check_choice(arena, &settings, &output, &error))
         return console_fail(&error);
 

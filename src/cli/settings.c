@@ -158,6 +158,25 @@ static bool add_target(struct arena *arena, const char *text, struct check_optio
     return !target.component || target_check(arena, target.component, target.version, error);
 }
 
+static bool resolve_vendor(struct arena *arena, const char *name, struct check_options *options,
+                           struct error *error)
+{
+    const struct component *component = check_named_component(options);
+    struct strings names = {0};
+
+    if (!component) {
+        error_set(error, "--vendor is for one component");
+        return FAIL_HINT(error, "name it, as in: --component karpenter");
+    }
+    options->vendor = component_vendor(component, name);
+    if (options->vendor)
+        return true;
+    VEC_EACH (const struct vendor, vendor, &component->vendors)
+        strings_add_once(arena, &names, vendor->name);
+    error_set(error, "%s has no vendor \"%s\"", component->name, name);
+    return FAIL_HINT(error, "the catalog has %s", text_or(strings_in_prose(arena, &names), "none"));
+}
+
 static bool resolve_selection(struct arena *arena, const struct arguments *arguments,
                               struct check_options *options, struct error *error)
 {
@@ -174,7 +193,7 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
     VEC_EACH (const char *const, text, &arguments->target_versions)
         if (!add_target(arena, *text, options, error))
             return false;
-    return true;
+    return !arguments->vendor || resolve_vendor(arena, arguments->vendor, options, error);
 }
 
 static void copy_variable(struct arena *arena, struct environment *environment, const char *name)

@@ -51,15 +51,12 @@ static void note_what_is_left_out(struct arena *arena, const struct component_ne
                                   bool lacks_templates, struct buf *text)
 {
     const struct component *component = item->program.component;
-    struct strings vendors = {0};
+    struct strings vendors =
+        component_vendors_with_needs(arena, component, program_release(&item->program));
 
-    VEC_EACH (const struct need, need, &component->needs)
-        if (need->vendor && !item->program.vendor &&
-            need_applies(need, program_release(&item->program)))
-            strings_add_once(arena, &vendors, need->vendor);
     if (component->dra_only)
         buf_add(text, "# Only its needs for DRA are known: it needs more than this.\n");
-    if (vendors.count > 0)
+    if (vendors.count > 0 && !item->program.vendor)
         buf_printf(text, "# --vendor adds what one of these builds needs: %s.\n",
                    text_escape(arena, strings_join(arena, &vendors, ", ")));
     if (item->needs.unmatched.count > 0)

@@ -1,4 +1,6 @@
 """Which components a check takes, and the needs of Volcano, KAI, Kueue and the drivers."""
+import shlex
+
 import pytest
 
 from harness.cluster import Cluster
@@ -177,6 +179,25 @@ def test_kai(drarbac, image, gate, state, required, warns):
     install = program(f"nvidia/kai-scheduler/{image}", command=["/workspace/app"], args=gates(gate))
     found = drarbac.reading(install).check(ALL, ON_1_36).autoscaler
     assert (found["dra"]["state"], gaps(found), warned(found)) == (state, required, warns)
+
+
+def test_kais_binder_is_checked_from_its_roles_alone(drarbac):
+    files = drarbac.reading(program("pause", rules_for(BINDER)))
+    account = ("--service-account=batch/main", "--component=kai-scheduler", ON_1_36)
+    as_scheduler = files.check(*account).autoscaler
+    assert gaps(as_scheduler) == THREE_READS and "--vendor binder" in as_scheduler.said("note")
+
+    assert gaps(files.check(*account, "--vendor=binder").autoscaler) == BINDING
+    suggested = shlex.split(files("check", *account, "--vendor=binder").stdout.splitlines()[-1])
+    patch = drarbac(*suggested[2:]).expect(0).stdout
+    assert "resourceclaims/binding" in patch and "resourceslices" not in patch
+
+
+@pytest.mark.parametrize("flags, words", [
+    ((), "--component"), (("--component=kai-scheduler",), "binder")])
+def test_a_vendor_must_be_one_of_the_named_component(drarbac, flags, words):
+    result = drarbac.reading(program("pause"))("check", "--vendor=aws", *flags).expect(2)
+    assert words in result.stderr
 
 
 @pytest.mark.parametrize("image", ["own/scheduler:v0.14.0", "own/binder:v0.14.0",

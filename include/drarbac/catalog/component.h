@@ -229,6 +229,9 @@ struct version component_judged_release(const struct component *component, struc
 
 /* Whether a range holds it. A release with no patch number stands for its latest patch. */
 bool releases_hold(const struct release_ranges *ranges, struct version release);
+/* The names of the vendors whose builds have needs of their own in that release. */
+struct strings component_vendors_with_needs(struct arena *arena, const struct component *component,
+                                            struct version release);
 /* Whether the release, which may be none, can have the need, switches and vendor aside. */
 bool need_applies(const struct need *need, struct version release);
 /* Whether the vendor's build, which may be NULL for an unknown one, has the need. */

@@ -17,6 +17,7 @@ struct check_options {
     const char *namespace; /* NULL for all */
     struct accounts accounts;
     const struct component *component; /* NULL for any */
+    const struct vendor *vendor;       /* the build, where no workload shows it; or NULL */
     bool all_components;
     bool self;
 
@@ -41,6 +42,8 @@ struct check_options {
 
 /* Whether the component is checked wherever it is found, and not only under a named account. */
 bool check_selects(const struct check_options *options, const struct component *component);
+/* The one component that --component or a sole --target-version names, or NULL. */
+const struct component *check_named_component(const struct check_options *options);
 bool check_reads_logs(const struct check_options *options);
 /* Refuses a target older than the catalog or of a later major: probably another thing's version. */
 MUST_CHECK bool target_check(struct arena *arena, const struct component *component,
