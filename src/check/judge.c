@@ -41,15 +41,19 @@ static void judge_account(struct judgement *judgement)
             "Whether ServiceAccount %s exists was not checked: %s.", name, lookup->problem);
 }
 
-/* A release that was only supposed cannot prove a program blocked. */
+/*
+ * A release that was only supposed cannot prove a program blocked. An autoscaler's account with no
+ * workload is the exception: scripts rely on that exit code.
+ */
 static void add_blocker(struct judgement *judgement, enum diagnostic_id id, const char *message)
 {
     const struct install *install = judgement->install;
 
-    if (install->workload.object && !judgement->assessment->program.version.known &&
-        !install->component->unversioned)
+    if ((install->workload.object || install->component->type != COMPONENT_AUTOSCALER) &&
+        !judgement->assessment->program.version.known && !install->component->unversioned)
         SAY(judgement, DIAGNOSTIC_VERSION_UNKNOWN,
-            "Its version cannot be read: give it with --target-version. If it is %s: %s",
+            "Its version %s: give it with --target-version. If it is %s: %s",
+            install->workload.object ? "cannot be read" : "is not known",
             version_text(judgement->arena, judgement->finding.judged_release), message);
     else
         SAY(judgement, id, "%s", message);

@@ -123,6 +123,13 @@ def test_release_1_37_needs_a_cluster_that_serves_taint_rules(drarbac, kubernete
         ALL, f"--target-version=kubernetes={kubernetes}").json["verdict"] == verdict
 
 
+def test_an_account_of_no_given_release_is_not_called_blocked(live):
+    admin = live(second_scheduler(image="pause"))
+    account = ("--service-account=batch/placer", "--component=kube-scheduler")
+    assert "--target-version" in admin.check(*account).expect(2).autoscaler.said("unknown")
+    admin.check(*account, "--target-version=1.34").expect(0)
+
+
 def test_built_in_roles_are_assumed_from_files_and_said_to_be(drarbac):
     objects = on_built_in_roles(program("kube-scheduler:v1.34.3"))
     found = drarbac.reading(objects).check(ALL, "--target-version=kubernetes=1.34").expect(0)
