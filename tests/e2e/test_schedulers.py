@@ -27,6 +27,7 @@ CLAIM_WRITES = parse(f"update resourceclaims.{DRA}") | parse(f"update resourcecl
     ("eks-distro/kubernetes/kube-scheduler:v1.34.1-eks-1-34-7", "", THE_THREE),
     ("scheduler-plugins/kube-scheduler:v0.33.5", "", ()),
     ("scheduler-plugins/kube-scheduler:v0.34.7", "", THE_THREE),
+    ("koordinator-sh/koord-scheduler:v1.5.0", "", ()),
     ("koordinator-sh/koord-scheduler:v1.7.0", "", ()),
     ("koordinator-sh/koord-scheduler:v1.8.0", "", THE_THREE),
     ("koordinator-sh/koord-scheduler:v1.8.0", "DisableDynamicResourceAllocationInformer=true", ())])

@@ -37,7 +37,7 @@ components:
   - name: koordinator
     images: [koord-scheduler]
     tags:
-    - {from: 1.7, until: 1.7, release: 1.28}
+    - {from: 1.5, until: 1.7, release: 1.28}
     - {from: 1.8, until: 1.8, release: 1.35}
 
   switches:
