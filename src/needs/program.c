@@ -25,10 +25,17 @@ const struct switch_state *switch_states_find(const struct switch_states *states
 const struct switch_state *switch_states_dra(const struct switch_states *states,
                                              struct version release)
 {
-    VEC_EACH (const struct switch_state, state, states)
-        if (switch_is_dra(state->which) && switch_exists(state->which, release))
+    const struct switch_state *earliest = switch_states_find(states, DRA_SWITCH);
+
+    VEC_EACH (const struct switch_state, state, states) {
+        if (!switch_is_dra(state->which))
+            continue;
+        if (switch_exists(state->which, release))
             return state;
-    return switch_states_find(states, DRA_SWITCH);
+        if (earliest && version_compare(state->which->from, earliest->which->from) < 0)
+            earliest = state;
+    }
+    return earliest;
 }
 
 /* What the cluster shows of the APIs that a switch would make the program use. */

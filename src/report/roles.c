@@ -32,8 +32,12 @@ const char *requirements_as_rules(struct arena *arena, struct style style,
     rules_add(arena, rules, &grants);
     return arena_printf(arena,
                         "# What %s reads cluster-wide, for a ClusterRole.\n"
-                        "# It needs more than this: -o rbac has its lease and its writes too.\n%s",
-                        title_of(arena, item), yaml_print(arena, rules));
+                        "# It needs more than this: %s.\n%s",
+                        title_of(arena, item),
+                        item->program.component->dra_only
+                            ? "-o rbac has all that it needs for DRA"
+                            : "-o rbac has its lease and its writes too",
+                        yaml_print(arena, rules));
 }
 
 /* With no node group in sight, a complete role lets it scale each kind that can be one. */

@@ -233,6 +233,15 @@ def test_kueue(drarbac, where, version, chosen, expected):
     assert gaps(drarbac.reading(install, config).check(ALL).autoscaler) == caches(*expected)
 
 
+def test_a_kueue_from_before_dra_is_told_the_first_release_that_has_it(drarbac):
+    assert "not available before 0.14" in drarbac.reading(program("kueue/kueue:v0.13.4"))(
+        "check", ALL).expect(0).stdout
+
+
+def test_requirements_promises_no_lease_where_only_dra_is_known(drarbac):
+    assert "lease" not in drarbac("requirements", "kueue", "-o", "rules").expect(0).stdout
+
+
 def test_kueue_needs_nothing_of_a_kubernetes_that_lacks_its_api(drarbac):
     files = drarbac.reading(program("kueue/kueue:v0.19.2"))
     files.check(ALL, "--target-version=kubernetes=1.33").expect(0)
