@@ -14,7 +14,8 @@ struct run {
     struct object_listings listings;
     struct assessment *assessments;
     size_t count;
-    struct review *reviews; /* one for each principal */
+    struct strings left_alone; /* the workloads that turned out to be a control plane's */
+    struct review *reviews;    /* one for each principal */
 };
 
 #define EACH_ASSESSMENT(item, run)                                                               \
@@ -63,7 +64,12 @@ static void read_programs(struct run *run)
         assessment->launch.config = start_config(context, assessment->install, &launches[i]);
         assessment->program = start_program(context, assessment->install, &assessment->launch);
         assessment->switches = program_switches(context->arena, &assessment->program);
-        run->count += !start_is_skipped(context, assessment);
+        const struct workload *workload = &assessment->install->workload;
+        if (start_is_skipped(context, assessment))
+            strings_add(context->arena, &run->left_alone,
+                        arena_printf(context->arena, "%s/%s", workload->namespace, workload->name));
+        else
+            run->count++;
     }
 }
 
@@ -297,7 +303,7 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
     struct check_result result = {.kubernetes = run.context.discovery->kubernetes,
                                   .findings = judge_all(&run)};
     explain_all(&run, &result.findings);
-    result.diagnostics = search_notes_describe(&run.context, &result.findings);
+    result.diagnostics = search_notes_describe(&run.context, &result.findings, run.left_alone);
     add_all(arena, &result.diagnostics,
             evidence_describe_rest(&run.context, run.assessments, run.count));
     if (patches)

@@ -87,7 +87,7 @@ static void warn_of_unused_targets(const struct context *context, const struct f
 }
 
 struct diagnostics search_notes_describe(const struct context *context,
-                                         const struct findings *findings)
+                                         const struct findings *findings, struct strings left_alone)
 {
     struct arena *arena = context->arena;
     const struct inventory *inventory = context->inventory;
@@ -112,6 +112,11 @@ struct diagnostics search_notes_describe(const struct context *context,
         diagnostic_add(arena, &said, DIAGNOSTIC_OTHER_COMPONENTS,
                        "Also seen, and checked only with --all-components: %s.",
                        strings_in_prose(arena, &others));
+    if (left_alone.count > 0)
+        diagnostic_add(arena, &said, DIAGNOSTIC_OTHER_COMPONENTS,
+                       "Not checked: %s. A scheduler with a kubeconfig does not act as its pod's "
+                       "account. Name that account with --service-account to see how to check it.",
+                       strings_in_prose(arena, &left_alone));
     if (!context->abilities.proves_absence)
         diagnostic_add(arena, &said, DIAGNOSTIC_FILES_ONLY,
                        "Only the files were read, so grants made elsewhere were not seen%s.",

@@ -154,6 +154,7 @@ struct explanation explain(const struct context *context, const struct finding *
 /* search_notes.c: what was searched, if that matters. */
 void search_notes_add_lookups(const struct context *context, struct lookups *lookups);
 struct diagnostics search_notes_describe(const struct context *context,
-                                         const struct findings *findings);
+                                         const struct findings *findings,
+                                         struct strings left_alone);
 
 #endif

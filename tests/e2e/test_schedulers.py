@@ -159,7 +159,10 @@ def test_the_control_planes_own_scheduler_is_left_alone(either, sign):
     config = mount_config(own, "config", {"clientConnection": {"kubeconfig": "/etc/own.conf"}}) if (
         sign == "config") else []
     check = either(own, config)
-    assert check.check(ALL, "--ignore-not-found").expect(0).autoscalers == []
+    result = check.check(ALL, "--ignore-not-found").expect(0)
+    assert result.autoscalers == []
+    # A kubeconfig is no proof that it is the control plane's, so it is not passed over in silence.
+    assert ("Not checked: batch/main" in result.stdout) == (sign != "labels")
     assert check.check("--service-account", own.id).autoscaler["component"] == "kube-scheduler"
 
 
