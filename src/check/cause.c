@@ -1,6 +1,7 @@
 #include "cause.h"
 
 #include "drarbac/check/patch.h"
+#include "drarbac/rbac/built_in.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -185,6 +186,26 @@ static void examine_slip(struct cause_search *search, const struct slip *slip)
              "." MEND_BINDING);
 }
 
+/* An API server adds the rules of its release to the built-in roles as it starts. */
+static void examine_upgrade(struct cause_search *search, const struct role *role)
+{
+    struct arena *arena = search->arena;
+    struct version present = search->context->discovery->kubernetes;
+    struct version target = search->context->options->kubernetes;
+
+    if (!search->context->abilities.proves_absence || !present.known || !target.known)
+        return;
+    struct version first = built_in_first_allows(arena, role->name, search->permission);
+    if (first.known && version_compare(present, first) < 0 && version_compare(first, target) <= 0)
+        add_clue(search, DIAGNOSTIC_NO_RULE, role->location,
+                 arena_printf(arena, "%s does not yet have ", role_text(arena, role)),
+                 arena_printf(arena,
+                              ". The upgrade to Kubernetes %s should add that by itself, but a "
+                              "provider's copy of the role may lack it. Grant it now, or check "
+                              "again as soon as the control plane is upgraded.",
+                              version_text(arena, first)));
+}
+
 static void examine_binding(struct cause_search *search, const struct binding *binding)
 {
     struct arena *arena = search->arena;
@@ -204,6 +225,7 @@ static void examine_binding(struct cause_search *search, const struct binding *b
     } else if (role) {
         VEC_EACH (const struct rule, rule, &role->rules)
             examine_rule(search, role, rule);
+        examine_upgrade(search, role);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
-#include "drarbac/rbac/evaluator.h"
+#include "drarbac/rbac/built_in.h"
 
 /* What keeps the catalog from vouching for the release, as a phrase; or NULL. */
 static const char *version_limit(const struct program *program)
@@ -181,10 +181,9 @@ struct diagnostics coverage_describe(const struct context *context,
         diagnostic_add(arena, &said, DIAGNOSTIC_SCALED_TO_ZERO,
                        "It is scaled to zero, and is judged as it would start.");
     if (finding->review && finding->review->assumed_roles.count > 0)
-        diagnostic_add(
-            arena, &said, DIAGNOSTIC_ASSUMED_ROLE,
-            "The rules of %s were assumed to be those that Kubernetes %s ships.",
-            strings_in_prose(arena, &finding->review->assumed_roles),
-            version_text(arena, evaluator_assumed_release(context->options->kubernetes)));
+        diagnostic_add(arena, &said, DIAGNOSTIC_ASSUMED_ROLE,
+                       "The rules of %s were assumed to be those that Kubernetes %s ships.",
+                       strings_in_prose(arena, &finding->review->assumed_roles),
+                       version_text(arena, built_in_release(context->options->kubernetes)));
     return said;
 }

@@ -3,7 +3,7 @@
  * Later and gated rows rest on Kubernetes' plugin/pkg/auth/authorizer/rbac/bootstrappolicy.
  * tests/e2e/test_built_in_roles.py holds the rows to the server that the tests run.
  */
-#include "built_in.h"
+#include "drarbac/rbac/built_in.h"
 
 /* Minor releases of Kubernetes 1. */
 enum { OLDEST = 30, NEWEST = 37, NEVER = 1000 };
@@ -166,6 +166,22 @@ static struct rule rule_of(struct arena *arena, const struct row *row)
     if (row->name)
         strings_add(arena, &rule.names, row->name);
     return rule;
+}
+
+struct version built_in_first_allows(struct arena *arena, const char *role_name,
+                                     struct permission permission)
+{
+    for (const struct built_in_role *known = roles; known < roles + COUNT_OF(roles); known++) {
+        if (known->namespace || !text_equal(known->name, role_name))
+            continue;
+        for (size_t i = 0; i < known->row_count; i++) {
+            struct rule rule = rule_of(arena, &known->rows[i]);
+            if (known->rows[i].since != NEVER && rule_covers(&rule, permission.resource) &&
+                rule_has_verb(&rule, permission.verb) && rule_has_name(&rule, permission.name))
+                return (struct version){.known = true, .major = 1, .minor = known->rows[i].since};
+        }
+    }
+    return (struct version){0};
 }
 
 static void add_aggregation_label(struct arena *arena, cJSON *labels, const char *whole)

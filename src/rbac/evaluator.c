@@ -1,8 +1,8 @@
 #include "drarbac/rbac/evaluator.h"
 
 #include "aggregation.h"
-#include "built_in.h"
 #include "drarbac/base/interrupt.h"
+#include "drarbac/rbac/built_in.h"
 
 /* A reason names at most this many roles that may hold the grant. */
 enum { MOST_DOUBTS = 10 };
@@ -13,11 +13,6 @@ void evaluator_prepare(struct arena *arena, struct rbac *rbac)
         return;
     built_in_add(arena, rbac);
     aggregation_gather(arena, rbac);
-}
-
-struct version evaluator_assumed_release(struct version kubernetes)
-{
-    return built_in_release(kubernetes);
 }
 
 /* A binding that includes the account. */

@@ -143,6 +143,16 @@ def test_built_in_roles_are_assumed_from_files_and_said_to_be(drarbac):
     assert drarbac.reading(objects, own).check(ALL).autoscaler.missing == set(THE_THREE)
 
 
+@pytest.mark.parametrize("built_in", [True, False])
+def test_a_gap_that_the_upgrade_should_close_by_itself_says_so(live, built_in):
+    placer = (on_built_in_roles(program("kube-scheduler:v1.34.3")) if built_in
+              else second_scheduler())
+    found = live(placer).check(ALL, "--target-version=kubernetes=1.37",
+                               "--target-version=kube-scheduler=1.37").expect(1).autoscaler
+    assert found.missing == {"devicetaintrules"}
+    assert ("upgrade to Kubernetes 1.37 should add" in found.said("cause")) == built_in
+
+
 def test_a_built_in_rule_that_hangs_on_a_gate_is_unknown(drarbac):
     placer = program("kube-scheduler:v1.33.4", args=gates("DynamicResourceAllocation=true"))
     found = drarbac.reading(on_built_in_roles(placer)).check(

@@ -19,7 +19,5 @@ void evaluator_prepare(struct arena *arena, struct rbac *rbac);
  * every answer is unknown.
  */
 void evaluator_answer(struct arena *arena, const struct rbac *rbac, struct review *review);
-/* The release whose built-in roles are assumed: the known one nearest to `kubernetes`. */
-struct version evaluator_assumed_release(struct version kubernetes);
 
 #endif
