@@ -128,12 +128,16 @@ static void add_to_effect(struct judgement *judgement, const struct access *acce
     const struct access *list = text_equal(permission.verb, "watch")
                                     ? sibling(&judgement->finding.accesses, access, "list")
                                     : NULL;
+    bool is_stale = list && list->question->decision == DECISION_ALLOWED;
+    const struct access *first = list && !is_stale ? list : access;
+    enum diagnostic_id id = is_stale ? DIAGNOSTIC_MISSING_WATCH : DIAGNOSTIC_MISSING;
+    const char *text = is_stale
+                           ? "It keeps working, but on data up to a minute old, and logs errors."
+                           : first->requirement->effect;
+    /* What a log shows is happening now, whatever change is being weighed. */
     struct diagnostic *effect =
-        list && list->question->decision == DECISION_ALLOWED
-            ? add_effect(judgement, DIAGNOSTIC_MISSING_WATCH,
-                         "It keeps working, but on data up to a minute old, and logs errors.")
-            : add_effect(judgement, DIAGNOSTIC_MISSING,
-                         (list ? list : access)->requirement->effect);
+        first->observed ? SAY(judgement, id, "%s", text) : add_effect(judgement, id, text);
+
     *VEC_PUSH(judgement->arena, &effect->permissions) = permission;
 }
 

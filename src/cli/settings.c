@@ -1,11 +1,13 @@
 #include "settings.h"
 
+#include "console.h"
 #include "drarbac/base/file.h"
 #include "drarbac/logs/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DIGITS "0123456789"
 
@@ -196,6 +198,15 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
     return !arguments->vendor || resolve_vendor(arena, arguments->vendor, options, error);
 }
 
+/* A suggested command is pasted without the pipe that fed the first one, and would seem to hang. */
+static void announce_wait_for_input(const struct arguments *arguments)
+{
+    if ((strings_have(&arguments->log_files, "-") || strings_have(&arguments->files, "-")) &&
+        isatty(STDIN_FILENO))
+        console_say(
+            "Waiting for input. Paste it and press Ctrl-D, or stop and pipe it to this command.");
+}
+
 static void copy_variable(struct arena *arena, struct environment *environment, const char *name)
 {
     if (name && getenv(name))
@@ -252,6 +263,8 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
         return false;
     if (arguments->self)
         read_own_environment(arena, &settings->check);
-    return resolve_selection(arena, arguments, &settings->check, error) &&
-           read_log_files(arena, &arguments->log_files, &settings->check, error);
+    if (!resolve_selection(arena, arguments, &settings->check, error))
+        return false;
+    announce_wait_for_input(arguments);
+    return read_log_files(arena, &arguments->log_files, &settings->check, error);
 }

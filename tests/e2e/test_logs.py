@@ -10,6 +10,7 @@ from harness.denials import denial, klog, observed
 from harness.objects import (KARPENTER_WRITES, account_subject, cluster_autoscaler, grant,
                              granted_by, karpenter, new, rule)
 from harness.scheduler import Scheduler, scheduler_rules
+from harness.terminal import Terminal
 
 GROUP = "future.example"
 HEALTHY = cluster_autoscaler(rules=[rule()])
@@ -52,6 +53,19 @@ def test_a_denial_that_is_allowed_now_is_history(either, log):
     found = either(install).check(flag).expect(0).autoscaler
     [remark] = found.remarks(code="log-history")
     assert "gadgets" in remark["message"] and "nodes" in remark["message"]
+
+
+def test_a_logged_denial_is_not_told_as_the_result_of_an_upgrade(healthy, log):
+    found = healthy.check(log(GADGETS), "--target-version=1.36").expect(1).autoscaler
+    assert "If you make that change" not in found.said("effect")
+
+
+@pytest.mark.parametrize("flag", ["--log-file", "-f"])
+def test_a_pasted_command_says_that_it_waits_for_its_input(drarbac, flag):
+    terminal = Terminal(drarbac, "check", flag, "-", columns=200)
+    terminal.wait_for("Ctrl-D")
+    terminal.type("\x04")
+    terminal.finish().expect(2)
 
 
 def test_stdin_and_several_files_add_up(healthy, log):
