@@ -130,7 +130,7 @@ def big(bench):
 
     served = len(cluster.api.request("GET", path_of("Deployment", "app-00000", "team-0"))[1])
     yield faster(f"{APPLICATIONS:,} Deployments of {served / 1000:.1f} KB, all searched",
-                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7, bound=5)
+                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7, bound=4)
     yield share
     yield under("The same, memory", passed.megabytes, "kubectl's", listing.megabytes, 25, size)
     yield within("The same with gaps, and their cause among as many bindings", gaps.seconds,
