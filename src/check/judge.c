@@ -164,7 +164,7 @@ static struct permissions alike(const struct judgement *judgement, const struct 
 }
 
 static const char *way_to_settle(const struct judgement *judgement,
-                                 const struct condition *condition)
+                                 const struct condition *condition, struct resource resource)
 {
     if (condition->about_objects)
         return judgement->context->abilities.proves_absence
@@ -172,7 +172,9 @@ static const char *way_to_settle(const struct judgement *judgement,
                    : "Add them with -f, or check the cluster.";
     if (condition->which && switch_is_dra(condition->which))
         return "Granting them covers both cases.";
-    return "Give the program's flags after --, or grant them, or use --dra-only.";
+    return resource_is_dra(resource)
+               ? "Give the program's flags after --, or grant the permissions."
+               : "Give the program's flags after --, or grant the permissions, or use --dra-only.";
 }
 
 static void judge_condition(struct judgement *judgement, const struct access *access)
@@ -180,11 +182,12 @@ static void judge_condition(struct judgement *judgement, const struct access *ac
     const struct context *context = judgement->context;
     const struct condition *condition = access->requirement->condition;
     struct permissions permissions = alike(judgement, access);
-    struct diagnostic *diagnostic = SAY(
-        judgement,
-        condition->about_objects ? DIAGNOSTIC_UNSEEN_OBJECTS : DIAGNOSTIC_UNREADABLE_SWITCH,
-        "%s %s. %s %s", condition->premise, permissions_in_prose(judgement->arena, &permissions),
-        condition->doubt, way_to_settle(judgement, condition));
+    struct diagnostic *diagnostic =
+        SAY(judgement,
+            condition->about_objects ? DIAGNOSTIC_UNSEEN_OBJECTS : DIAGNOSTIC_UNREADABLE_SWITCH,
+            "%s %s. %s %s", condition->premise,
+            permissions_in_prose(judgement->arena, &permissions), condition->doubt,
+            way_to_settle(judgement, condition, access->question->permission.resource));
 
     diagnostic->permissions = permissions;
     if (condition->which && switch_is_dra(condition->which)) {

@@ -242,6 +242,12 @@ def test_requirements_promises_no_lease_where_only_dra_is_known(drarbac):
     assert "lease" not in drarbac("requirements", "kueue", "-o", "rules").expect(0).stdout
 
 
+def test_a_doubt_about_dra_is_not_said_to_end_with_dra_only(drarbac):
+    files = drarbac.reading(program("kueue/kueue:v0.19.2", args=["--config=/in/a/secret.yaml"]))
+    assert "--dra-only" not in files.check(ALL).expect(2).autoscaler.said("unknown")
+    files.check(ALL, "--dra-only").expect(2)
+
+
 def test_kueue_needs_nothing_of_a_kubernetes_that_lacks_its_api(drarbac):
     files = drarbac.reading(program("kueue/kueue:v0.19.2"))
     files.check(ALL, "--target-version=kubernetes=1.33").expect(0)
