@@ -128,6 +128,24 @@ static struct strings variables_of(struct arena *arena, const struct program *pr
     return words;
 }
 
+/* The other check has no config file, so what that file sets is given as flags. */
+static void add_config_as_flags(struct arena *arena, const struct program *program,
+                                struct strings *words)
+{
+    const struct mounted_config *config = &program->launch->config;
+
+    VEC_EACH (const struct catalog_switch, which, &program->component->switches) {
+        struct strings values = config_values(arena, config, which->config);
+        if (which->flag && values.count > 0)
+            add_flag(arena, words, which->flag, values.items[0]);
+    }
+    VEC_EACH (const struct parameter, parameter, &program->component->parameters) {
+        struct strings values = config_values(arena, config, parameter->config);
+        if (parameter->flag && values.count > 0)
+            add_flag(arena, words, parameter->flag, values.items[0]);
+    }
+}
+
 static struct other_identity describe(struct arena *arena, const struct program *program,
                                       const struct switch_states *states, const char *set_by)
 {
@@ -136,6 +154,7 @@ static struct other_identity describe(struct arena *arena, const struct program 
     struct other_identity identity = {
         .set_by = set_by, .is_sole = is_main, .variables = variables_of(arena, program)};
 
+    add_config_as_flags(arena, program, &identity.flags);
     VEC_EACH (const struct flag, flag, &program->launch->flags)
         if (flag->name && decides_needs(component, flag->name))
             add_flag(arena, &identity.flags, flag->name, shown(flag->value));

@@ -176,6 +176,17 @@ def test_the_control_planes_own_scheduler_is_left_alone(either, sign):
     assert check.check("--service-account", own.id).autoscaler["component"] == "kube-scheduler"
 
 
+def test_the_command_for_its_other_identity_keeps_the_lease_of_its_config_file(drarbac):
+    placer = second_scheduler()
+    config = mount_config(placer, "config", {
+        "clientConnection": {"kubeconfig": "/etc/own.conf"},
+        "leaderElection": {"leaderElect": True, "resourceName": "own", "resourceNamespace": "web"}})
+    found = drarbac.reading(placer, config).check("--service-account", placer.id).autoscaler
+    assert found.said("unknown").endswith(
+        " -- --leader-elect=true --leader-elect-resource-name=own"
+        " --leader-elect-resource-namespace=web")
+
+
 def test_a_config_file_overrules_the_kubeconfig_flag(drarbac):
     placer = second_scheduler(without=THE_THREE, args=["--kubeconfig=/etc/own.conf"])
     config = mount_config(placer, "config", {"profiles": [{"schedulerName": "second"}]})
