@@ -104,6 +104,21 @@ static void note_other_builds(struct arena *arena, const struct program *program
                        strings_join(arena, &vendors, " or "));
 }
 
+static bool is_same_workload(const struct install *left, const struct install *right)
+{
+    return left->component == right->component && left->workload.kind == right->workload.kind &&
+           text_equal(left->workload.namespace, right->workload.namespace) &&
+           text_equal(left->workload.name, right->workload.name);
+}
+
+/* The installs are sorted, so the containers of one workload are neighbours. */
+static bool has_twin(const struct inventory *inventory, const struct install *install)
+{
+    size_t index = (size_t)(install - inventory->installs.items);
+    return (index > 0 && is_same_workload(install - 1, install)) ||
+           (index + 1 < inventory->installs.count && is_same_workload(install + 1, install));
+}
+
 /* Why a pass may be wrong, unless a flag asked for less; as a sentence, or NULL. */
 static const char *doubt_about_pass(const struct context *context,
                                     const struct assessment *assessment)
@@ -171,6 +186,10 @@ struct diagnostics coverage_describe(const struct context *context,
     if (!workload->object) {
         note_no_workload(arena, assessment, &said);
         note_other_builds(arena, &assessment->program, &said);
+    } else if (has_twin(context->inventory, assessment->install)) {
+        diagnostic_add(arena, &said, DIAGNOSTIC_CONTAINER,
+                       "This is its container %s. Each container is judged on its own.",
+                       text_or(json_string(workload->container, "name"), "with no name"));
     }
     if (assessment->switches.ruled_out.count > 0 && !context->options->filter.dra_only)
         diagnostic_add(arena, &said, DIAGNOSTIC_COVERAGE,

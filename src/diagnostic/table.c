@@ -97,6 +97,7 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(FROM_RBAC, NOTE, "from-rbac", "Only RBAC was heard, and no other authorizer"),
     ROW(ASSUMED_ROLE, NOTE, "assumed-role", "A built-in role's rules were assumed"),
     ROW(SCALED_TO_ZERO, NOTE, "scaled-to-zero", "It is scaled to zero"),
+    ROW(CONTAINER, NOTE, "container", "Which of several containers this is"),
     ROW(OTHER_COMPONENTS, NOTE, "other-components", "Other components were seen and not checked"),
     ROW(LOG_HISTORY, NOTE, "log-history", "A logged refusal is allowed now"),
     ROW(LOG_OTHER_USERS, NOTE, "log-other-users", "A log shows refusals of other users"),

@@ -308,6 +308,15 @@ def test_drivers(drarbac, image, container, required, warns):
     assert (gaps(found), warned(found)) == (required, warns)
 
 
+def test_two_plugins_in_one_pod_are_told_apart(drarbac):
+    driver = program("k8s-dra-driver-gpu:v25.8.0")
+    assert not drarbac.reading(driver).check(ALL).autoscaler.remarks(code="container")
+    driver.pod["containers"] = [{**driver.container, "name": name} for name in ("domains", "gpus")]
+    first, second = drarbac.reading(driver).check(ALL).autoscalers
+    assert "domains" in first.said("note", "container")
+    assert "gpus" in second.said("note", "container")
+
+
 def test_a_drivers_webhook_is_no_driver(drarbac):
     assert drarbac.reading(program(EXAMPLE, command=["dra-example-webhook"])).check(
         ALL).autoscalers == []
