@@ -299,7 +299,7 @@ def test_a_grant_of_one_overlay_does_not_count_for_another(check):
 
 @pytest.mark.parametrize("tool", ["Flux", "Argo CD"])
 def test_the_documented_gate_fails_until_the_repository_is_mended(shell, charts, tmp_path, tool):
-    page = (ROOT / "docs" / "gitops.md").read_text()
+    page = (ROOT / "docs" / "upgrades.md").read_text()
     gate = page.split(f"### {tool}\n")[1].split("```sh\n")[1].split("```")[0]
     for values, code in ((RAISED, 1), (MENDED, 0)):
         write(tmp_path / "repo", two_environments(charts, values))
