@@ -177,7 +177,8 @@ struct explanation explain(const struct context *context, const struct finding *
     const struct role *main_role = cause_main_role(arena, rbac, account);
     struct explanation explanation = {.origin = finding->origin};
     struct owner owner;
-    const struct account_rbac own = {rbac, account, rbac_bindings_of(arena, rbac, account),
+    const struct account_rbac own = {rbac, context->objects, account,
+                                     rbac_bindings_of(arena, rbac, account),
                                      owner_of(arena, install->workload.object, &owner)};
 
     if (!explanation.origin.chart && main_role)

@@ -16,15 +16,58 @@ static bool names_an_account(const struct binding *binding, struct account accou
     return false;
 }
 
+void lasting_add_lookups(struct arena *arena, const struct rbac *rbac, struct account account,
+                         struct lookups *lookups)
+{
+    struct bindings bindings = rbac_bindings_of(arena, rbac, account);
+    const char *patch = patch_name(arena, account);
+    bool is_patched = false;
+
+    for (size_t i = 0; i < bindings.count; i++)
+        is_patched = is_patched || text_equal(bindings.items[i]->role_name, patch);
+    for (size_t i = 0; is_patched && i < bindings.count; i++) {
+        const struct binding *binding = bindings.items[i];
+        if (!text_equal(binding->role_name, patch) && names_an_account(binding, account))
+            lookups_add(arena, lookups, binding->kind, binding->namespace, binding->name);
+    }
+}
+
+static const struct lookup *lookup_of(const struct account_rbac *own, const struct binding *binding)
+{
+    return lookups_find(own->objects, binding->kind, binding->namespace, binding->name);
+}
+
+const char *lasting_problem(const struct account_rbac *own)
+{
+    for (size_t i = 0; i < own->bindings.count; i++) {
+        const struct lookup *lookup = lookup_of(own, own->bindings.items[i]);
+        if (lookup && lookup->outcome != LOOKUP_FOUND && lookup->outcome != LOOKUP_ABSENT)
+            return lookup->problem;
+    }
+    return NULL;
+}
+
+static bool has_owner(struct arena *arena, const cJSON *object)
+{
+    struct owner owner;
+    return owner_of(arena, object, &owner);
+}
+
 static bool is_installs_own(struct arena *arena, const struct account_rbac *own,
                             const struct binding *binding, const struct role *role)
 {
-    struct owner owner;
-    bool is_built_in = text_starts_with(role->name, "system:");
+    const struct lookup *bound = lookup_of(own, binding);
+    const struct lookup *account =
+        lookups_find(own->objects, KIND_SERVICE_ACCOUNT, own->account.namespace, own->account.name);
 
-    return !patch_is_ours(role->object) && !text_equal(role->name, "cluster-admin") &&
-           names_an_account(binding, own->account) && !owner_hand_edit(arena, role->object) &&
-           (!own->is_managed || is_built_in || owner_of(arena, role->object, &owner));
+    if (!bound || !bound->object || !names_an_account(binding, own->account) ||
+        patch_is_ours(role->object) || text_equal(role->name, "cluster-admin") ||
+        owner_hand_edit(arena, role->object) || owner_hand_edit(arena, bound->object))
+        return false;
+    if (!own->is_managed && !(account && has_owner(arena, account->object)))
+        return true;
+    return has_owner(arena, bound->object) &&
+           (text_starts_with(role->name, "system:") || has_owner(arena, role->object));
 }
 
 bool grant_is_lasting(struct arena *arena, const struct account_rbac *own,

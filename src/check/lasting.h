@@ -2,21 +2,29 @@
 #ifndef DRARBAC_CHECK_LASTING_H
 #define DRARBAC_CHECK_LASTING_H
 
+#include "drarbac/api/lookup.h"
 #include "drarbac/catalog/component.h"
 #include "drarbac/rbac/role.h"
 
 /* One account's RBAC, and the workloads that run as it. */
 struct account_rbac {
     const struct rbac *rbac;
+    const struct lookups *objects; /* with the account, and what lasting_add_lookups() added */
     struct account account;
     struct bindings bindings;
     bool is_managed; /* a workload that runs as it bears an owner's marks */
 };
 
+/* If a patch is bound to the account, adds its other bindings: their marks show who made them. */
+void lasting_add_lookups(struct arena *arena, const struct rbac *rbac, struct account account,
+                         struct lookups *lookups);
+/* Why one of those could not be read, as a clause; or NULL. */
+const char *lasting_problem(const struct account_rbac *own);
+
 /*
  * Whether one of the install's own roles grants the permission. Those are bound to the account by
- * name, and are not our patch, not cluster-admin, not edited by hand, and not added by hand to an
- * install that something manages.
+ * name, and are neither our patch nor cluster-admin. Neither role nor binding is edited by hand, or
+ * added by hand to an install that something manages.
  */
 bool grant_is_lasting(struct arena *arena, const struct account_rbac *own,
                       struct permission permission);

@@ -12,14 +12,17 @@ static bool has_manager(const cJSON *object, const char *manager)
     return false;
 }
 
-/* The first manager of a role's rules for which `wanted` holds, or NULL. */
-static const char *rules_manager(const cJSON *role, bool (*wanted)(const char *manager))
+/* The first manager of a role's rules, or a binding's subjects, for which `wanted` holds, or NULL.
+ */
+static const char *grants_manager(const cJSON *object, bool (*wanted)(const char *manager))
 {
-    const cJSON *entries = json_array(role, "metadata.managedFields");
+    const cJSON *entries = json_array(object, "metadata.managedFields");
     const cJSON *entry;
     cJSON_ArrayForEach (entry, entries) {
         const char *manager = json_string(entry, "manager");
-        if (manager && json_at(entry, "fieldsV1.f:rules") && wanted(manager))
+        if (manager &&
+            (json_at(entry, "fieldsV1.f:rules") || json_at(entry, "fieldsV1.f:subjects")) &&
+            wanted(manager))
             return manager;
     }
     return NULL;
@@ -28,7 +31,7 @@ static const char *rules_manager(const cJSON *role, bool (*wanted)(const char *m
 static bool is_hand(const char *manager)
 {
     return text_equal(manager, "kubectl-edit") || text_equal(manager, "kubectl-patch") ||
-           text_equal(manager, "kubectl-replace");
+           text_equal(manager, "kubectl-replace") || text_equal(manager, "kubectl-set");
 }
 
 static bool is_operator(const char *manager)
@@ -133,7 +136,7 @@ static const char *an_operator(struct arena *arena, const cJSON *object)
             return arena_printf(arena, "the operator of %s %s",
                                 text_or(json_string(reference, "kind"), "resource"),
                                 text_or(json_string(reference, "name"), ""));
-    return qualified(arena, "the operator", NULL, rules_manager(object, is_operator));
+    return qualified(arena, "the operator", NULL, grants_manager(object, is_operator));
 }
 
 static const char *helm(struct arena *arena, const cJSON *object)
@@ -192,21 +195,21 @@ bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner)
     return false;
 }
 
-const char *owner_hand_edit(struct arena *arena, const cJSON *role)
+const char *owner_hand_edit(struct arena *arena, const cJSON *object)
 {
     struct owner owner;
 
     /* kops applies the rules whole, so if they are no longer its own, another tool changed them. */
-    if (has_manager(role, "kops"))
-        return rules_manager(role, is_kops) ? NULL : rules_manager(role, is_anyone);
+    if (has_manager(object, "kops"))
+        return grants_manager(object, is_kops) ? NULL : grants_manager(object, is_anyone);
     /* These never write through kubectl, so even `kubectl apply` went behind their back. */
-    bool writes_itself = owner_of(arena, role, &owner) &&
+    bool writes_itself = owner_of(arena, object, &owner) &&
                          (owner.kind == OWNER_HELM || owner.kind == OWNER_FLUX_HELM_RELEASE ||
                           owner.kind == OWNER_FLUX_KUSTOMIZATION);
-    return rules_manager(
-        role, writes_itself && cJSON_GetArraySize(json_array(role, "metadata.managedFields")) > 1
-                  ? is_kubectl
-                  : is_hand);
+    return grants_manager(object, writes_itself && cJSON_GetArraySize(json_array(
+                                                       object, "metadata.managedFields")) > 1
+                                      ? is_kubectl
+                                      : is_hand);
 }
 
 enum diagnostic_id owner_diagnostic(enum owner_kind kind)

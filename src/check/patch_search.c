@@ -6,6 +6,7 @@
 #include "drarbac/check/suggest.h"
 #include "drarbac/workload/recognise.h"
 #include "lasting.h"
+#include "other_workloads.h"
 #include "patch_state.h"
 
 #include <stdlib.h>
@@ -25,6 +26,7 @@ struct patch_search {
     struct installed_patches patches;
     struct strings namespaces; /* whose workloads are listed */
     struct map uses;           /* by NS/NAME, for each account that a workload runs as */
+    struct map others;         /* by namespace: its other workloads, if an account there is gone */
 };
 
 static void add_listing(struct patch_search *search, enum kind kind, struct object_listing listing,
@@ -89,7 +91,7 @@ const char *patch_search_problem(const struct patch_search *search)
 
 static bool is_binding(const struct lookup *lookup)
 {
-    return lookup->kind == KIND_ROLE_BINDING || lookup->kind == KIND_CLUSTER_ROLE_BINDING;
+    return lookup->kind == patch_binding_kind(lookup->namespace);
 }
 
 static int compare_objects(const void *left_pointer, const void *right_pointer)
@@ -174,7 +176,8 @@ struct diagnostics patch_search_orphans(const struct patch_search *search,
 
 static void visit_workload(void *context, const cJSON *workload)
 {
-    struct patch_search *search = ((const struct kind_listing *)context)->search;
+    const struct kind_listing *listing = context;
+    struct patch_search *search = listing->search;
     struct arena *arena = search->arena;
     const char *key = account_text(arena, workload_account(workload));
     const cJSON *containers = object_containers(workload);
@@ -184,7 +187,9 @@ static void visit_workload(void *context, const cJSON *workload)
 
     if (!use)
         map_put(arena, &search->uses, key, use = arena_alloc(arena, sizeof *use));
-    use->has_workload = true;
+    if (!use->workload)
+        use->workload =
+            arena_printf(arena, "%s %s", kind_info(listing->kind)->name, object_name(workload));
     use->is_managed |= owner_of(arena, workload, &owner);
     cJSON_ArrayForEach (container, containers)
         VEC_EACH (const struct component, component, &search->options->catalog->components)
@@ -215,6 +220,29 @@ bool patch_search_wants(void *search, const struct binding *binding)
     return false;
 }
 
+/* Whether the account is gone, and no Deployment, StatefulSet or DaemonSet names it. */
+static bool looks_abandoned(const struct patch_search *search, const struct lookups *objects,
+                            struct account account)
+{
+    return account_lookup(objects, account)->outcome == LOOKUP_ABSENT &&
+           !map_get(&search->uses, account_text(search->arena, account));
+}
+
+void patch_search_add_last(struct patch_search *search, const struct rbac *rbac,
+                           struct lookups *lookups, struct object_listings *listings)
+{
+    VEC_EACH (const struct installed_patch, patch, &search->patches) {
+        const char *namespace = patch->account.namespace;
+        if (!patch->account.name)
+            continue;
+        if (!looks_abandoned(search, lookups, patch->account))
+            lasting_add_lookups(search->arena, rbac, patch->account, lookups);
+        else if (!map_get(&search->others, namespace))
+            map_put(search->arena, &search->others, namespace,
+                    other_workloads_start(search->arena, namespace, listings));
+    }
+}
+
 static struct account_use use_of(const struct patch_search *search, const struct lookups *objects,
                                  struct account account)
 {
@@ -228,6 +256,11 @@ static struct account_use use_of(const struct patch_search *search, const struct
     use.problem = use.exists || lookup->outcome == LOOKUP_ABSENT
                       ? listing_problem(search, account.namespace)
                       : lookup->problem;
+    if (looks_abandoned(search, objects, account)) {
+        const struct other_workloads *others = map_get(&search->others, account.namespace);
+        use.workload = other_workloads_using(others, account.name);
+        use.problem = text_or(use.problem, other_workloads_problem(others));
+    }
     return use;
 }
 
@@ -236,7 +269,7 @@ struct installed_patches patch_search_finish(const struct patch_search *search,
 {
     struct installed_patches judged = {0};
     VEC_EACH (const struct installed_patch, patch, &search->patches)
-        *VEC_PUSH(search->arena, &judged) =
-            patch_judge(search->arena, *patch, use_of(search, objects, patch->account), rbac);
+        *VEC_PUSH(search->arena, &judged) = patch_judge(
+            search->arena, *patch, use_of(search, objects, patch->account), rbac, objects);
     return judged;
 }

@@ -21,6 +21,9 @@ struct diagnostics patch_search_orphans(const struct patch_search *search,
 void patch_search_add_workloads(struct patch_search *search, struct object_listings *listings);
 /* Whether a binding names one of the accounts. `search` is a patch_search. */
 bool patch_search_wants(void *search, const struct binding *binding);
+/* Once those are read: adds the bindings that may take a patch's place, and the rarer workloads. */
+void patch_search_add_last(struct patch_search *search, const struct rbac *rbac,
+                           struct lookups *lookups, struct object_listings *listings);
 /* Once all is fetched: the patches, each with its state. */
 struct installed_patches patch_search_finish(const struct patch_search *search,
                                              const struct lookups *objects,

@@ -76,7 +76,8 @@ static struct installed_patch decide(struct installed_patch patch, enum patch_st
 }
 
 struct installed_patch patch_judge(struct arena *arena, struct installed_patch patch,
-                                   struct account_use use, const struct rbac *rbac)
+                                   struct account_use use, const struct rbac *rbac,
+                                   const struct lookups *objects)
 {
     const char *claim = other_claim(arena, &patch, rbac);
     const char *problem = text_or(use.problem, rbac->problem);
@@ -87,16 +88,19 @@ struct installed_patch patch_judge(struct arena *arena, struct installed_patch p
         return decide(patch, PATCH_EDITED, claim);
     if (problem)
         return decide(patch, PATCH_UNKNOWN, arena_printf(arena, "It is kept, as %s.", problem));
-    if (!use.exists && !use.has_workload)
+    if (!use.exists && !use.workload)
         return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
 
-    const struct account_rbac own = {rbac, patch.account,
+    const struct account_rbac own = {rbac, objects, patch.account,
                                      rbac_bindings_of(arena, rbac, patch.account), use.is_managed};
     if (patch_is_superseded(arena, &own, &patch.grants, !use.is_known || use.may_get_dra))
         return decide(patch, PATCH_SUPERSEDED, "The install's own roles grant all that it does.");
+    problem = lasting_problem(&own);
+    if (problem)
+        return decide(patch, PATCH_UNKNOWN, arena_printf(arena, "It is kept, as %s.", problem));
     return decide(
         patch, PATCH_NEEDED,
         use.exists
             ? "The install's own roles do not grant all that it does, or only by a hand edit."
-            : "Its account is gone, but a workload still names it.");
+            : arena_printf(arena, "Its account is gone, but %s still names it.", use.workload));
 }

@@ -9,14 +9,18 @@
 struct account_use {
     const char *problem; /* why the rest is not known, as a clause; or NULL */
     bool exists;
-    bool has_workload;
-    bool is_managed;  /* a workload bears an owner's marks */
-    bool is_known;    /* the catalog has a workload's program */
-    bool may_get_dra; /* such a program may `get` a DRA resource */
+    const char *workload; /* one that names it, such as "Deployment NAME"; or NULL */
+    bool is_managed;      /* a workload bears an owner's marks */
+    bool is_known;        /* the catalog has a workload's program */
+    bool may_get_dra;     /* such a program may `get` a DRA resource */
 };
 
-/* The patch with its grants, state and reason. `rbac` has the bindings of its account and roles. */
+/*
+ * The patch with its grants, state and reason. `rbac` has the bindings of its account and roles,
+ * and `objects` what lasting_add_lookups() added.
+ */
 struct installed_patch patch_judge(struct arena *arena, struct installed_patch patch,
-                                   struct account_use use, const struct rbac *rbac);
+                                   struct account_use use, const struct rbac *rbac,
+                                   const struct lookups *objects);
 
 #endif

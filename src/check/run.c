@@ -1,5 +1,6 @@
 /* The order of a check, and its every call of a source or an authorizer. */
 #include "cause.h"
+#include "lasting.h"
 #include "patch_search.h"
 #include "stages.h"
 
@@ -235,6 +236,10 @@ static void explain_all(struct run *run, struct findings *findings)
     struct suspects *suspects = suspects_new(context);
     const struct rbac *rbac = run->source->read_rbac(run->source->self, suspects_want, suspects);
     suspects_collect(suspects, rbac, &run->objects);
+    VEC_EACH (const struct finding, finding, findings)
+        if (finding->install->principal->has_account)
+            lasting_add_lookups(context->arena, rbac, finding->install->principal->account,
+                                &run->objects);
     fetch(run);
     VEC_EACH (struct finding, finding, findings) {
         if (!finding->review)
@@ -337,6 +342,8 @@ bool check_patches(struct arena *arena, const struct check_options *options,
     patch_search_add_workloads(search, &run.listings);
     fetch(&run);
     const struct rbac *rbac = source->read_rbac(source->self, patch_search_wants, search);
+    patch_search_add_last(search, rbac, &run.objects, &run.listings);
+    fetch(&run);
     if (source->failure(source->self)) {
         *error = *source->failure(source->self);
         return false;

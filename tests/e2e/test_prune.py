@@ -19,7 +19,9 @@ KOPS = {"app.kubernetes.io/managed-by": "kops"}
 LEASE = "get,update leases.coordination.k8s.io"
 WITH_WRITES = ("--service-account", INSTALL.id, "--allow-writes")
 KINDS = ["clusterroles", "clusterrolebindings", "roles", "rolebindings"]
-READ_ALL = [SEARCH, rule(KINDS, ["get", "list"], RBAC), rule(["serviceaccounts"], ["get"], "")]
+READ_ALL = [SEARCH, rule(KINDS, ["get", "list"], RBAC), rule(["serviceaccounts"], ["get"], ""),
+            rule(["replicasets"], ["list"], "apps"), rule(["cronjobs", "jobs"], ["list"], "batch"),
+            rule(["pods", "replicationcontrollers"], ["list"], "")]
 
 
 def states(result):
@@ -82,6 +84,30 @@ def test_it_is_no_orphan_while_its_account_or_workload_is_there(patched, cluster
     assert_kept(patched, cluster, "needed")
 
 
+def test_a_workload_of_another_kind_keeps_it_until_that_is_over(patched, cluster):
+    pod = {**INSTALL.pod, "restartPolicy": "Never"}
+    job = {"template": {"spec": pod}}
+    kinds = [("api/v1", "Pod", pod, "/status", {"status": {"phase": "Succeeded"}}),
+             ("apis/apps/v1", "ReplicaSet", INSTALL.workload["spec"], "", {"spec": {"replicas": 0}}),
+             ("apis/batch/v1", "Job", job, None, None),
+             ("apis/batch/v1", "CronJob", {"schedule": "@daily", "jobTemplate": {"spec": job}},
+              None, None)]
+    cluster.delete(INSTALL.workload)
+    for api, kind, spec, part, ending in kinds:
+        path = f"/{api}/namespaces/{INSTALL.namespace}/{kind.lower()}s"
+        cluster.apply(INSTALL.account)  # No pod is admitted without it.
+        cluster.api.call("POST", path, {"metadata": {"name": "other"}, "spec": spec})
+        try:
+            cluster.delete(INSTALL.account)
+            assert f"{kind} other still names it" in assert_kept(patched, cluster, "needed")
+            if ending:
+                cluster.api.call("PATCH", f"{path}/other{part}", ending,
+                                 {"Content-Type": "application/merge-patch+json"})
+                assert states(patched("prune", "--dry-run")) == {NAME: "orphaned"}
+        finally:
+            cluster.api.call("DELETE", f"{path}/other?propagationPolicy=Background")
+
+
 def test_it_goes_once_the_install_grants_all_of_it(patched, cluster):
     for partly in (cluster_autoscaler(), withhold(cluster_autoscaler(rules=[rule()]), LEASE)):
         cluster.apply(partly)
@@ -126,17 +152,32 @@ def edit_role(manager):
         json.dumps([{"op": "add", "path": "/rules/-", "value": rule()}]))
 
 
+def join_anothers_binding(cluster):
+    other = grant("other", [rule()], user_subject("bob"))
+    for item in other:
+        item["metadata"]["labels"] = KOPS
+    cluster.apply(other, manager="kops")
+    cluster.run("kubectl", "set", "subject", "clusterrolebinding", "other",
+                f"--serviceaccount={INSTALL.namespace}:{INSTALL.name}")
+
+
 @pytest.mark.once
 @pytest.mark.parametrize("grant_by_hand", [
     edit_role("kubectl-edit"), edit_role("a-dashboard"),
     lambda cluster: cluster.apply(grant("quick-fix", [rule()], INSTALL.subject)),
-    lambda cluster: cluster.apply(binding("panic", "cluster-admin", [INSTALL.subject]))],
-    ids=["kubectl edit", "another tool", "a role beside it", "cluster-admin"])
+    lambda cluster: cluster.apply(binding("panic", "cluster-admin", [INSTALL.subject])),
+    lambda cluster: cluster.apply(role("system:reader", [rule()]),
+                                  binding("borrowed", "system:reader", [INSTALL.subject])),
+    join_anothers_binding],
+    ids=["kubectl edit", "another tool", "a role beside it", "cluster-admin",
+         "a binding to a system role", "a subject in another's binding"])
 def test_a_grant_made_by_hand_does_not_supersede_it(admin, cluster, grant_by_hand):
     cluster.apply(cluster_autoscaler().mark(labels=KOPS), manager="kops")
     admin("fix", "--yes").expect(0)
     grant_by_hand(cluster)
     assert "own-role-unneeded" not in admin.check().expect(0).autoscaler.codes("note")
+    assert_kept(admin, cluster, "needed")
+    cluster.delete(INSTALL.workload)  # The account's marks tell as much.
     assert_kept(admin, cluster, "needed")
 
 
@@ -165,7 +206,8 @@ def test_objects_with_our_name_and_without_our_label_are_not_ours(live, cluster)
 
 def test_what_the_caller_cannot_see_is_not_taken_for_gone(orphaned, cluster):
     delete = rule(KINDS, ["delete"], RBAC)
-    for rules, words in [(READ_ALL[1:], "may not list"), (READ_ALL[:2], "serviceaccounts")]:
+    for rules, words in [(READ_ALL[1:], "may not list"), (READ_ALL[:2], "serviceaccounts"),
+                         (READ_ALL[:-1], "may not list replicationcontrollers")]:
         caller = orphaned.using(cluster.token_user(*rules, delete))
         assert words in assert_kept(caller, cluster, "unknown", code=2)
     refused = orphaned.using(cluster.token_user(SEARCH, delete))("prune", "--yes").expect(2)

@@ -27,8 +27,9 @@ struct owner {
 MUST_CHECK bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner);
 /* The diagnostic that names such an owner. */
 enum diagnostic_id owner_diagnostic(enum owner_kind kind);
-/* The field manager that holds a role's rules after an edit by hand, or NULL. */
-const char *owner_hand_edit(struct arena *arena, const cJSON *role);
+/* The field manager that holds a role's rules or a binding's subjects after a hand edit; or NULL.
+ */
+const char *owner_hand_edit(struct arena *arena, const cJSON *object);
 /* The chart that the object's labels name. */
 struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
                                     const cJSON *object);
