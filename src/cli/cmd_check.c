@@ -16,6 +16,7 @@ static struct check_output with_invocation(struct arena *arena, const struct arg
         arguments->files.count > 0 ? &arguments->files : &arguments->kustomizations;
 
     output.fails_on_warning = text_equal(arguments->fail_on, "warning");
+    output.reads_pipe = arguments->reads_pipe;
     output.first_input = inputs->count > 0 ? inputs->items[0] : NULL;
     output.directory = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
     return output;

@@ -21,7 +21,7 @@ const struct command command_table[] = {
      .summary = "Grant what is missing, or print the patch",
      .description =
          "Grants what is missing in roles and bindings of its own, and never edits the\n"
-         "autoscaler's. It shows the patch, asks, applies, and reviews again. Writes take\n"
+         "autoscaler's. It shows the patch, asks, applies, and checks again. Writes need\n"
          "--service-account and --allow-writes.\n"
          "Exit status: 0 nothing is left missing, 1 something is, 2 could not tell.\n",
      .examples = EXAMPLE("Show the patch, ask, and apply it", "fix")

@@ -31,7 +31,7 @@ const struct option option_table[] = {
           "Only the patch of this account; repeatable"),
     SWITCH("allow-writes", allow_writes, FOR_JUDGING,
            "With --service-account, let the patch grant writes and optional permissions"),
-    TEXT("fail-on", "LEVEL", fail_on, FOR_CHECK, "Exit 1 on this too, though the verdict is ok",
+    TEXT("fail-on", "LEVEL", fail_on, FOR_CHECK, "Exit 1 also if a pass has a remark of this level",
          .choices = "warning"),
     TEXT("output", "FORMAT", output, FOR_CHECK, "The format of the report", .letter = 'o',
          .completion = COMPLETE_FORMATS),

@@ -57,6 +57,13 @@ const struct option *option_find(const char *name, char letter, const struct com
     return found;
 }
 
+static bool names_pipe(const struct option *option, const char *value)
+{
+    return (text_equal(option->name, "filename") || text_equal(option->name, "log-file")) &&
+           (text_equal(value, "-") || text_equal(value, "/dev/stdin") ||
+            text_starts_with(value, "/dev/fd/") || text_starts_with(value, "/proc/self/fd/"));
+}
+
 static void echo(struct parser *parser, const struct option *option, const char *value)
 {
     struct arena *arena = parser->arena;
@@ -66,6 +73,11 @@ static void echo(struct parser *parser, const struct option *option, const char 
     bool secret = option->echo == ECHO_PLACEHOLDER ||
                   (text_equal(option->value_name, "URL") && strpbrk(value, "@?"));
 
+    /* A shell's <(...) is gone by the time that a suggested command is typed. */
+    if (names_pipe(option, value) && !parser->arguments->reads_pipe) {
+        parser->arguments->reads_pipe = true;
+        value = "-";
+    }
     if (option->value_name)
         flag = arena_printf(arena, "%s %s", flag,
                             secret ? option->value_name : text_shell_quote(arena, value));

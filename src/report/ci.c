@@ -32,31 +32,6 @@ const char *ci_version(struct arena *arena, const struct finding *finding)
                    : arena_printf(arena, "checked as %s", judged);
 }
 
-static bool is_named(const struct diagnostics *diagnostics, struct permission gap)
-{
-    VEC_EACH (const struct diagnostic, diagnostic, diagnostics)
-        if (diagnostic_kind(diagnostic) == DIAGNOSTIC_KIND_EFFECT &&
-            permissions_have(&diagnostic->permissions, gap))
-            return true;
-    return false;
-}
-
-struct diagnostics ci_diagnostics(struct arena *arena, const struct finding *finding)
-{
-    struct permissions gaps = accesses_gaps(arena, &finding->accesses);
-    struct permissions unnamed = {0};
-    struct diagnostics all = {0};
-
-    VEC_EACH (const struct permission, gap, &gaps)
-        if (!is_named(&finding->diagnostics, *gap))
-            *VEC_PUSH(arena, &unnamed) = *gap;
-    diagnostics_merge(arena, &all, &finding->diagnostics);
-    if (unnamed.count > 0)
-        diagnostic_add(arena, &all, DIAGNOSTIC_MISSING, "It needs that to do its job.")
-            ->permissions = unnamed;
-    return all;
-}
-
 bool ci_is_mended(const struct cluster_report *report, const struct finding *finding)
 {
     if (finding->verdict == VERDICT_OK || !finding_is_mendable(finding))
@@ -67,35 +42,12 @@ bool ci_is_mended(const struct cluster_report *report, const struct finding *fin
     return diagnostics_find(&finding->diagnostics, DIAGNOSTIC_WITHHELD) != NULL;
 }
 
-static bool tells_of_missing(const struct diagnostic *diagnostic)
-{
-    return diagnostic_kind(diagnostic) == DIAGNOSTIC_KIND_EFFECT &&
-           diagnostic->permissions.count > 0;
-}
-
-const char *ci_label(const struct diagnostic *diagnostic)
-{
-    static const char *const labels[] = {
-        [DIAGNOSTIC_KIND_UNKNOWN] = "Unknown", [DIAGNOSTIC_KIND_BLOCKER] = "Blocked",
-        [DIAGNOSTIC_KIND_EFFECT] = "Effect",   [DIAGNOSTIC_KIND_EVIDENCE] = "Evidence",
-        [DIAGNOSTIC_KIND_CAUSE] = "Cause",     [DIAGNOSTIC_KIND_OWNER] = "Owner",
-        [DIAGNOSTIC_KIND_WARNING] = "Warning", [DIAGNOSTIC_KIND_HEADS_UP] = "Heads-up",
-        [DIAGNOSTIC_KIND_NOTE] = "Note",
-    };
-    return tells_of_missing(diagnostic) ? "Missing" : labels[diagnostic_kind(diagnostic)];
-}
-
 const char *ci_message(struct arena *arena, const struct diagnostic *diagnostic)
 {
-    if (!tells_of_missing(diagnostic))
+    if (!diagnostic_tells_of_missing(diagnostic))
         return diagnostic->message;
     return arena_printf(arena, "It lacks %s. %s",
                         permissions_in_prose(arena, &diagnostic->permissions), diagnostic->message);
-}
-
-const char *ci_fix_lead(const struct cluster_report *report)
-{
-    return report->server ? "To apply the patch:" : "To print the patch:";
 }
 
 static void add_steps(struct arena *arena, struct strings *steps, const char *path)

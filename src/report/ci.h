@@ -2,8 +2,9 @@
 #ifndef DRARBAC_REPORT_CI_H
 #define DRARBAC_REPORT_CI_H
 
+#include "wording.h"
+
 #include "drarbac/base/map.h"
-#include "drarbac/report/format.h"
 
 /* The context, or the argument that was judged alone; else a word for what was read. */
 const char *ci_source_name(const struct check_output *output, const struct cluster_report *report);
@@ -14,17 +15,11 @@ enum verdict ci_search_verdict(const struct cluster_report *report);
 const char *ci_subject(struct arena *arena, const struct finding *finding);
 /* Such as "1.33.0, checked as 1.35". NULL if it has no version. */
 const char *ci_version(struct arena *arena, const struct finding *finding);
-/* The finding's diagnostics, and one more for any gaps that none of them names. */
-struct diagnostics ci_diagnostics(struct arena *arena, const struct finding *finding);
 /* Whether the report's `fix` command would grant something that this finding lacks. */
 bool ci_is_mended(const struct cluster_report *report, const struct finding *finding);
 
-/* One word or two, such as "Missing" or "Cause". */
-const char *ci_label(const struct diagnostic *diagnostic);
 /* Its message, after the permissions that are missing if it tells the effect of that. */
 const char *ci_message(struct arena *arena, const struct diagnostic *diagnostic);
-/* A sentence that ends in a colon, to stand before the report's `fix` command. */
-const char *ci_fix_lead(const struct cluster_report *report);
 
 /* `path` as seen from the working directory, with no "." step and ".." only at its start. */
 const char *ci_relative_path(struct arena *arena, const struct check_output *output,

@@ -76,7 +76,7 @@ static const char *case_body(struct arena *arena, const struct test_case *test)
     if (test->error)
         buf_printf(&body, "Error: %s\n", xml(arena, test->error));
     VEC_EACH (const struct diagnostic, diagnostic, &test->diagnostics) {
-        buf_printf(&body, "%s: %s", ci_label(diagnostic),
+        buf_printf(&body, "%s: %s", diagnostic_label(diagnostic),
                    xml(arena, ci_message(arena, diagnostic)));
         if (diagnostic->location.file)
             buf_printf(&body, " (%s:%d)", xml(arena, diagnostic->location.file),
@@ -131,23 +131,28 @@ static void add_case(struct suite *suite, const struct test_case *test)
     suite->tally.failures += !passes && !is_error;
 }
 
-static struct test_case case_of_finding(struct arena *arena, const struct cluster_report *report,
+static struct test_case case_of_finding(const struct suite *suite,
+                                        const struct cluster_report *report,
                                         const struct finding *finding)
 {
+    struct arena *arena = suite->arena;
+    const char *supposition = finding_supposition(arena, finding);
     const char *version = ci_version(arena, finding);
     struct test_case test = {.name = ci_subject(arena, finding),
                              .location = finding->install->workload.location,
                              .verdict = finding->verdict,
-                             .diagnostics = ci_diagnostics(arena, finding)};
+                             .diagnostics = finding->diagnostics};
 
     strings_add(arena, &test.facts,
                 arena_printf(arena, "Verdict: %s", verdict_name(finding->verdict)));
+    if (supposition)
+        strings_add(arena, &test.facts, arena_printf(arena, "What if: %s", supposition));
     if (finding->partial)
         strings_add(arena, &test.facts, arena_printf(arena, "Partial check: %s", finding->partial));
     if (version)
         strings_add(arena, &test.facts, arena_printf(arena, "Version: %s", version));
     if (ci_is_mended(report, finding)) {
-        strings_add(arena, &test.fix, ci_fix_lead(report));
+        strings_add(arena, &test.fix, fix_invitation(suite->output, report));
         strings_add(arena, &test.fix, arena_printf(arena, "  %s", report->plan.command));
     }
     return test;
@@ -182,7 +187,7 @@ const char *check_as_junit(struct arena *arena, struct style style,
             .arena = arena, .output = output, .name = ci_source_name(output, report)};
 
         VEC_EACH (const struct finding, finding, &report->findings) {
-            const struct test_case test = case_of_finding(arena, report, finding);
+            const struct test_case test = case_of_finding(&suite, report, finding);
             add_case(&suite, &test);
         }
         add_case(&suite, &search);

@@ -9,17 +9,17 @@ struct markdown {
     struct arena *arena;
     const struct check_output *output;
     struct buf text;
+    /* The reports that the section being written is about. They differ only in their commands. */
+    struct cluster_reports alike;
 };
-
-static const char *const verdict_words[] = {[VERDICT_OK] = "OK",
-                                            [VERDICT_GAPS] = "GAPS",
-                                            [VERDICT_BLOCKED] = "BLOCKED",
-                                            [VERDICT_UNKNOWN] = "UNKNOWN"};
 
 static const char *verdict_text(struct arena *arena, const struct finding *finding)
 {
-    const char *word = verdict_words[finding->verdict];
+    const char *supposition = finding_supposition(arena, finding);
+    const char *word = verdict_word(finding->verdict);
 
+    if (supposition)
+        word = arena_printf(arena, "%s %s", word, markdown_prose(arena, supposition));
     if (!finding->partial)
         return word;
     return arena_printf(arena, "%s (partial check: %s)", word,
@@ -33,29 +33,20 @@ static const char *place_text(const struct markdown *markdown, struct location l
     return markdown_code(arena, arena_printf(arena, "%s:%d", path, location.line));
 }
 
-static bool has_what_if(const struct cluster_reports *reports)
-{
-    for (size_t i = 0; i < reports->count; i++)
-        VEC_EACH (const struct finding, finding, &reports->items[i]->findings)
-            if (finding->is_what_if)
-                return true;
-    return false;
-}
-
 static void write_verdict(struct markdown *markdown)
 {
     static const char *const meanings[] = {
         [VERDICT_OK] = "The check found no required permission missing.",
         [VERDICT_GAPS] = "Required permissions are missing.",
-        [VERDICT_BLOCKED] = "Something is wrong that no grant can mend.",
+        [VERDICT_BLOCKED] = "Something is wrong that no grant can fix.",
         [VERDICT_UNKNOWN] = "The check could not tell. This is not a pass.",
     };
     const struct cluster_reports *reports = &markdown->output->reports;
     enum verdict verdict = reports_verdict(reports);
 
-    buf_printf(&markdown->text, "## " PRODUCT_COMMAND ": %s\n\n%s", verdict_words[verdict],
+    buf_printf(&markdown->text, "## " PRODUCT_COMMAND ": %s\n\n%s", verdict_word(verdict),
                meanings[verdict]);
-    if (has_what_if(reports))
+    if (reports_are_what_if(reports))
         buf_add(&markdown->text, " The result is for a change that has not been made yet.");
     if (verdict == VERDICT_OK && markdown->output->fails_on_warning &&
         reports_have_warning(reports))
@@ -103,27 +94,54 @@ static void write_table(struct markdown *markdown)
             write_row(markdown, report, ci_subject(arena, finding), ci_version(arena, finding),
                       verdict_text(arena, finding));
         if (report->error)
-            write_row(markdown, report, "the check failed", NULL, verdict_words[search]);
+            write_row(markdown, report, "the check failed", NULL, verdict_word(search));
         else if (report->findings.count == 0)
-            write_row(markdown, report, "no autoscaler found", NULL, verdict_words[search]);
+            write_row(markdown, report, "no autoscaler found", NULL, verdict_word(search));
         else if (search != VERDICT_OK)
-            write_row(markdown, report, "the search is incomplete", NULL, verdict_words[search]);
+            write_row(markdown, report, "the search is incomplete", NULL, verdict_word(search));
     }
 }
 
-static void write_diagnostics(struct markdown *markdown, struct diagnostics diagnostics)
+static void write_commands(struct markdown *markdown, const char *indent,
+                           const struct strings *commands)
 {
     struct arena *arena = markdown->arena;
+    struct strings lines = {0};
 
-    VEC_EACH (const struct diagnostic, diagnostic, &diagnostics) {
-        buf_printf(&markdown->text, "- **%s:** %s", ci_label(diagnostic),
+    VEC_EACH (const char *const, command, commands)
+        if (*command)
+            strings_add_once(arena, &lines, text_escape(arena, *command));
+    if (lines.count > 0)
+        buf_add(&markdown->text,
+                markdown_block(arena, indent, "sh", strings_join(arena, &lines, "\n")));
+}
+
+/* Those of the finding with that index, or after the last one those of the report itself. */
+static const struct diagnostics *diagnostics_at(const struct cluster_report *report, size_t index)
+{
+    return index < report->findings.count ? &report->findings.items[index].diagnostics
+                                          : &report->diagnostics;
+}
+
+static void write_diagnostics(struct markdown *markdown, const struct cluster_report *report,
+                              size_t index)
+{
+    struct arena *arena = markdown->arena;
+    const struct diagnostics *diagnostics = diagnostics_at(report, index);
+
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        const struct diagnostic *diagnostic = &diagnostics->items[i];
+        struct strings commands = {0};
+
+        buf_printf(&markdown->text, "- **%s:** %s", diagnostic_label(diagnostic),
                    markdown_prose(arena, ci_message(arena, diagnostic)));
         if (diagnostic->location.file)
             buf_printf(&markdown->text, " (%s)", place_text(markdown, diagnostic->location));
         buf_add_char(&markdown->text, '\n');
-        if (diagnostic->command)
-            buf_add(&markdown->text,
-                    markdown_block(arena, "  ", "sh", text_escape(arena, diagnostic->command)));
+        for (size_t each = 0; each < markdown->alike.count; each++)
+            strings_add(arena, &commands,
+                        diagnostics_at(markdown->alike.items[each], index)->items[i].command);
+        write_commands(markdown, "  ", &commands);
     }
 }
 
@@ -149,16 +167,19 @@ static void write_finding(struct markdown *markdown, const struct finding *findi
     if (finding->dra)
         buf_printf(text, "- **DRA:** %s (%s)\n", state_name(finding->dra->state),
                    markdown_prose(arena, finding->dra->reason));
-    write_diagnostics(markdown, ci_diagnostics(arena, finding));
 }
 
 static void write_fix(struct markdown *markdown, const struct cluster_report *report)
 {
     struct arena *arena = markdown->arena;
+    struct strings commands = {0};
 
-    if (report_fix_command(report))
-        buf_printf(&markdown->text, "\n%s\n\n%s", ci_fix_lead(report),
-                   markdown_block(arena, "", "sh", text_escape(arena, report->plan.command)));
+    if (!report_fix_command(report))
+        return;
+    for (size_t i = 0; i < markdown->alike.count; i++)
+        strings_add(arena, &commands, markdown->alike.items[i]->plan.command);
+    buf_printf(&markdown->text, "\n%s\n\n", fix_invitation(markdown->output, report));
+    write_commands(markdown, "", &commands);
     if (report->plan.patches.count > 0)
         buf_printf(&markdown->text, "\n<details><summary>%s</summary>\n\n%s\n</details>\n",
                    report->plan.withholds ? "The part of the patch that needs no more flags"
@@ -182,33 +203,66 @@ static bool needs_attention(const struct cluster_report *report)
 static void write_report(struct markdown *markdown, const struct cluster_report *report)
 {
     struct arena *arena = markdown->arena;
+    enum verdict search = ci_search_verdict(report);
 
-    if (markdown->output->is_fleet) {
-        if (!needs_attention(report))
-            return;
-        buf_printf(&markdown->text, "\n### %s\n",
-                   markdown_code(arena, ci_source_name(markdown->output, report)));
+    for (size_t i = 0; i < report->findings.count; i++) {
+        write_finding(markdown, &report->findings.items[i]);
+        write_diagnostics(markdown, report, i);
     }
-    VEC_EACH (const struct finding, finding, &report->findings)
-        write_finding(markdown, finding);
     write_fix(markdown, report);
     if (report->error || report->diagnostics.count > 0)
-        write_heading(markdown, "Search", verdict_words[ci_search_verdict(report)]);
+        write_heading(markdown, source_heading(report),
+                      search == VERDICT_OK ? "notes" : verdict_word(search));
     if (report->error)
         buf_printf(&markdown->text, "- **Error:** %s\n",
                    markdown_prose(arena, error_text(arena, report->error)));
-    write_diagnostics(markdown, report->diagnostics);
+    write_diagnostics(markdown, report, report->findings.count);
+}
+
+/* One section for all the reports that read the same without their commands. */
+static void write_fleet(struct markdown *markdown)
+{
+    struct arena *arena = markdown->arena;
+    const struct check_output *output = markdown->output;
+    VEC(struct cluster_reports *) groups = {0};
+    struct map by_text = {0};
+
+    for (size_t i = 0; i < output->reports.count; i++) {
+        const struct cluster_report *report = output->reports.items[i];
+        struct markdown draft = {.arena = arena, .output = output};
+        if (!needs_attention(report))
+            continue;
+        write_report(&draft, report);
+        const char *text = buf_take(&draft.text, arena);
+        struct cluster_reports *group = map_get(&by_text, text);
+        if (!group) {
+            group = *VEC_PUSH(arena, &groups) = arena_alloc(arena, sizeof *group);
+            map_put(arena, &by_text, text, group);
+        }
+        *VEC_PUSH(arena, group) = report;
+    }
+    for (size_t i = 0; i < groups.count; i++) {
+        struct strings names = {0};
+        markdown->alike = *groups.items[i];
+        for (size_t each = 0; each < markdown->alike.count; each++)
+            strings_add(arena, &names,
+                        markdown_code(arena, ci_source_name(output, markdown->alike.items[each])));
+        buf_printf(&markdown->text, "\n### %s\n", strings_join(arena, &names, ", "));
+        write_report(markdown, markdown->alike.items[0]);
+    }
 }
 
 const char *check_as_markdown(struct arena *arena, struct style style,
                               const struct check_output *output)
 {
-    struct markdown markdown = {.arena = arena, .output = output};
+    struct markdown markdown = {.arena = arena, .output = output, .alike = output->reports};
 
     (void)style;
     write_verdict(&markdown);
     write_table(&markdown);
-    for (size_t i = 0; i < output->reports.count; i++)
-        write_report(&markdown, output->reports.items[i]);
+    if (output->is_fleet)
+        write_fleet(&markdown);
+    else
+        write_report(&markdown, output->reports.items[0]);
     return buf_take(&markdown.text, arena);
 }

@@ -57,9 +57,9 @@ const char *markdown_prose(struct arena *arena, const char *text)
     struct strings words = text_split(arena, text, ' ');
 
     VEC_EACH (const char *, word, &words) {
-        int start = (int)strspn(*word, "(");
+        int start = (int)strspn(*word, "(\"");
         size_t end = strlen(*word);
-        while (end > (size_t)start && strchr(".,;:)", (*word)[end - 1]))
+        while (end > (size_t)start && strchr(".,;:)\"", (*word)[end - 1]))
             end--;
         const char *core = arena_strndup(arena, *word + start, end - (size_t)start);
         if (!is_plain(core))

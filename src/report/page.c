@@ -94,6 +94,11 @@ void page_write(struct page *page, enum tone tone, const char *text)
     page_flow(page, tone, PAGE_INDENT, text);
 }
 
+void page_sentence(struct page *page, const char *text)
+{
+    page_flow(page, TONE_PLAIN, 0, arena_printf(page->arena, " %s", text));
+}
+
 void page_phrase(struct page *page, enum tone tone, const char *text)
 {
     const char *safe = text_escape(page->arena, text);

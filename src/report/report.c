@@ -14,6 +14,9 @@ struct cluster_report report_make(struct arena *arena, const struct check_result
         finding.diagnostics = (struct diagnostics){0};
         diagnostics_merge(arena, &finding.diagnostics, &result->findings.items[i].diagnostics);
         diagnostics_merge(arena, &finding.diagnostics, &plan.of_findings[i]);
+        VEC_EACH (struct diagnostic, diagnostic, &finding.diagnostics)
+            if (diagnostic->id == DIAGNOSTIC_WITHHELD && !finding_is_mendable(&finding))
+                diagnostic->command = NULL;
         *VEC_PUSH(arena, &report.findings) = finding;
     }
     return report;
@@ -51,6 +54,20 @@ enum verdict reports_verdict(const struct cluster_reports *reports)
     for (size_t i = 0; i < reports->count; i++)
         worst = verdict_worst(worst, reports->items[i]->verdict);
     return worst;
+}
+
+bool reports_are_what_if(const struct cluster_reports *reports)
+{
+    bool has_what_if = false;
+
+    for (size_t i = 0; i < reports->count; i++) {
+        VEC_EACH (const struct finding, finding, &reports->items[i]->findings) {
+            if (finding->verdict != VERDICT_OK && !finding->is_what_if)
+                return false;
+            has_what_if |= finding->is_what_if;
+        }
+    }
+    return has_what_if;
 }
 
 bool reports_have_warning(const struct cluster_reports *reports)

@@ -204,16 +204,15 @@ static struct strings message_lines(const struct sarif *sarif, const struct diag
     strings_add(arena, &lines, strings_join(arena, &parts, ": "));
     if (diagnostic->command)
         strings_add(arena, &lines, arena_printf(arena, "Run: %s", diagnostic->command));
-    if (!finding || diagnostic_kind(diagnostic) != DIAGNOSTIC_KIND_EFFECT ||
-        diagnostic->permissions.count == 0)
+    if (!finding || !diagnostic_tells_of_missing(diagnostic))
         return lines;
     VEC_EACH (const struct diagnostic, other, &finding->diagnostics)
         if (diagnostic_kind(other) == DIAGNOSTIC_KIND_OWNER)
             strings_add(arena, &lines, other->message);
     if (ci_is_mended(sarif->report, finding))
-        strings_add(
-            arena, &lines,
-            arena_printf(arena, "%s %s", ci_fix_lead(sarif->report), sarif->report->plan.command));
+        strings_add(arena, &lines,
+                    arena_printf(arena, "%s %s", fix_invitation(sarif->output, sarif->report),
+                                 sarif->report->plan.command));
     return lines;
 }
 
@@ -262,7 +261,7 @@ static void add_report(struct sarif *sarif, const struct cluster_report *report)
     sarif->report = report;
     VEC_EACH (const struct finding, finding, &report->findings) {
         sarif->finding = finding;
-        add_diagnostics(sarif, ci_diagnostics(sarif->arena, finding));
+        add_diagnostics(sarif, finding->diagnostics);
     }
     sarif->finding = NULL;
     add_diagnostics(sarif, report->diagnostics);

@@ -3,14 +3,6 @@
 
 #include <ctype.h>
 
-const char *text_in_capitals(struct arena *arena, const char *text)
-{
-    char *copy = arena_strdup(arena, text);
-    for (char *at = copy; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    return copy;
-}
-
 enum tone verdict_tone(enum verdict verdict)
 {
     return verdict == VERDICT_OK ? TONE_GOOD : verdict == VERDICT_UNKNOWN ? TONE_DOUBT : TONE_BAD;
@@ -25,28 +17,20 @@ const char *finding_version(struct arena *arena, const struct finding *finding)
 
 void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
 {
-    static const struct table_cell labels[] = {
-        [DIAGNOSTIC_KIND_UNKNOWN] = {.text = "Unknown", .tone = TONE_DOUBT},
-        [DIAGNOSTIC_KIND_BLOCKER] = {.text = "Blocked", .tone = TONE_BAD},
-        [DIAGNOSTIC_KIND_EFFECT] = {.text = "Effect"},
-        [DIAGNOSTIC_KIND_EVIDENCE] = {.text = "Evidence"},
-        [DIAGNOSTIC_KIND_CAUSE] = {.text = "Cause"},
-        [DIAGNOSTIC_KIND_OWNER] = {.text = "Owner"},
-        [DIAGNOSTIC_KIND_WARNING] = {.text = "Warning", .tone = TONE_DOUBT},
-        [DIAGNOSTIC_KIND_HEADS_UP] = {.text = "Heads-up", .tone = TONE_DOUBT},
-        [DIAGNOSTIC_KIND_NOTE] = {.text = "Note"},
+    static const enum tone tones[DIAGNOSTIC_KIND_NOTE + 1] = {
+        [DIAGNOSTIC_KIND_UNKNOWN] = TONE_DOUBT,
+        [DIAGNOSTIC_KIND_BLOCKER] = TONE_BAD,
+        [DIAGNOSTIC_KIND_WARNING] = TONE_DOUBT,
+        [DIAGNOSTIC_KIND_HEADS_UP] = TONE_DOUBT,
     };
-    struct table_cell label = labels[diagnostic_kind(diagnostic)];
+    const char *label = diagnostic_label(diagnostic);
 
-    if (diagnostic->id == DIAGNOSTIC_RECOVERY)
-        label.text = "Recovery";
-    if (diagnostic_kind(diagnostic) == DIAGNOSTIC_KIND_EFFECT &&
-        diagnostic->permissions.count > 0) {
-        page_paragraph(page, TONE_BAD, "Missing",
+    if (diagnostic_tells_of_missing(diagnostic)) {
+        page_paragraph(page, TONE_BAD, label,
                        permissions_in_prose(page->arena, &diagnostic->permissions));
-        label.text = "";
+        label = "";
     }
-    page_paragraph(page, label.tone, label.text, diagnostic->message);
+    page_paragraph(page, tones[diagnostic_kind(diagnostic)], label, diagnostic->message);
 }
 
 static void write_location(struct page *page, const char *label, struct location location)
@@ -81,14 +65,9 @@ static void write_diagnostics(struct page *page, const struct finding *finding,
         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_RECOVERY);
     const struct diagnostic *coverage = coverage_of(finding);
 
-    VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics) {
-        if (diagnostic == recovery || diagnostic == coverage || diagnostic_kind(diagnostic) > last)
-            continue;
-        if (diagnostic->id == DIAGNOSTIC_WITHHELD && !finding_is_mendable(finding))
-            write_diagnostic(page, diagnostic);
-        else
+    VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics)
+        if (diagnostic != recovery && diagnostic != coverage && diagnostic_kind(diagnostic) <= last)
             write_with_command(page, diagnostic, saved_command);
-    }
     if (recovery)
         write_diagnostic(page, recovery);
 }
@@ -98,7 +77,7 @@ static void write_heading(struct page *page, const struct finding *finding)
     struct arena *arena = page->arena;
     const char *component = finding->install->component->name;
     const char *version = finding_version(arena, finding);
-    const char *verdict = text_in_capitals(arena, verdict_name(finding->verdict));
+    const char *verdict = verdict_word(finding->verdict);
     char *subject = arena_strdup(arena, install_text(arena, finding->install));
 
     for (char *at = subject; *at && *at != ' '; at++)
@@ -116,17 +95,11 @@ static void write_heading(struct page *page, const struct finding *finding)
 
 static void write_what_if(struct page *page, const struct finding *finding)
 {
-    const struct install *install = finding->install;
-    bool changes_release = install->target.known && install->release.version.known &&
-                           version_compare(install->target, install->release.version) != 0;
+    const char *supposition = finding_supposition(page->arena, finding);
 
-    if (changes_release)
+    if (supposition)
         page_paragraph(page, TONE_PLAIN, "What if",
-                       arena_printf(page->arena, "This is what would happen with release %s.",
-                                    version_text(page->arena, install->target)));
-    else if (finding->is_what_if)
-        page_paragraph(page, TONE_PLAIN, "What if",
-                       "This is what would happen after the change that your flags describe.");
+                       arena_printf(page->arena, "This is what would happen %s.", supposition));
 }
 
 static void write_facts(struct page *page, const struct finding *finding)
@@ -218,7 +191,7 @@ void write_cluster_diagnostics(struct page *page, const struct cluster_report *r
     if (report->diagnostics.count == 0)
         return;
     page_separate(page);
-    page_phrase(page, TONE_STRONG, report->server ? "The cluster" : "The files");
+    page_phrase(page, TONE_STRONG, source_heading(report));
     if (diagnostics_have(&report->diagnostics, DIAGNOSTIC_KIND_UNKNOWN))
         page_phrase(page, TONE_DOUBT, "UNKNOWN");
     page_newline(page);

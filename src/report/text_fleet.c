@@ -20,7 +20,8 @@ const char *install_short_name(struct arena *arena, const struct install *instal
 static const char *verdict_cell(struct arena *arena, const struct finding *finding)
 {
     if (finding->verdict != VERDICT_OK)
-        return text_in_capitals(arena, verdict_name(finding->verdict));
+        return arena_printf(arena, "%s%s", verdict_word(finding->verdict),
+                            finding->is_what_if ? " if changed" : "");
     return arena_printf(
         arena, "OK%s%s", finding->partial ? ", partial" : "",
         diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_WARNING) ? ", warning" : "");

@@ -1,6 +1,16 @@
 /* The table of what an account may do in resource.k8s.io. */
 #include "text_parts.h"
 
+#include <ctype.h>
+
+static const char *in_capitals(struct arena *arena, const char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    for (char *at = copy; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return copy;
+}
+
 static struct table_cell cell_of(const struct finding *finding, const struct access *access)
 {
     if (!access)
@@ -105,7 +115,7 @@ static struct table table_of(struct page *page, const struct finding *finding,
 
     table_add(page, &table, TONE_PLAIN, "DRA RESOURCE");
     VEC_EACH (const char *const, verb, verbs)
-        table_add(page, &table, TONE_PLAIN, text_in_capitals(arena, *verb));
+        table_add(page, &table, TONE_PLAIN, in_capitals(arena, *verb));
     if (writes)
         table_add(page, &table, TONE_PLAIN, "WRITES");
     table_end_row(&table);

@@ -2,7 +2,7 @@
 #ifndef DRARBAC_REPORT_TEXT_PARTS_H
 #define DRARBAC_REPORT_TEXT_PARTS_H
 
-#include "drarbac/report/format.h"
+#include "wording.h"
 
 /* The columns at which a paragraph's label and its text begin. */
 enum { PAGE_INDENT = 2, PAGE_MARGIN = 12 };
@@ -20,15 +20,18 @@ void write_cluster_diagnostics(struct page *page, const struct cluster_report *r
                                const char *saved_command);
 /* Its label and message, without its command. */
 void write_diagnostic(struct page *page, const struct diagnostic *diagnostic);
-const char *text_in_capitals(struct arena *arena, const char *text);
 enum tone verdict_tone(enum verdict verdict);
 /* The release that runs, or else the one that the user gave; or NULL. */
 const char *finding_version(struct arena *arena, const struct finding *finding);
 
 /* text_ending.c */
+void write_ending(struct page *page, const struct check_output *output);
+
+/* text_next_step.c. Both writers go on from the line of the totals. */
 /* The one command with which the report of a single cluster ends, or NULL. */
 const char *report_next_command(const struct cluster_report *report);
-void write_ending(struct page *page, const struct check_output *output);
+void write_next_step(struct page *page, const struct check_output *output);
+void write_fleet_steps(struct page *page, const struct check_output *output);
 
 /* text_fleet.c */
 void write_fleet_table(struct page *page, const struct check_output *output);

@@ -94,7 +94,7 @@ static void add_finding(struct arena *arena, struct groups *groups,
         !diagnostics_have(diagnostics, DIAGNOSTIC_KIND_HEADS_UP))
         return;
     if (finding->is_what_if)
-        title = arena_printf(arena, "%s, after the change that your flags describe", title);
+        title = arena_printf(arena, "%s, %s", title, finding_supposition(arena, finding));
     struct group model = {.title = title, .verdict = finding->verdict, .shows_verdict = true};
     struct group *group = group_for(arena, groups, model, diagnostics);
     group->names_installs |= name != report->context;
@@ -106,14 +106,12 @@ static void add_cluster(struct arena *arena, struct groups *groups,
 {
     bool is_unknown =
         report->error || diagnostics_have(&report->diagnostics, DIAGNOSTIC_KIND_UNKNOWN);
-    struct group model = {.title = report->server ? "The cluster" : "The files",
+    struct group model = {.title = source_heading(report),
                           .verdict = is_unknown ? VERDICT_UNKNOWN : VERDICT_OK,
                           .shows_verdict = is_unknown};
 
-    if (report->error) {
-        model.title = "Not checked";
+    if (report->error)
         model.error = error_text(arena, report->error);
-    }
     if (report->error || report->diagnostics.count > 0)
         join(arena, group_for(arena, groups, model, &report->diagnostics), report->context,
              report->context, &report->diagnostics);
@@ -153,8 +151,7 @@ static void write_group(struct page *page, const struct group *group, size_t clu
     page_separate(page);
     page_phrase(page, TONE_STRONG, group->title);
     if (group->shows_verdict)
-        page_phrase(page, verdict_tone(group->verdict),
-                    text_in_capitals(arena, verdict_name(group->verdict)));
+        page_phrase(page, verdict_tone(group->verdict), verdict_word(group->verdict));
     page_newline(page);
     page_paragraph(page, TONE_PLAIN, "In",
                    is_everywhere ? arena_printf(arena, "all %zu", cluster_count)

@@ -28,7 +28,7 @@ INPUTS = {
     "warning": [WARNED],
     "heads-up": [karpenter(dra=False), cluster_autoscaler("1.34.1")],
     "gaps": [withhold(cluster_autoscaler(), "update nodes"), karpenter(rules=[rule()])],
-    "blocked": [cluster_autoscaler(args=["--enable-dynamic-resource-allocation=false"])],
+    "blocked": [cluster_autoscaler(args=["--enable-dynamic-resource-allocation=false"], writes=())],
     "unknown": [cluster_autoscaler(rules=[rule()], args=["--kubeconfig=/other"])],
     "none": [new("ServiceAccount", "web", "web")],
     "unrendered": [karpenter(rules=[rule()]), source("https://charts.example"), helm_release()],
@@ -64,7 +64,7 @@ def assert_nothing_is_lost(report, sarif, junit, page):
                                             *invocation["toolExecutionNotifications"])))
     gaps = [cell["resource"] for found in findings for cell in found["permissions"]
             if (cell["need"], cell["decision"]) == ("required", "not-allowed")]
-    fixes = [each["fixCommand"] for each in report["clusters"]]
+    fixes = [each["fixCommand"] for each in report["clusters"] if each["verdict"] != "blocked"]
     # A fleet's page leaves out the notes of clusters that have nothing else to say.
     on_page = alerts if len(report["clusters"]) > 1 else remarks
     for text, told in (in_sarif, remarks), (text_of(junit), remarks), (text_of(page), on_page):
@@ -140,9 +140,39 @@ def test_an_account_with_no_workload_says_that_its_check_is_partial(drarbac):
 
 
 def test_a_target_version_is_told_as_a_change_to_come(drarbac):
-    *_, page = every_format(drarbac.reading(cluster_autoscaler("1.34.1")), "--target-version=1.35")
-    assert table_rows(page)[1] == [SUBJECT, "1.34.1, checked as 1.35", "GAPS"]
+    report, _, junit, page = every_format(drarbac.reading(cluster_autoscaler("1.34.1")),
+                                          "--target-version=1.35")
+    assert table_rows(page)[1] == [SUBJECT, "1.34.1, checked as 1.35", "GAPS with release 1.35"]
     assert "has not been made yet" in text_of(page[1])
+    assert "What if: with release 1.35" in text_of(junit)
+    [found] = report["clusters"][0]["autoscalers"]
+    assert (found["whatIf"], found["targetVersion"]) == (True, "1.35")
+
+
+def test_an_outage_is_not_told_as_a_change_to_come(drarbac):
+    report, *_, page = every_format(drarbac.reading(cluster_autoscaler("1.34.1"), karpenter()),
+                                    "--target-version=cluster-autoscaler=1.35")
+    assert [found["whatIf"] for found in report["clusters"][0]["autoscalers"]] == [True, False]
+    assert "has not been made yet" not in text_of(page)
+    assert [row[-1] for row in table_rows(page)[1:]] == ["GAPS with release 1.35", "GAPS"]
+
+
+def test_advice_on_recovery_is_not_shown_as_evidence(drarbac):
+    status = new("ConfigMap", "cluster-autoscaler-status", "kube-system",
+                 data={"status": "autoscalerStatus: Initializing"})
+    for told in every_format(drarbac.reading(cluster_autoscaler(), status))[2:]:
+        assert re.search("Recovery: .*restart", text_of(told))
+
+
+def test_the_page_tells_once_what_clusters_share(drarbac, cluster, tmp_path):
+    cluster.apply(cluster_autoscaler(), karpenter(dra=False))
+    config = json.loads(cluster.kubeconfig.read_text())
+    config["contexts"] = [{**config["contexts"][0], "name": name} for name in "abc"]
+    write(tmp_path, {"fleet": json.dumps(config)})
+    parsed = every_format(drarbac.using(tmp_path / "fleet"), "--all-contexts")
+    assert_nothing_is_lost(*parsed)
+    assert [text_of(heading) for heading in parsed[3].iter("h3")] == ["a, b, c"]
+    assert text_of(parsed[3]).count("Missing:") == len(parsed[3].findall("details")) == 1
 
 
 def test_the_patch_on_the_page_is_the_patch(drarbac):
@@ -326,5 +356,5 @@ def test_a_hostile_error_stays_text(drarbac):
 @pytest.mark.parametrize("name", FORMATS)
 def test_fix_is_suggested_only_where_it_would_help(drarbac, name):
     for case, helps in (("gaps", True), ("blocked", False)):
-        run = drarbac.reading(INPUTS[case])
-        assert (run.check().cluster["fixCommand"] in run("check", "-o", name).stdout) == helps
+        shown = drarbac.reading(INPUTS[case])("check", "-o", name).stdout
+        assert ("drarbac fix --dry-run" in shown) == helps

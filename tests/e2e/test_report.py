@@ -8,6 +8,7 @@ import yaml
 from harness.objects import (DRA, THE_THREE, binding, cluster_autoscaler, grant, karpenter, new,
                              rule)
 from harness.terminal import Terminal
+from harness.withholding import withhold
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 HOSTILE = "x\x1b[2J\x9b\u202e\r\nFORGED '\"$(touch gotcha): #"
@@ -69,9 +70,33 @@ def test_it_ends_with_the_verdict_and_a_command_that_mends_the_gaps(live):
     admin = live(cluster_autoscaler(writes=()))
     verdict, effect, invitation, command = ending(admin("check").expect(1)).splitlines()
     assert (verdict, invitation) == ("GAPS: 1 autoscaler has gaps.", "To grant what is missing:")
-    assert re.match("kube-system/cluster-autoscaler: .*scales nothing.* more effects", effect)
+    assert re.match("- kube-system/cluster-autoscaler lacks .*scales nothing.* gaps", effect)
     admin(*shlex.split(command)[2:], "--yes").expect(0)
     assert ending(admin("check").expect(0)).startswith("OK: ")
+
+
+def test_the_ending_tells_each_failure_and_its_gravest_effect(drarbac):
+    stale_first = karpenter(rules=[rule(["resourceclaims", "resourceslices"]),
+                                   rule(["deviceclasses"], ["list"])], without=["nodepools"])
+    no_patch = withhold(cluster_autoscaler(rules=[rule()]), "update nodes")
+    _, first, second, *_ = ending(drarbac.reading(stale_first, no_patch)("check")).splitlines()
+    assert re.match("- kube-system/cluster-autoscaler lacks update on nodes. .*never", first)
+    assert re.match("- karpenter/karpenter lacks list and watch on nodepools. .*no node", second)
+
+
+def test_beside_gaps_an_unknown_keeps_its_name_and_its_command(drarbac):
+    run = drarbac.reading(karpenter(), cluster_autoscaler(args=["--kubeconfig=/other"]))
+    *_, unknown, _, check, _, fix = ending(run("check").expect(2)).splitlines()
+    assert unknown.startswith("- kube-system/cluster-autoscaler: ")
+    assert "drarbac check --kubeconfig" in check and "drarbac fix" in fix
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stdin", "/dev/fd/0"])
+def test_a_command_for_piped_input_says_so_and_works(drarbac, path):
+    manifests = yaml.safe_dump_all(cluster_autoscaler())
+    *_, invitation, command = drarbac("check", "-f", path, stdin=manifests).stdout.splitlines()
+    assert "pipe the same input" in invitation and command.endswith(" -f -")
+    assert "ClusterRole" in drarbac(*shlex.split(command)[2:], stdin=manifests).expect(0).stdout
 
 
 def test_a_pass_is_short_and_says_what_it_covers(live):
@@ -88,6 +113,8 @@ def test_a_what_if_speaks_of_what_would_happen(drarbac):
     result = run("check", "--target-version=1.35").expect(1)
     assert "what would happen with release 1.35" in result.stdout
     assert "1.33.0 as" not in result.stdout and "would have gaps" in ending(result)
+    fleet = run("check", "--target-version=1.35", "--each").stdout
+    assert "GAPS if changed\n" in fleet and "cluster-autoscaler, with release 1.35" in fleet
 
 
 def test_no_fix_is_suggested_where_no_grant_can_help(either):

@@ -72,6 +72,12 @@ def test_the_last_screen_has_the_verdict_and_a_command_that_can_be_pasted(drarba
         drarbac("check", "-f", name).stdout.splitlines()[-1])
 
 
+def test_the_verdict_stays_on_the_last_screen_however_much_is_broken(drarbac):
+    many = [cluster_autoscaler(name=f"broken-{number}", without=["pods"]) for number in range(5)]
+    last_screen = screen(drarbac.reading(installs(), many), "check")[-23:]
+    assert any(line.startswith("UNKNOWN: ") for line in last_screen)
+
+
 def test_yaml_that_was_broken_to_fit_means_the_same(drarbac):
     arguments = ["requirements", "cluster-autoscaler", "-o", "rbac"]
     lines, piped = screen(drarbac, *arguments), drarbac(*arguments).stdout

@@ -12,6 +12,7 @@ struct arguments {
     struct strings program_flags;  /* the words after "--" */
     /* The flags that a suggested command must repeat to mean the same cluster or files. */
     struct strings scope;
+    bool reads_pipe; /* one of them reads standard input */
 
     struct connection_flags connection;
     const char *kubeconfig;

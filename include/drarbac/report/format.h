@@ -14,6 +14,7 @@ struct check_output {
     /* Prints at once. A writer may hand it the start of a long output, and return only the rest. */
     void (*print)(const char *text);
     bool fails_on_warning;   /* --fail-on warning */
+    bool reads_pipe;         /* a suggested command needs its input piped in again */
     const char *first_input; /* the first argument of -f or -k; NULL if there is none */
     const char *directory;   /* the working directory; NULL if it cannot be named */
 };

@@ -36,6 +36,8 @@ struct table {
 void page_write(struct page *page, enum tone tone, const char *text);
 /* The same, with later lines indented to `margin`. */
 void page_flow(struct page *page, enum tone tone, size_t margin, const char *text);
+/* Goes on with a paragraph that has no margin, after a space. */
+void page_sentence(struct page *page, const char *text);
 /* One part of a heading. It moves to the next line whole if it does not fit on this one. */
 void page_phrase(struct page *page, enum tone tone, const char *text);
 /* Fills the line with spaces up to `column`. */

@@ -22,19 +22,20 @@ struct cluster_reports {
     size_t capacity;
 };
 
-/* Leaves `context` and `server` for the caller to set. */
+/* Drops the commands that could not help. Leaves `context` and `server` for the caller to set. */
 struct cluster_report report_make(struct arena *arena, const struct check_result *result,
                                   struct plan plan);
 /* Marks the report as failed, with a copy of `error`. */
 void report_fail(struct arena *arena, struct cluster_report *report, const struct error *error);
 
-/* Whether `fix` is of use to it: a patch can grant something that is missing, and nothing blocks.
- */
+/* Whether a patch can grant something that it lacks, and nothing blocks it. */
 bool finding_is_mendable(const struct finding *finding);
 /* The `fix` command to suggest, or NULL if none would help. */
 const char *report_fix_command(const struct cluster_report *report);
 
 enum verdict reports_verdict(const struct cluster_reports *reports);
+/* Whether a change is supposed, and nothing fails already without it. */
+bool reports_are_what_if(const struct cluster_reports *reports);
 /* Whether any cluster or finding has a diagnostic of kind warning. */
 bool reports_have_warning(const struct cluster_reports *reports);
 
