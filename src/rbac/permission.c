@@ -115,7 +115,11 @@ const char *permissions_in_prose(struct arena *arena, const struct permissions *
             arena_printf(&scratch, "%s;%s", verbs, scope_in_prose(&scratch, target->first));
         struct group *clause = group_for(&scratch, &clauses, key, target->first);
         clause->verbs = verbs;
-        strings_add_once(&scratch, &clause->words, resource_path(&scratch, target->first.resource));
+        /* A bare "*" would read as everything in the cluster. */
+        strings_add_once(&scratch, &clause->words,
+                         text_equal(target->first.resource.name, "*")
+                             ? resource_text(&scratch, target->first.resource)
+                             : resource_path(&scratch, target->first.resource));
     }
     for (size_t i = 0; i < clauses.list.count; i++) {
         const struct group *clause = clauses.list.items[i];
