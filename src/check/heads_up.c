@@ -37,20 +37,27 @@ static const char *unserved_api(const struct context *context, const struct upgr
 }
 
 /* Where the API is not served, `fix` would only report that no grant can help. */
-static void advise_grant(const struct context *context, const struct install *install,
-                         struct diagnostic *diagnostic, struct permissions gaps, const char *flag,
-                         bool is_served)
+static void advise_grant(const struct context *context, const struct finding *finding,
+                         const struct upgrade *upgrade, struct diagnostic *diagnostic,
+                         const char *flag)
 {
-    struct suggestion suggestion = suggestion_to_grant(context->arena, install, &gaps);
+    const struct principal *principal = finding->install->principal;
+    struct suggestion suggestion =
+        suggestion_to_grant(context->arena, finding->install, &diagnostic->permissions);
+    bool needs_name = !finding->lists_nodes;
+
+    VEC_EACH (const struct permission, gap, &diagnostic->permissions)
+        needs_name |= requirements_find(&upgrade->added, *gap)->origin != ORIGIN_CATALOG;
+    if (needs_name && principal->has_account && suggestion.accounts.count == 0)
+        *VEC_PUSH(context->arena, &suggestion.accounts) = principal->account;
     suggestion.flag = flag;
-    diagnostic->permissions = gaps;
-    if (is_served)
+    if (!unserved_api(context, upgrade))
         diagnostic->command =
             suggest_fix(context->arena, context->options, context->abilities, suggestion);
 }
 
 static void warn_of_releases(const struct context *context, const struct assessment *assessment,
-                             struct diagnostics *said)
+                             const struct finding *finding, struct diagnostics *said)
 {
     struct arena *arena = context->arena;
     struct permissions told = {0};
@@ -63,15 +70,16 @@ static void warn_of_releases(const struct context *context, const struct assessm
         const char *unserved = unserved_api(context, upgrade);
         struct permissions gaps = new_gaps(arena, assessment->review, upgrade, &told);
 
-        if (gaps.count > 0)
-            advise_grant(context, assessment->install,
-                         diagnostic_add(arena, said, DIAGNOSTIC_UPGRADE,
-                                        "Release %s also needs %s. Grant that before you upgrade.",
-                                        release, permissions_in_prose(arena, &gaps)),
-                         gaps,
+        if (gaps.count > 0) {
+            struct diagnostic *diagnostic =
+                diagnostic_add(arena, said, DIAGNOSTIC_UPGRADE,
+                               "Release %s also needs %s. Grant that before you upgrade.", release,
+                               permissions_in_prose(arena, &gaps));
+            diagnostic->permissions = gaps;
+            advise_grant(context, finding, upgrade, diagnostic,
                          arena_printf(arena, "--target-version %s=%s",
-                                      assessment->install->component->name, release),
-                         !unserved);
+                                      assessment->install->component->name, release));
+        }
         if (unserved && !diagnostics_find(said, DIAGNOSTIC_FUTURE_API_NOT_SERVED))
             diagnostic_add(arena, said, DIAGNOSTIC_FUTURE_API_NOT_SERVED,
                            "Release %s would not work here, whatever is granted: %s.", release,
@@ -110,7 +118,8 @@ static void warn_of_switching_on(const struct context *context, const struct ass
                        "With DRA on (%s) it also needs %s. Grant that before you switch it on.%s%s",
                        switch_text(arena, finding->dra->which), permissions_in_prose(arena, &gaps),
                        has_advice ? " " : "", has_advice ? origin->known->dra_advice : "");
-    advise_grant(context, assessment->install, diagnostic, gaps, "--enable-dra", !unserved);
+    diagnostic->permissions = gaps;
+    advise_grant(context, finding, upgrade, diagnostic, "--enable-dra");
 }
 
 static void warn_of_chart_trap(struct arena *arena, const struct finding *finding,
@@ -134,7 +143,7 @@ struct diagnostics heads_up_describe(const struct context *context,
     struct diagnostics said = {0};
 
     if (finding->verdict == VERDICT_OK && assessment->review) {
-        warn_of_releases(context, assessment, &said);
+        warn_of_releases(context, assessment, finding, &said);
         VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
             if (upgrade->enables_dra)
                 warn_of_switching_on(context, assessment, finding, upgrade, &said);
