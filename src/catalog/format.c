@@ -33,6 +33,7 @@ static const struct field switch_fields[] = {
     OPTIONAL("commandHolds", command_holds, TEXTS),
     OPTIONAL("inverted", inverted, BOOL),
     OPTIONAL("strict", strict, BOOL),
+    OPTIONAL("fatalWith", fatal_with, TEXT),
     OPTIONAL("unsureIfNewer", unsure_if_newer, BOOL),
     OPTIONAL("partOfDra", part_of_dra, BOOL),
     OPTIONAL("onByDefault", on_by_default, BOOL),
@@ -60,7 +61,7 @@ RECORD(parameter, NULL, NULL);
 #define ENTRY struct side
 static const struct field side_fields[] = {
     REQUIRED("name", name, TEXT),        REQUIRED("description", description, TEXT),
-    REQUIRED("when", when, TEXT),        REQUIRED("identityFlags", identity_flags, TEXTS),
+    REQUIRED("when", when, TEXT),        OPTIONAL("identityFlags", identity_flags, TEXTS),
     OPTIONAL("ownWhen", own_when, TEXT), {0},
 };
 RECORD(side, NULL, NULL);

@@ -208,7 +208,8 @@ static bool check_switch(struct place place, const struct catalog_switch *which)
         return record_fail(place.reader, place.node, "gate", "a gate needs gatesFlag or gatesEnv");
     if (which->config && !component->config_flag)
         return record_fail(place.reader, place.node, "config", "a config needs configFlag");
-    return check_reached(place, "lockedFrom", which->locked_from);
+    return check_switch_name(place, "fatalWith", which->fatal_with) &&
+           check_reached(place, "lockedFrom", which->locked_from);
 }
 
 static bool check_parameter(struct place place, const struct parameter *parameter)

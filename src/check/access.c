@@ -4,6 +4,8 @@
 #include "drarbac/check/patch.h"
 #include "drarbac/needs/identity.h"
 
+#include <fnmatch.h>
+
 /* The pods of one scheduler. */
 struct claim_search {
     bool any_claim;
@@ -140,6 +142,38 @@ static void add_matrix(const struct context *context, const struct assessment *a
     }
 }
 
+/*
+ * A cluster may serve the kinds of several providers. One is not this program's if it may not list
+ * that, and is held to another's.
+ */
+static bool is_another_providers(const struct assessment *assessment, struct resource kind)
+{
+    if (!decision_is_refusal(review_decision(assessment->review, permission_of(kind, "list"))))
+        return false;
+    VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
+        const struct need *need = requirement->need;
+        if (!need || need->resources_like.count == 0 || need->per != PER_NOTHING)
+            continue;
+        const struct permissions *met = requirement_alternative(requirement, assessment->review);
+        return !resource_equal(kind, (met ? met->items[0] : requirement->permission).resource);
+    }
+    return false;
+}
+
+/* Whether it stands for kinds that were not seen, and a log has named one of them. */
+static bool is_named_by_log(const struct assessment *assessment, const struct requirement *unseen)
+{
+    if (!unseen->condition || !unseen->condition->about_objects)
+        return false;
+    VEC_EACH (const struct requirement, logged, &assessment->requirements)
+        VEC_EACH (const struct resource, pattern, &unseen->need->resources_like)
+            if (logged->origin == ORIGIN_LOG && is_refused(assessment, logged) &&
+                fnmatch(pattern->name, logged->permission.resource.name, 0) == 0 &&
+                fnmatch(pattern->group, logged->permission.resource.group, 0) == 0)
+                return true;
+    return false;
+}
+
 struct accesses accesses_build(const struct context *context, const struct assessment *assessment)
 {
     struct arena *arena = context->arena;
@@ -151,6 +185,9 @@ struct accesses accesses_build(const struct context *context, const struct asses
     if (!identity_set_by(arena, &assessment->program, &assessment->switches, NULL))
         add_matrix(context, assessment, &accesses);
     VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
+        if ((requirement->beside.name && is_another_providers(assessment, requirement->beside)) ||
+            is_named_by_log(assessment, requirement))
+            continue;
         const struct permissions *alternative = requirement_alternative(requirement, review);
         struct access access = {.question = review_find(review, requirement->permission),
                                 .level = level_of(context, assessment, requirement),

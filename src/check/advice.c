@@ -12,23 +12,32 @@ static const char *warning_effect(const struct assessment *assessment, const str
     return is_supposed ? "With its default flags it would not work." : requirement->effect;
 }
 
+static bool are_told_as_one(const struct assessment *assessment, const struct access *left,
+                            const struct access *right)
+{
+    return access_is_warning(left) && access_is_warning(right) &&
+           text_equal(warning_effect(assessment, left), warning_effect(assessment, right)) &&
+           condition_equal(left->requirement->condition, right->requirement->condition);
+}
+
 static void warn_of_recommended(const struct context *context, const struct assessment *assessment,
                                 const struct finding *finding, struct diagnostics *said)
 {
     struct arena *arena = context->arena;
-    struct strings effects = {0};
+    struct permissions told = {0};
 
-    VEC_EACH (const struct access, access, &finding->accesses)
-        if (access_is_warning(access))
-            strings_add_once(arena, &effects, warning_effect(assessment, access));
-    VEC_EACH (const char *const, effect, &effects) {
+    VEC_EACH (const struct access, first, &finding->accesses) {
+        if (!access_is_warning(first) || permissions_have(&told, first->question->permission))
+            continue;
+        const struct condition *condition = first->requirement->condition;
         struct permissions lacking = {0};
         VEC_EACH (const struct access, access, &finding->accesses)
-            if (access_is_warning(access) &&
-                text_equal(warning_effect(assessment, access), *effect))
-                *VEC_PUSH(arena, &lacking) = access->question->permission;
-        diagnostic_add(arena, said, DIAGNOSTIC_RECOMMENDED, "It lacks %s. %s",
-                       permissions_in_prose(arena, &lacking), *effect)
+            if (are_told_as_one(assessment, first, access))
+                *VEC_PUSH(arena, &lacking) = *VEC_PUSH(arena, &told) = access->question->permission;
+        diagnostic_add(arena, said, DIAGNOSTIC_RECOMMENDED, "%s %s. %s%s%s",
+                       condition ? condition->premise : "It lacks",
+                       permissions_in_prose(arena, &lacking), warning_effect(assessment, first),
+                       condition ? " " : "", condition ? condition->doubt : "")
             ->permissions = lacking;
     }
 }

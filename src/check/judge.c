@@ -141,13 +141,6 @@ static void add_to_effect(struct judgement *judgement, const struct access *acce
     *VEC_PUSH(judgement->arena, &effect->permissions) = permission;
 }
 
-static bool same_condition(const struct condition *left, const struct condition *right)
-{
-    return left && right
-               ? text_equal(left->premise, right->premise) && text_equal(left->doubt, right->doubt)
-               : left == right;
-}
-
 /* The required permissions that have no answer, or are refused as `like` is and on its condition.
  */
 static struct permissions alike(const struct judgement *judgement, const struct access *like)
@@ -158,7 +151,7 @@ static struct permissions alike(const struct judgement *judgement, const struct 
     VEC_EACH (const struct access, access, &judgement->finding.accesses)
         if (access->level == NEED_REQUIRED && access->question->decision == decision &&
             (decision == DECISION_UNKNOWN ||
-             same_condition(access->requirement->condition, like->requirement->condition)))
+             condition_equal(access->requirement->condition, like->requirement->condition)))
             *VEC_PUSH(judgement->arena, &found) = access->question->permission;
     return found;
 }

@@ -1,24 +1,54 @@
 /* What a program does as someone other than its pod's account, and how to check that. */
 #include "stages.h"
 
+#include "drarbac/base/buf.h"
 #include "drarbac/base/product.h"
 #include "drarbac/needs/identity.h"
 
-static const char *command_for(struct arena *arena, const struct finding *finding,
+static const char *command_for(const struct context *context, const struct finding *finding,
                                const struct other_identity *identity)
 {
-    const char *release = version_text(arena, finding->judged_release);
+    const struct check_options *options = context->options;
+    struct buf command = {0};
 
-    return arena_printf(arena,
-                        "%s%s" PRODUCT_COMMAND
-                        " check --kubeconfig ITS_KUBECONFIG --self --component %s%s%s%s%s --%s%s",
-                        strings_join(arena, &identity->variables, " "),
-                        identity->variables.count > 0 ? " " : "", finding->install->component->name,
-                        release ? " --target-version " : "", text_or(release, ""),
-                        finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
-                        identity->is_sole ? "" : " --ignore-other-identity",
-                        identity->flags.count > 0 ? " " : "",
-                        strings_join(arena, &identity->flags, " "));
+    VEC_EACH (const char *const, variable, &identity->variables)
+        buf_printf(&command, "%s ", *variable);
+    buf_add(&command, PRODUCT_COMMAND " check --kubeconfig ITS_KUBECONFIG --self");
+    VEC_EACH (const char *const, word, &options->scope)
+        if (text_starts_with(*word, "--catalog"))
+            buf_printf(&command, " %s", *word);
+    buf_printf(&command, " --component %s", finding->install->component->name);
+    if (finding->judged_release.known)
+        buf_printf(&command, " --target-version %s",
+                   version_text(context->arena, finding->judged_release));
+    buf_printf(&command, "%s%s%s%s --",
+               finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
+               options->filter.dra_only ? " --dra-only" : "",
+               options->filter.reads_only ? " --reads-only" : "",
+               identity->is_sole ? "" : " --ignore-other-identity");
+    VEC_EACH (const char *const, flag, &identity->flags)
+        buf_printf(&command, " %s", *flag);
+    return buf_take(&command, context->arena);
+}
+
+/* Whether the user asked about any of the side's requests. */
+static bool is_asked_about(const struct context *context, const struct program *program,
+                           const struct side *side)
+{
+    VEC_EACH (const struct need, need, &program->component->needs) {
+        if (!text_equal(need->side, side->name))
+            continue;
+        const char *namespace = program_parameter(context->arena, program, need->namespace).text;
+        VEC_EACH (const struct resource, resource,
+                  need->resources.count > 0 ? &need->resources : &need->resources_like)
+            VEC_EACH (const char *const, verb, &need->verbs)
+                if (need_filter_keeps(
+                        context->options->filter,
+                        (struct permission){*resource, *verb, namespace, need->resource_name},
+                        need->level))
+                    return true;
+    }
+    return false;
 }
 
 struct diagnostics other_identity_describe(const struct context *context,
@@ -32,17 +62,21 @@ struct diagnostics other_identity_describe(const struct context *context,
     bool has_gaps = accesses_gaps(arena, &finding->accesses).count > 0;
     struct diagnostics said = {0};
 
-    VEC_EACH (const struct other_identity, identity, &identities)
+    VEC_EACH (const struct other_identity, identity, &identities) {
+        if (identity->side && !is_asked_about(context, &assessment->program, identity->side))
+            continue;
         diagnostic_add(
             arena, &said,
             ignored || has_gaps ? DIAGNOSTIC_OTHER_IDENTITY_NOTE : DIAGNOSTIC_OTHER_IDENTITY,
             "It reaches %s as the user of %s, not as its pod's account, and that user was not "
             "checked. Check it as below, or with --context and --service-account in place of "
             "--kubeconfig and --self.%s",
-            text_or(identity->side, "the cluster that it serves"), identity->set_by,
+            identity->side ? identity->side->description : "the cluster that it serves",
+            identity->set_by,
             assessment->review && !ignored
                 ? " --ignore-other-identity judges what its own account does, and no more."
                 : "")
-            ->command = command_for(arena, finding, identity);
+            ->command = command_for(context, finding, identity);
+    }
     return said;
 }

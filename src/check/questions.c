@@ -56,8 +56,11 @@ struct permissions questions_matrix(const struct context *context,
 static void add_requirements(struct arena *arena, struct review *review,
                              const struct requirements *requirements)
 {
-    VEC_EACH (const struct requirement, requirement, requirements)
+    VEC_EACH (const struct requirement, requirement, requirements) {
         review_add(arena, review, requirement->permission);
+        if (requirement->beside.name)
+            review_add(arena, review, permission_of(requirement->beside, "list"));
+    }
 }
 
 void questions_add_first(const struct context *context, const struct assessment *assessment,

@@ -150,6 +150,8 @@ static struct expansion prepare(const struct derivation *derivation, const struc
     common.permission.namespace = resolve(derivation, need->namespace, &common).text;
     common.permission.name = common.object_name = name.text;
     common.name_is_chosen = name.chosen;
+    if (need->beside)
+        common.beside = resource_parse(arena, need->beside);
     if (need->kubernetes_from.known && !program->kubernetes.known) {
         const char *first = version_text(arena, need->kubernetes_from);
         common.effect =

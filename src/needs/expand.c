@@ -130,7 +130,7 @@ static void expand_unseen_templates(const struct expansion *expansion, struct re
     const struct resource any = {USUAL_TEMPLATE_GROUP, "*", ""};
     struct resources matches = matches_of(expansion);
 
-    if (!expansion->groups->problem) {
+    if (!expansion->groups->problem || expansion->common.level != NEED_REQUIRED) {
         struct requirement common = depending_on_objects(
             expansion, "It may lack",
             "It must read the machine templates that its node groups name, and may read none. No "
@@ -161,7 +161,7 @@ static void expand_templates(const struct expansion *expansion, struct requireme
             !requirements_find(list, permission_for(common.permission, group->template,
                                                     common.need->verbs.items[0])))
             add_verbs(expansion, list, common, group->template);
-    if (common.level == NEED_REQUIRED && (list->count == 0 || groups->problem))
+    if (list->count == 0 || groups->problem)
         expand_unseen_templates(expansion, list);
 }
 

@@ -166,9 +166,10 @@ static struct other_identity describe(struct arena *arena, const struct program 
             continue;
         if (!text_equal(identity_set_by(arena, program, states, side), set_by)) {
             identity.is_sole = false;
-            add_flag(arena, &identity.flags, side->identity_flags.items[0], ELSEWHERE);
+            if (side->identity_flags.count > 0)
+                add_flag(arena, &identity.flags, side->identity_flags.items[0], ELSEWHERE);
         } else if (!is_main) {
-            identity.side = side->description;
+            identity.side = side;
             if (own && own->flag)
                 add_flag(arena, &identity.flags, own->flag, NULL);
         }

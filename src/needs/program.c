@@ -72,12 +72,21 @@ static struct api_signs signs_of(struct arena *arena, const struct program *prog
 static bool can_rule_out(struct arena *arena, const struct program *program,
                          const struct switch_state *state)
 {
-    if (state->state != STATE_UNKNOWN || switch_is_dra(state->which) ||
+    if (state->state != STATE_UNKNOWN || switch_is_dra(state->which) || state->which->fatal_with ||
         switch_is_on_by_default(state->which, program_release(program)))
         return false;
     struct api_signs signs = signs_of(arena, program, state->which->name);
     return signs.any_unserved ||
            (state->merely_possible && state->which->values.count > 0 && !signs.any_custom_shown);
+}
+
+static void mark_fatal_values(struct arena *arena, struct switch_states *states)
+{
+    VEC_EACH (struct switch_state, state, states) {
+        const struct switch_state *other = switch_states_find(states, state->which->fatal_with);
+        if (other && other->state == STATE_ON && state->state == STATE_ON)
+            state->fatal = arena_printf(arena, "%s, which it no longer takes", state->reason);
+    }
 }
 
 struct switch_states program_switches(struct arena *arena, const struct program *program)
@@ -105,6 +114,7 @@ struct switch_states program_switches(struct arena *arena, const struct program 
         }
         *VEC_PUSH(arena, &states) = state;
     }
+    mark_fatal_values(arena, &states);
     return states;
 }
 

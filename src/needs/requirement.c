@@ -1,5 +1,12 @@
 #include "drarbac/needs/requirement.h"
 
+bool condition_equal(const struct condition *left, const struct condition *right)
+{
+    return left && right
+               ? text_equal(left->premise, right->premise) && text_equal(left->doubt, right->doubt)
+               : left == right;
+}
+
 bool requirement_is_certain(const struct requirement *requirement)
 {
     return requirement->level == NEED_REQUIRED && !requirement->condition;

@@ -18,6 +18,8 @@ static struct version next_change(const struct component *component, struct vers
         next = earlier_after(next, version_series(need->from), after);
     VEC_EACH (const struct catalog_switch, which, &component->switches) {
         next = earlier_after(next, which->locked_from, after);
+        if (which->fatal_with)
+            next = earlier_after(next, which->from, after);
         VEC_EACH (const struct release_range, range, &which->on_by_default_in)
             next = earlier_after(next, version_series(range->from), after);
     }

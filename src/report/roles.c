@@ -2,6 +2,7 @@
 #include "writers.h"
 
 #include "drarbac/base/yaml.h"
+#include "drarbac/needs/identity.h"
 #include "drarbac/rbac/objects.h"
 
 /* Such as "karpenter 1.14 with DRA on". */
@@ -51,6 +52,17 @@ static void add_grants(struct arena *arena, const struct requirement *requiremen
                 permissions_add_once(arena, grants, *permission);
 }
 
+static void note_beside(struct arena *arena, const struct need *need, struct buf *text)
+{
+    struct permissions more = {0};
+
+    VEC_EACH (const struct resource, resource, &need->resources)
+        VEC_EACH (const char *const, verb, &need->verbs)
+            *VEC_PUSH(arena, &more) = permission_of(*resource, *verb);
+    buf_printf(text, "# With %s, also add %s.\n", text_escape(arena, need->beside),
+               text_escape(arena, permissions_in_prose(arena, &more)));
+}
+
 static void note_what_is_left_out(struct arena *arena, const struct component_needs *item,
                                   bool lacks_templates, struct buf *text)
 {
@@ -65,9 +77,27 @@ static void note_what_is_left_out(struct arena *arena, const struct component_ne
                    text_escape(arena, strings_join(arena, &vendors, ", ")));
     if (item->needs.unmatched.count > 0)
         buf_add(text, "# Add the rules for your provider's own kinds.\n");
+    VEC_EACH (const struct need, need, &component->needs)
+        if (need->beside && item->needs.unmatched.count > 0 &&
+            need_applies(need, program_release(&item->program)))
+            note_beside(arena, need, text);
     if (lacks_templates)
         buf_add(text,
                 "# Add list and watch on the machine template kinds that your node groups name.\n");
+}
+
+/* What the flags after -- do to it, beyond changing its needs. */
+static void note_flags(struct arena *arena, const struct component_needs *item, struct buf *text)
+{
+    struct other_identities others = other_identities_of(arena, &item->program, &item->switches);
+
+    VEC_EACH (const struct other_identity, other, &others)
+        buf_printf(text, "# What it does as the user of %s is left out.\n",
+                   text_escape(arena, other->set_by));
+    VEC_EACH (const struct switch_state, state, &item->switches)
+        if (state->fatal)
+            buf_printf(text, "# No role can help: it exits at start-up on %s.\n",
+                       text_escape(arena, state->fatal));
 }
 
 const char *requirements_as_rbac(struct arena *arena, struct style style,
@@ -88,8 +118,12 @@ const char *requirements_as_rbac(struct arena *arena, struct style style,
         lacks_templates |= need->per == PER_NODE_TEMPLATE &&
                            need_applies(need, program_release(&item->program)) &&
                            switch_states_decide(&item->switches, need, &open) == STATE_ON;
-    buf_printf(&text, "# All that %s needs, with its pod in %s.\n", title_of(arena, item),
+    buf_printf(&text, "# All that %s needs%s, with its pod in %s.\n", title_of(arena, item),
+               output->filter.dra_only     ? " for DRA"
+               : output->filter.reads_only ? " to read cluster-wide"
+                                           : "",
                item->program.pod_namespace);
+    note_flags(arena, item, &text);
     note_what_is_left_out(arena, item, lacks_templates, &text);
     if (!output->account)
         buf_add(&text, "# --service-account NS/NAME adds the bindings.\n");

@@ -201,6 +201,28 @@ def test_the_writes_of_features_and_providers(drarbac, version, flags, texts):
     assert gaps(drarbac.reading(install).check().autoscaler) == set().union(*map(parse, texts))
 
 
+def test_huawei_cloud_deletes_nodes_as_its_pods_account_whatever_the_kubeconfig(drarbac):
+    install = cluster_autoscaler(args=["--cloud-provider=huaweicloud", "--kubeconfig=/a"])
+    assert warned(drarbac.reading(install).check().expect(2).autoscaler) == parse("delete nodes")
+
+
+def test_a_warning_that_hangs_on_an_unread_flag_says_so(drarbac):
+    install = cluster_autoscaler(rules=[rule()], args=["--status-config-map-name=$(NAME)"], env=[
+        {"name": "NAME", "valueFrom": {"secretKeyRef": {"name": "settings", "key": "name"}}}])
+    found = drarbac.reading(withhold(install, "update configmaps")).check().expect(0).autoscaler
+    said = found.said("warning", "recommended")
+    assert said.startswith("It may lack") and "Secret settings" in said
+
+
+@pytest.mark.parametrize("arguments, words", [
+    ("cluster-autoscaler --reads-only", "needs to read cluster-wide"),
+    ("cluster-autoscaler -- --kubeconfig=/a", "as the user of --kubeconfig is left out"),
+    ("cluster-autoscaler -- --leader-elect=no", "exits at start-up on --leader-elect=no"),
+    ("karpenter", f"With kwoknodeclasses.{KWOK}, also add create on nodes")])
+def test_the_printed_roles_say_what_they_leave_out(drarbac, arguments, words):
+    assert words in drarbac("requirements", "-o", "rbac", *arguments.split()).expect(0).stdout
+
+
 def test_reads_only_leaves_out_leases_and_writes(drarbac):
     run = drarbac.reading(cluster_autoscaler(rules=[rule()], writes=()))
     run.check().expect(1)

@@ -2,6 +2,7 @@
 import shlex
 
 import pytest
+import yaml
 
 from harness.cluster_api import (CACHES, GROUP, INFRASTRUCTURE, TEMPLATES, cluster_api_served,
                                  management_rules, node_group, scaler)
@@ -37,6 +38,44 @@ def test_before_1_35_templates_only_warn_unless_dra_is_on(drarbac, flags, verdic
     install = withhold(scaler(version="1.34.1"), READ_TEMPLATES)
     found = drarbac.reading(install, node_group()).check(*flags).autoscaler
     assert (found["verdict"], gaps(found) | warned(found)) == (verdict, parse(READ_TEMPLATES))
+
+
+def test_before_1_35_it_warns_if_no_template_at_all_can_be_read(drarbac):
+    install = scaler(version="1.34.1")
+    assert warned(drarbac.reading(install).check().expect(0).autoscaler) == set()
+    found = drarbac.reading(withhold(install, READ_TEMPLATES)).check().expect(0).autoscaler
+    assert f"may lack list and watch on *.{INFRASTRUCTURE}." in found.said("warning", "recommended")
+
+
+def test_a_template_may_be_in_a_group_below_the_usual_one(drarbac):
+    rules = [*management_rules(),
+             rule(["vspheremachinetemplates"], ["list", "watch"], f"vmware.{INFRASTRUCTURE}")]
+    drarbac.reading(withhold(scaler(rules=rules), READ_TEMPLATES)).check().expect(0)
+
+
+def test_a_log_tells_the_template_kind_where_no_group_is_seen(drarbac, tmp_path):
+    install = withhold(scaler(), READ_TEMPLATES)
+    (tmp_path / "its.log").write_text(
+        f'{TEMPLATES}.{INFRASTRUCTURE} is forbidden: User "system:serviceaccount:'
+        f'{install.namespace}:{install.name}" cannot list resource "{TEMPLATES}" in API group '
+        f'"{INFRASTRUCTURE}" at the cluster scope\n')
+    found = drarbac.reading(install).check("--log-file=its.log").autoscaler
+    assert (found["verdict"], gaps(found)) == ("gaps", parse(READ_TEMPLATES))
+
+
+@pytest.mark.parametrize("code", ["upgrade", "enable-dra"])
+def test_the_command_in_a_heads_up_grants_the_templates(drarbac, tmp_path, code):
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump_all(
+        [*withhold(scaler(version="1.34.1"), READ_TEMPLATES), node_group()]))
+    [remark] = drarbac.check("-f", "all.yaml").autoscaler.remarks("heads-up", code)
+    assert TEMPLATES in drarbac(*shlex.split(remark["command"])[2:]).expect(0).stdout
+
+
+def test_a_side_of_which_nothing_is_asked_leaves_no_doubt(drarbac):
+    run = drarbac.reading(scaler("--cloud-config=/b"))
+    run.check("--dra-only").expect(0)
+    [remark] = run.check("--reads-only").expect(2).autoscaler.remarks(code="other-identity")
+    assert " --reads-only " in remark["command"]
 
 
 class TestWithItsKinds:

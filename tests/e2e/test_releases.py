@@ -5,6 +5,7 @@ from harness.objects import cluster_autoscaler, karpenter, rule
 from harness.withholding import gaps, parse, withhold
 
 AWS_CLASS = "ec2nodeclasses.karpenter.k8s.aws"
+LOCK = "--leader-elect-resource-lock"
 NODE_LEASES = "list,watch leases.coordination.k8s.io"
 DEFINITIONS = "list,watch customresourcedefinitions.apiextensions.k8s.io"
 UPDATES = ["update nodes", *(f"update {name}" for name in (
@@ -55,6 +56,7 @@ def test_what_a_release_needs(drarbac, install, texts):
 
 @pytest.mark.parametrize("install, version", [
     (cluster_autoscaler("1.17.3", writes=()), "1.17.3"),
+    (cluster_autoscaler("1.2.2", writes=()), "1.2.2"),
     (karpenter("v0.13.2", writes=()), "0.13.2"),
     (cluster_autoscaler("1.99.0", rules=[rule()]), "1.99.0"),
     (cluster_autoscaler(image="registry.example/cluster-autoscaler:latest", rules=[rule()]), None)])
@@ -68,6 +70,33 @@ def test_a_vendors_node_class_is_needed_though_no_rule_names_its_group(drarbac):
     texts = [f"list,watch,patch {AWS_CLASS}", f"patch {AWS_CLASS}/status"]
     install = withhold(karpenter(dra=False), f"get {AWS_CLASS}", *texts)
     assert gaps(drarbac.reading(install).check().autoscaler) == set().union(*map(parse, texts))
+
+
+def test_a_renamed_image_is_held_to_the_node_class_that_it_reads(live, cluster):
+    cluster.define("karpenter.k8s.aws", "ec2nodeclasses", "EC2NodeClass")
+    cluster.define("karpenter.kwok.sh", "kwoknodeclasses", "KWOKNodeClass")
+    status = f"patch {AWS_CLASS}/status"
+    image = "registry.example/karpenter:1.14.0"
+    kwok = karpenter(name="b", dra=False, image=image,
+                     rules=[rule(["kwoknodeclasses"], ["list", "watch"], "karpenter.kwok.sh")])
+    on_aws, on_kwok = live(withhold(karpenter(name="a", dra=False, image=image), status),
+                           withhold(kwok, f"get,list,watch,patch {AWS_CLASS}", status)
+                           ).check().autoscalers
+    assert (gaps(on_aws), gaps(on_kwok)) == (parse(status), parse("create nodes"))
+
+
+@pytest.mark.parametrize("version, flags, kind", [
+    ("1.23.1", f"{LOCK}=configmaps", "heads-up"),
+    ("1.24.0", f"{LOCK}=configmaps", "blocker"),
+    ("1.27.8", f"{LOCK}=endpointsleases", "heads-up"),
+    ("1.28.0", f"{LOCK}=endpointsleases", "blocker"),
+    ("1.28.0", f"{LOCK}=endpointsleases --leader-elect=false", None),
+    ("1.28.0", f"{LOCK}=leases", None),
+    ("1.29.5", "--enable-provisioning-requests", "blocker")])
+def test_a_flag_that_the_release_does_not_take_is_fatal(drarbac, version, flags, kind):
+    install = cluster_autoscaler(version, args=flags.split(), rules=[rule(["*"], ["*"], "*")])
+    found = drarbac.reading(install).check().expect(int(kind == "blocker")).autoscaler
+    assert [each["kind"] for each in found.remarks(code="fatal-flag")] == ([kind] if kind else [])
 
 
 def test_an_unknown_providers_pass_says_that_its_kinds_were_not_checked(drarbac):

@@ -33,6 +33,7 @@ struct catalog_switch {
     const char *config;
     struct strings values;
     struct strings command_holds;
+    const char *fatal_with; /* the program exits if this switch and that one are both on */
     bool inverted;
     bool strict;
     bool unsure_if_newer;

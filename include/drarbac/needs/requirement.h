@@ -13,6 +13,9 @@ struct condition {
     const char *doubt;                  /* a sentence on what is not known, and why */
 };
 
+/* Either may be NULL. */
+bool condition_equal(const struct condition *left, const struct condition *right);
+
 /* Who had a say in the permission. The less that is the catalog, the less `fix` trusts it. */
 enum origin {
     ORIGIN_CATALOG,
@@ -30,6 +33,7 @@ struct requirement {
     enum origin origin;
     const char *object_name; /* what the request is about, also for a create; or NULL */
     bool name_is_chosen;     /* a flag or variable chose that name */
+    struct resource beside;  /* the provider's kind that it comes with; no name if there is none */
     /* Sets of other permissions. Holding the whole of any one does as well as holding this. */
     VEC(struct permissions) alternatives;
 };

@@ -27,6 +27,8 @@ components:
     when: clusterapi
     identityFlags: [cloud-config]
     ownWhen: cloud-config-authoritative
+  # This provider makes a client of its own, which ignores --kubeconfig.
+  - {name: huaweicloud, description: its pod's cluster, when: huaweicloud, ownWhen: huaweicloud}
   statusConfigMap:
     name: cluster-autoscaler-status
     nameFlag: status-config-map-name
@@ -37,11 +39,13 @@ components:
     recovery: It recovers within about a minute of the grant, without a restart.
 
   vendors:
-  - name: upstream
-    images: ["*cluster-autoscaler", "*kubernetes/autoscaler", "*-kubernetes-autoscaler",
-      "*acs/autoscaler", "*utho/autoscaler"]
-    # Lower and higher numbers are vendors' own.
+  # Numbers outside these ranges are taken for a vendor's own. Upstream went from 1.3 to 1.12.
+  - name: other
+    images: ["*acs/autoscaler", "*utho/autoscaler"]
     tags: [{from: 1.12, until: 1.99}]
+  - name: upstream
+    images: ["*cluster-autoscaler", "*kubernetes/autoscaler", "*-kubernetes-autoscaler"]
+    tags: [{from: 1.1, until: 1.3}, {from: 1.12, until: 1.99}]
   - name: openshift
     images: [origin-cluster-autoscaler, ose-cluster-autoscaler]
     tags:
@@ -54,7 +58,7 @@ components:
 
   switches:
   - {name: dra, flag: enable-dynamic-resource-allocation, from: 1.32, lockedFrom: 1.35}
-  - {name: provisioning-requests, flag: enable-provisioning-requests}
+  - {name: provisioning-requests, flag: enable-provisioning-requests, from: 1.30}
   - {name: buffer-controller, flag: capacity-buffer-controller-enabled, from: 1.34}
   - {name: buffer-injection, flag: capacity-buffer-pod-injection-enabled, from: 1.34}
   - {name: capacity-quotas, flag: capacity-quotas-enabled, from: 1.36}
@@ -73,6 +77,10 @@ components:
     until: 1.27}
   - {name: lock-configmaps, flag: leader-elect-resource-lock,
     values: [configmapsleases, configmaps], until: 1.27}
+  - {name: lock-gone-1.24, flag: leader-elect-resource-lock, values: [endpoints, configmaps],
+    from: 1.24, fatalWith: leader-elect}
+  - {name: lock-gone-1.28, flag: leader-elect-resource-lock,
+    values: [endpointsleases, configmapsleases], from: 1.28, fatalWith: leader-elect}
   - {name: scale-down, flag: scale-down-enabled, onByDefault: true}
   - {name: status, flag: write-status-configmap, onByDefault: true}
   - {name: priority-expander, flag: expander, values: [priority]}
@@ -335,7 +343,7 @@ components:
     whenAll: [clusterapi, dra]
     side: management
     per: node-template
-    resourcesLike: &templates ["*.infrastructure.*"]
+    resourcesLike: &templates ["*.infrastructure.*", "*.*.infrastructure.*"]
     namespace: $(capi-namespace)
     effect: It hangs in its first loop and scales nothing.
     source: kubernetes/autoscaler cluster-autoscaler-1.35.0, processors/customresources/dra_processor.go
@@ -348,7 +356,7 @@ components:
     resourcesLike: *templates
     namespace: $(capi-namespace)
     requiredIf: logged
-    effect: It hangs as soon as a node group has no usable node, or a scale-up fails.
+    effect: It hangs as soon as a node group has no usable node, or a scale-up fails. From 1.35 it hangs at once.
     source: https://github.com/kubernetes/autoscaler/issues/6490
 
   - {name: kwok-config, from: 1.22, when: [kwok], resources: [configmaps], verbs: [get],
@@ -364,7 +372,7 @@ components:
     verbs: [list, patch], effect: It cannot resize a node pool.,
     source: "kubernetes/autoscaler, cloudprovider/coreweave"}
   - {name: huaweicloud, from: 1.22, whenAll: [huaweicloud, scale-down], resources: [nodes],
-    verbs: [delete], level: recommended,
+    verbs: [delete], side: huaweicloud, level: recommended,
     effect: "It removes the machine but not its Node, and reports a failure.",
     source: "kubernetes/autoscaler, cloudprovider/huaweicloud"}
 

@@ -320,7 +320,17 @@ components:
     effect: Deleted node classes never go away., source: *aws-class}
   - {name: azure-node-class-writes, from: 1.0, vendor: azure, unlessUnserved: true, verbs: [patch],
     resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
-    effect: *class-not-ready, source: "Azure/karpenter-provider-azure, pkg/controllers/nodeclass"}
+    effect: *class-not-ready,
+    source: &azure-class "Azure/karpenter-provider-azure, pkg/controllers/nodeclass"}
+  # A mirrored or renamed image does not tell its provider. The node class that it reads does.
+  - {name: renamed-aws-node-class-writes, from: 0.32, exceptVendors: *known, verbs: [patch],
+    beside: ec2nodeclasses.karpenter.k8s.aws,
+    resources: [ec2nodeclasses.karpenter.k8s.aws, ec2nodeclasses.karpenter.k8s.aws/status],
+    effect: *class-not-ready, source: *aws-class}
+  - {name: renamed-azure-node-class-writes, from: 1.0, exceptVendors: *known, verbs: [patch],
+    beside: aksnodeclasses.karpenter.azure.com,
+    resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
+    effect: *class-not-ready, source: *azure-class}
   - {name: kwok-nodes, from: 0.32, exceptVendors: *known, beside: kwoknodeclasses.karpenter.kwok.sh,
     resources: [nodes], verbs: [create],
     effect: "Its NodeClaims show as launched, and no node comes.",
@@ -337,6 +347,13 @@ components:
     namespace: $(system-namespace), resourceName: upcoming-maintenance-window, level: recommended,
     effect: "If SYSTEM_NAMESPACE is set, it stops refreshing node images.",
     source: "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/images.go"}
+  - {name: azure-local-dns-policies, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
+    resources: [networkpolicies.networking.k8s.io], verbs: [list], requiredIf: logged,
+    effect: &no-local-dns "A node class whose LocalDNS mode is Preferred never becomes ready.",
+    source: &local-dns "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/localdns.go"}
+  - {name: azure-local-dns, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
+    resources: [daemonsets.apps], verbs: [get], namespace: kube-system, resourceName: node-local-dns,
+    requiredIf: logged, effect: *no-local-dns, source: *local-dns}
 
   charts:
   - name: aws
