@@ -17,6 +17,7 @@ struct run {
     size_t count;
     struct strings left_alone; /* the workloads that turned out to be a control plane's */
     struct review *reviews;    /* one for each principal */
+    const struct namespace_search *namespaces;
 };
 
 #define EACH_ASSESSMENT(item, run)                                                               \
@@ -165,15 +166,14 @@ static void ask_first(struct run *run)
 
 static void drop_absent_namespaces(struct run *run)
 {
-    const struct namespace_search *search =
+    run->namespaces =
         namespace_search_start(&run->context, run->assessments, run->count, &run->listings);
-
-    if (!search)
+    if (!run->namespaces)
         return;
     fetch(run);
     EACH_ASSESSMENT (each, run)
         each->requirements =
-            namespace_search_filter(search, &each->requirements, &each->absent_namespaces);
+            namespace_search_filter(run->namespaces, &each->requirements, &each->absent_namespaces);
 }
 
 /* Asks and reads what the first answers call for. A pass takes one round trip here. */
@@ -213,6 +213,7 @@ static struct findings judge_all(const struct run *run)
 
     EACH_ASSESSMENT (each, run) {
         struct finding finding = judge(context, each, accesses_build(context, each));
+        finding.absent_namespaces = namespace_search_absent(run->namespaces, &each->requirements);
         finding.origin = chart_origin_of(arena, each->install, each->install->workload.object);
         add_all(arena, &finding.diagnostics, evidence_describe(context, each, &finding));
         add_all(arena, &finding.diagnostics, advice_describe(context, each, &finding));

@@ -85,7 +85,7 @@ struct diagnostics evidence_describe(const struct context *context,
 struct diagnostics evidence_describe_rest(const struct context *context,
                                           const struct assessment *assessments, size_t count);
 
-/* logged_namespaces.c: whether the namespaces that logs name exist. NULL if there is no need. */
+/* namespaces.c: whether the namespaces that logs and flags name exist. NULL if there is no need. */
 const struct namespace_search *namespace_search_start(const struct context *context,
                                                       const struct assessment *assessments,
                                                       size_t count,
@@ -94,6 +94,9 @@ const struct namespace_search *namespace_search_start(const struct context *cont
 struct requirements namespace_search_filter(const struct namespace_search *search,
                                             const struct requirements *requirements,
                                             struct strings *absent);
+/* The namespaces of the requirements that are seen to be absent. `search` may be NULL. */
+struct strings namespace_search_absent(const struct namespace_search *search,
+                                       const struct requirements *requirements);
 
 /* questions.c: what to ask. The second round depends on the answers of the first. */
 struct permissions questions_matrix(const struct context *context,

@@ -1,10 +1,12 @@
 #include "commands.h"
 #include "console.h"
 #include "inspect.h"
+#include "undo.h"
 #include "writing.h"
 
 #include "drarbac/backend/apply.h"
 #include "drarbac/base/interrupt.h"
+#include "drarbac/check/owner.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/report/installed.h"
 #include "drarbac/report/text.h"
@@ -33,6 +35,22 @@ static bool rehearse_all(const struct inspection *inspection, struct error *erro
     return true;
 }
 
+/* `kubectl apply` replaces a role's rules whole. */
+static void warn_of_unseen_roles(struct arena *arena, const struct settings *settings,
+                                 const struct plan *plan)
+{
+    const char *rest = settings->reads_files
+                           ? "its rules. To keep them, give that role with -f too"
+                           : "its rules with only those that were asked about. To keep all, have "
+                             "someone who may read that role print the patch";
+
+    VEC_EACH (const struct patch, patch, &plan->patches)
+        VEC_EACH (const struct change, change, &patch->changes)
+            if (change_is_of_role(change) && change->before->outcome == LOOKUP_UNSEEN)
+                console_say("If the cluster already has %s, this would replace %s.",
+                            change_text(arena, change), rest);
+}
+
 static int print_patch(struct arena *arena, const struct settings *settings,
                        const struct inspection *inspection)
 {
@@ -43,39 +61,14 @@ static int print_patch(struct arena *arena, const struct settings *settings,
     if (!text)
         return console_fail(&error);
     console_write_objects(arena, text);
-    VEC_EACH (const struct patch, patch, &report->plan.patches)
-        VEC_EACH (const struct change, change, &patch->changes)
-            if (settings->reads_files && !settings->format->is_values && !change->before->object &&
-                change_is_of_role(change))
-                console_say("If the cluster already has %s, this would replace its rules. "
-                            "To keep them, give that role with -f too.",
-                            change_text(arena, change));
+    if (!settings->format->is_values)
+        warn_of_unseen_roles(arena, settings, &report->plan);
     if (!text_equal(settings->arguments->dry_run, "server") || report->plan.patches.count == 0)
         return EXIT_OK;
     if (!rehearse_all(inspection, &error))
         return console_fail(&error);
     console_say("The patch can be applied (server dry run).");
     return EXIT_OK;
-}
-
-static void tell_undo(struct page *page, const struct settings *settings, const struct patch *patch)
-{
-    bool had_earlier = false;
-
-    VEC_EACH (const struct change, change, &patch->changes) {
-        const struct lookup *role = change->before;
-        if (!change_is_of_role(change))
-            continue;
-        had_earlier = had_earlier || role->object;
-        page_line(
-            page, "To undo",
-            arena_printf(page->arena, "kubectl delete %s %s%s%s%s",
-                         role->namespace ? "rolebinding,role" : "clusterrolebinding,clusterrole",
-                         patch->name, role->namespace ? " -n " : "", text_or(role->namespace, ""),
-                         suggest_connection(page->arena, &settings->check)));
-    }
-    if (had_earlier)
-        page_paragraph(page, TONE_PLAIN, "", "That also removes what an earlier patch granted.");
 }
 
 static bool apply_one(struct arena *arena, const struct settings *settings, struct cluster *cluster,
@@ -94,9 +87,28 @@ static bool apply_one(struct arena *arena, const struct settings *settings, stru
                                     permissions_in_prose(arena, &patch->mends)));
     else
         console_fail(&error);
-    tell_undo(&page, settings, patch);
+    struct strings undo =
+        undo_commands(arena, &patch->changes, suggest_connection(arena, &settings->check));
+    VEC_EACH (const char *const, command, &undo)
+        page_line(&page, "To undo", *command);
     console_write(stdout, page_take(&page));
     return confirmed;
+}
+
+/* A patch that was committed to git is put back as it is there, unless that is changed too. */
+static void warn_of_owners(struct page *page, const struct plan *plan)
+{
+    struct owner owner;
+
+    VEC_EACH (const struct patch, patch, &plan->patches)
+        VEC_EACH (const struct change, change, &patch->changes)
+            if (!change_holds(change, change->before) &&
+                owner_of(page->arena, change->before->object, &owner))
+                page_paragraph(page, TONE_DOUBT, "Warning",
+                               arena_printf(page->arena,
+                                            "%s is managed by %s, which may undo this change. Put "
+                                            "the output of --dry-run there too.",
+                                            change_text(page->arena, change), owner.text));
 }
 
 static int apply_all(struct arena *arena, const struct settings *settings,
@@ -112,6 +124,7 @@ static int apply_all(struct arena *arena, const struct settings *settings,
     page_block(&page, "  ", format_named(NULL)->patch(arena, report, &error));
     page_newline(&page);
     report_write_gains(&page, &report->plan);
+    warn_of_owners(&page, &report->plan);
     report_write_context(&page, report->context, report->server);
     console_write(stderr, page_take(&page));
 

@@ -69,6 +69,8 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(CANNOT_LIST_NODES, WARNING, "cannot-list-nodes", "The account cannot list nodes"),
     ROW(WITHHELD, WARNING, "withheld", "The patch needs more flags to grant everything"),
     ROW(NEVER_GRANTED, WARNING, "never-granted", "A person must decide on a missing permission"),
+    ROW(NO_PLACE_FOR_ROLE, WARNING, "no-place-for-role",
+        "A gap is in a namespace that does not exist"),
     ROW(HAND_EDIT, WARNING, "hand-edit", "Its grants rest on an edit that will be undone"),
     ROW(NAME_TAKEN, WARNING, "name-taken", "The patch cannot be made safely"),
     ROW(ORPHANED_PATCH, WARNING, "orphaned-patch", "A patch has outlived its account"),

@@ -22,12 +22,14 @@ static const struct lookup *seen(struct arena *arena, const struct check_result 
     return unseen;
 }
 
-static bool may_have_granted(const struct check_result *result, const struct patch *patch,
-                             struct permission permission)
+/* Whether `holds` for a component that runs as the patch's account. */
+static bool for_a_component(const struct check_result *result, const struct patch *patch,
+                            bool (*holds)(const struct component *, struct permission),
+                            struct permission permission)
 {
     VEC_EACH (const struct finding, finding, &result->findings)
         if (finding->install->principal == patch->principal &&
-            policy_may_have_granted(finding->install->component, permission))
+            holds(finding->install->component, permission))
             return true;
     return false;
 }
@@ -41,7 +43,7 @@ static bool read_role(struct arena *arena, const struct check_result *result,
     if (!role_permissions(arena, &role, lookup->namespace, held))
         return false;
     VEC_EACH (const struct permission, permission, held)
-        if (!may_have_granted(result, patch, *permission))
+        if (!for_a_component(result, patch, policy_may_have_granted, *permission))
             return false;
     return true;
 }
@@ -103,14 +105,23 @@ static bool is_unbound(const struct lookup *binding)
 }
 
 /* Binding a role again grants all that it holds. Returns why that must not be, or NULL. */
-static const char *revive(struct arena *arena, const struct change *role,
-                          const struct permissions *held, struct patch *patch)
+static const char *revive(struct arena *arena, const struct check_result *result,
+                          const struct change *role, const struct permissions *held,
+                          struct patch *patch)
 {
     VEC_EACH (const struct permission, permission, held) {
         if (!verb_is_read(permission->verb) && !patch->may_write)
             return arena_printf(arena,
                                 "%s holds writes and has lost its binding. Delete it, or bind it "
                                 "again with --service-account and --allow-writes",
+                                change_text(arena, role));
+        if (!patch->principal->named && !resource_is_dra(permission->resource) &&
+            !permissions_have(&patch->grants, *permission) &&
+            !(permission_is_cluster_wide_read(*permission) &&
+              for_a_component(result, patch, policy_catalog_names, *permission)))
+            return arena_printf(arena,
+                                "%s holds more than the catalog's reads, and has lost its binding. "
+                                "Delete it, or bind it again with --service-account",
                                 change_text(arena, role));
         permissions_add_once(arena, &patch->grants, *permission);
     }
@@ -138,7 +149,7 @@ static const char *plan_scope(struct arena *arena, const struct check_result *re
     for (size_t i = 0; !problem && i < COUNT_OF(both); i++)
         problem = obstacle(arena, result, patch, &both[i], &grants);
     if (!problem && is_unbound(both[1].before))
-        problem = revive(arena, &both[0], &grants, patch);
+        problem = revive(arena, result, &both[0], &grants, patch);
     if (problem)
         return problem;
     if (both[0].before->outcome == LOOKUP_UNSEEN && abilities.proves_absence &&

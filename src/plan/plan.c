@@ -70,12 +70,19 @@ static bool is_wanted(const struct planner *planner, const struct access *access
             !access->requirement->condition && access->question->decision == DECISION_NOT_ALLOWED);
 }
 
+static bool lacks_namespace(const struct finding *finding, const struct access *access)
+{
+    const char *namespace = access->question->permission.namespace;
+    return namespace && strings_have(&finding->absent_namespaces, namespace);
+}
+
 static struct sorting sort_refusals(const struct planner *planner, const struct finding *finding,
                                     struct diagnostics *said)
 {
     struct arena *arena = planner->arena;
     enum consent given = consent_given(planner, finding->install->principal);
     struct sorting sorting = {0};
+    struct permissions placeless = {0};
     struct strings reasons = {0};
     const char *why;
 
@@ -83,6 +90,11 @@ static struct sorting sort_refusals(const struct planner *planner, const struct 
         if (!is_wanted(planner, access))
             continue;
         enum consent needed = policy_consent(finding, access, &why);
+        if (needed != CONSENT_NEVER && lacks_namespace(finding, access)) {
+            *VEC_PUSH(arena, &placeless) = access->question->permission;
+            sorting.leaves_gaps |= access_is_gap(access);
+            continue;
+        }
         if (needed <= given) {
             *VEC_PUSH(arena, &sorting.granted) = access->question->permission;
             continue;
@@ -95,6 +107,12 @@ static struct sorting sort_refusals(const struct planner *planner, const struct 
             sorting.withholds_writes |= needed == CONSENT_WRITES;
         }
     }
+    if (placeless.count > 0)
+        diagnostic_add(arena, said, DIAGNOSTIC_NO_PLACE_FOR_ROLE,
+                       "The patch leaves out %s, as there is no such namespace. Create it, or "
+                       "correct the setting that names it.",
+                       permissions_in_prose(arena, &placeless))
+            ->permissions = placeless;
     VEC_EACH (const char *const, reason, &reasons) {
         struct permissions never = {0};
         VEC_EACH (const struct access, access, &finding->accesses)

@@ -39,7 +39,7 @@ const char *policy_forbids(struct permission permission)
     if (!*resource.group && text_equal(resource.name, "secrets"))
         return "access to Secrets";
     if (text_equal(resource.subresource, "token") ||
-        text_equal(resource.group, "authentication.k8s.io"))
+        is_among(resource.group, " authentication.k8s.io oauth.openshift.io "))
         return "access to tokens";
     if (is_among(resource.group,
                  " " RBAC_GROUP " admissionregistration.k8s.io certificates.k8s.io "))
@@ -92,6 +92,14 @@ static bool need_names(const struct need *need, struct permission permission)
     return false;
 }
 
+bool policy_catalog_names(const struct component *component, struct permission permission)
+{
+    VEC_EACH (const struct need, need, &component->needs)
+        if (need_names(need, permission))
+            return true;
+    return false;
+}
+
 bool policy_may_have_granted(const struct component *component, struct permission permission)
 {
     /* The first release granted any such read that a catalog named, also of RBAC objects. */
@@ -100,9 +108,7 @@ bool policy_may_have_granted(const struct component *component, struct permissio
         return true;
     if (policy_forbids(permission))
         return false;
-    VEC_EACH (const struct need, need, &component->needs)
-        if (need_names(need, permission))
-            return true;
     /* An account of no known component may have been patched as any. */
-    return verb_is_read(permission.verb) || !component->name;
+    return policy_catalog_names(component, permission) || verb_is_read(permission.verb) ||
+           !component->name;
 }

@@ -7,6 +7,7 @@ import pytest
 
 from harness.objects import THE_THREE, cluster_autoscaler, dra_reads, granted_by, karpenter
 from harness.terminal import Terminal
+from harness.withholding import withhold
 
 INSTALL = cluster_autoscaler()
 PROMPT = r"(?i)\[y/n\]"
@@ -46,6 +47,39 @@ def test_it_applies_server_side_and_prints_the_way_back(live, cluster):
     [undo] = re.findall(r"kubectl (.*\bdelete .*)", result.stdout + result.stderr)
     cluster.run("kubectl", *shlex.split(undo))
     assert cluster.versions() == before
+
+
+def contents(cluster):
+    return [(item["metadata"]["name"], item.get("rules"), item.get("subjects"))
+            for kind in ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding")
+            for item in cluster.api.list(kind, "app.kubernetes.io/managed-by=kubectl-drarbac")]
+
+
+@pytest.mark.parametrize("damage", [
+    [], ["delete", "clusterrole"], ["delete", "clusterrolebinding"],
+    ["patch", "--type=merge", '-p={"subjects":[]}', "clusterrolebinding"]],
+    ids=["extended", "no role", "no binding", "no subject"])
+def test_the_way_back_keeps_what_an_earlier_patch_granted(live, cluster, damage):
+    install = cluster_autoscaler(without=["jobs"])
+    admin = live(withhold(install, "update leases.coordination.k8s.io"))
+    admin("fix", "--yes", "--dra-only").expect(0)
+    if damage:
+        cluster.run("kubectl", *damage, INSTALL.patch_name)
+        cluster.settle()
+    before = contents(cluster)
+    result = admin("fix", "--yes", "--service-account", INSTALL.id, "--allow-writes").expect(0)
+    assert contents(cluster) != before
+    for undo in re.findall(r"To undo +kubectl (.*)", result.stdout):
+        cluster.run("kubectl", *shlex.split(undo))
+    assert contents(cluster) == before
+
+
+def test_it_warns_where_an_owner_would_put_the_earlier_patch_back(live, cluster):
+    admin = live(cluster_autoscaler(without=["jobs"]))
+    assert "managed by" not in admin("fix", "--yes", "--dra-only").expect(0).stderr
+    cluster.run("kubectl", "label", "clusterrole", INSTALL.patch_name,
+                "argocd.argoproj.io/instance=patches")
+    assert "managed by Argo CD" in admin("fix", "--yes").expect(0).stderr
 
 
 @pytest.mark.parametrize("second", [apply_by_fix, apply_by_kubectl])

@@ -100,6 +100,36 @@ def test_a_caller_who_cannot_see_an_earlier_patch_does_not_shrink_it(live, clust
     assert granted_by([cluster.api.get("ClusterRole", karpenter().patch_name)]) == dra_reads()
 
 
+def test_a_printed_patch_warns_if_an_earlier_role_could_not_be_read(live, cluster):
+    admin = live(INSTALL)
+    warning = f"already has ClusterRole {INSTALL.patch_name}"
+    assert warning not in admin("fix", "--dry-run").expect(0).stderr
+    for run, flags in [(admin.using(cluster.token_user(SEARCH, REVIEW)), []),
+                       (admin, ["--self", "--as", INSTALL.user])]:
+        assert warning in run("fix", "--dry-run", *flags).expect(0).stderr
+
+
+@pytest.mark.once
+def test_a_refusal_by_admission_is_not_taken_for_a_lack_of_rights(live, cluster):
+    install = cluster_autoscaler(name="policed")
+    admin = live(install)
+    path = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolic"
+    specs = {"ies": {"matchConstraints": {"resourceRules": [{
+                         "apiGroups": [RBAC], "apiVersions": ["v1"], "operations": ["CREATE"],
+                         "resources": ["clusterroles"], "resourceNames": [install.patch_name]}]},
+                     "validations": [{"expression": "false", "reason": "Forbidden"}]},
+             "ybindings": {"policyName": "refuse", "validationActions": ["Deny"]}}
+    for ending, spec in specs.items():
+        cluster.api.call("POST", path + ending, {"metadata": {"name": "refuse"}, "spec": spec})
+    try:
+        wait_for(lambda: admin("fix", "--dry-run=server").code, "the policy", pause=0.1)
+        said = admin("fix", "--yes").expect(2).stderr.split("error:")[1]
+    finally:
+        for ending in specs:
+            cluster.api.call("DELETE", f"{path}{ending}/refuse")
+    assert "owner of that policy" in said and "it takes" not in said
+
+
 def test_files_are_never_applied(admin, cluster):
     with cluster.audit() as events:
         for mode in ("--yes", "--dry-run=server"):

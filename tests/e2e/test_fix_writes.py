@@ -1,9 +1,10 @@
 """What `fix` grants beyond cluster-wide reads, tried with the account's own token."""
 import pytest
 
+from harness.api import RBAC
 from harness.cluster_api import GROUP, cluster_api_served, management_rules, node_group, scaler
 from harness.objects import (CLUSTER_AUTOSCALER_READS, READ, REVIEW, SEARCH, cluster_autoscaler,
-                             granted_by, new, rule)
+                             dra_reads, granted_by, new, rule)
 from harness.terminal import Terminal
 from harness.withholding import withhold
 
@@ -95,6 +96,47 @@ def test_writes_that_were_unbound_come_back_only_with_both_flags(live, cluster):
     assert "has lost its binding" in admin("fix", "--yes").expect(2).stderr
     assert cluster.api.get("ClusterRoleBinding", install.patch_name) is None
     assert "pods/eviction" in admin(*with_writes, "--dra-only").expect(0).stderr.split("WRITES")[1]
+
+
+def test_reads_beyond_the_catalog_are_bound_again_only_by_name(live, cluster):
+    install = cluster_autoscaler()
+    admin = live(install)
+    earlier = admin.patch()[0]
+    earlier["rules"].append(rule(["dockermachinetemplates"], group=f"infrastructure.{GROUP}"))
+    cluster.apply(earlier)
+    assert "has lost its binding" in admin("fix", "--yes").expect(2).stderr
+    said = admin("fix", "--yes", *by_name(install)).expect(0).stderr
+    assert "dockermachinetemplates" in said.split("Grant to")[1]
+
+
+def without_lease_in(namespace):
+    return withhold(cluster_autoscaler(args=[f"--namespace={namespace}"]),
+                    "create,get,update leases.coordination.k8s.io")
+
+
+def test_a_namespace_that_does_not_exist_is_left_out_and_the_rest_granted(live, cluster):
+    install = without_lease_in("mistyped")
+    admin = live(install)
+    flags = (*by_name(install), "--allow-writes")
+    assert "no such namespace" in admin.check().autoscaler.said("warning", "no-place-for-role")
+    cluster.run("kubectl", "apply", "-f", "-", "--dry-run=server",
+                stdin=admin("fix", "--dry-run", *flags).expect(1).stdout)
+
+    # Only the server can tell a caller who may not list namespaces.
+    blind = admin.using(cluster.token_user(SEARCH, REVIEW, rule(["*"], ["*"], RBAC)))
+    said = blind("fix", "--yes", *flags).expect(2).stderr
+    assert "create that namespace" in said and "again" not in said and our_roles(cluster) == []
+
+    admin("fix", "--yes", *flags).expect(1)
+    assert granted_by(our_roles(cluster)) == dra_reads()
+
+
+def test_a_namespace_that_is_being_deleted_is_not_taken_for_a_lack_of_rights(live, cluster):
+    install, namespace = without_lease_in("leaving"), new("Namespace", "leaving")
+    admin = live(namespace, install)
+    cluster.delete(namespace)
+    said = admin("fix", "--yes", *by_name(install), "--allow-writes").expect(2).stderr
+    assert "create that namespace" in said and "admin" not in said.split("error:")[1]
 
 
 def test_allow_writes_also_mends_what_only_warns(either):

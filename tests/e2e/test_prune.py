@@ -87,8 +87,9 @@ def test_it_is_no_orphan_while_its_account_or_workload_is_there(patched, cluster
 def test_a_workload_of_another_kind_keeps_it_until_that_is_over(patched, cluster):
     pod = {**INSTALL.pod, "restartPolicy": "Never"}
     job = {"template": {"spec": pod}}
+    scaled_down = {"spec": {"replicas": 0}}
     kinds = [("api/v1", "Pod", pod, "/status", {"status": {"phase": "Succeeded"}}),
-             ("apis/apps/v1", "ReplicaSet", INSTALL.workload["spec"], "", {"spec": {"replicas": 0}}),
+             ("apis/apps/v1", "ReplicaSet", INSTALL.workload["spec"], "", scaled_down),
              ("apis/batch/v1", "Job", job, None, None),
              ("apis/batch/v1", "CronJob", {"schedule": "@daily", "jobTemplate": {"spec": job}},
               None, None)]

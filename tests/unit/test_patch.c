@@ -106,6 +106,7 @@ static void some_permissions_are_never_granted(void **state)
         {{{"", "nodes", "proxy"}, "get", NULL, NULL}, true},
         {{{"", "secrets", ""}, "get", "a", "b"}, true},
         {{{"", "serviceaccounts", "token"}, "create", NULL, NULL}, true},
+        {{{"oauth.openshift.io", "oauthaccesstokens", ""}, "list", NULL, NULL}, true},
         {{{"", "users", ""}, "impersonate", NULL, NULL}, true},
         {{{RBAC_GROUP, "roles", ""}, "list", NULL, NULL}, true},
         {{{"*", "nodes", ""}, "list", NULL, NULL}, true},

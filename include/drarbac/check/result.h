@@ -67,6 +67,7 @@ struct finding {
     bool lists_nodes;            /* the account can list nodes already */
     bool should_list_nodes;      /* as every working one of its type can */
     struct accesses accesses;
+    struct strings absent_namespaces; /* those of its needs that are seen not to exist */
 
     /* What the check leaves out, as a short phrase such as "DRA only"; NULL if it covers all. */
     const char *partial;

@@ -20,6 +20,8 @@ const char *policy_forbids(struct permission permission);
 /* What it takes to mend an access that has a requirement. For never, sets `why` to a phrase. */
 enum consent policy_consent(const struct finding *finding, const struct access *access,
                             const char **why);
+/* Whether a need of the component has that resource and verb, in any release or group. */
+bool policy_catalog_names(const struct component *component, struct permission permission);
 /* Whether a role of ours can have come to hold the permission by a patch of any release. */
 bool policy_may_have_granted(const struct component *component, struct permission permission);
 

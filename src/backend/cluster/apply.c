@@ -8,8 +8,9 @@
 #include <string.h>
 
 /*
- * No stored object has this version, so an apply that names it can only create. A POST would do as
- * much, but is refused to a caller whose rights are limited to the patch's name.
+ * The server compares an apply's version only with an object that exists, and none has this one:
+ * etcd's first write is revision 2. So such an apply can only create. A POST would do as much, but
+ * is refused to a caller whose rights are limited to the patch's name.
  */
 #define VERSION_OF_NO_OBJECT "1"
 
@@ -19,12 +20,15 @@ struct outcome {
     bool ok;
     int refusal; /* the API server's own status, if it refused; else 0 */
     bool escalates;
+    bool is_by_policy;    /* an admission webhook or policy refused */
+    bool lacks_namespace; /* it does not exist, or is being deleted */
     struct error error;
 };
 
 static void take_outcome(void *context, const struct reply *reply)
 {
     const char *message = text_or(json_string(reply->json, "message"), "");
+    const cJSON *cause = cJSON_GetArrayItem(json_array(reply->json, "details.causes"), 0);
     struct outcome *outcome = context;
 
     *outcome = (struct outcome){
@@ -32,6 +36,10 @@ static void take_outcome(void *context, const struct reply *reply)
         .refusal =
             !reply->ok && reply->status < 500 && reply_is(reply, reply->status) ? reply->status : 0,
         .escalates = strstr(message, "attempting to grant RBAC permissions") != NULL,
+        .is_by_policy =
+            strstr(message, " denied the request") || strstr(message, " denied request"),
+        .lacks_namespace = text_equal(json_string(reply->json, "details.kind"), "namespaces") ||
+                           text_equal(json_string(cause, "reason"), "NamespaceTerminating"),
         .error = reply->error,
     };
     if (reply->ok && !outcome->ok)
@@ -124,6 +132,11 @@ static bool explain(struct cluster *cluster, const struct change *change,
     *error = outcome->error;
     if (outcome->escalates) {
         escalation_explain(cluster, change, error);
+    } else if (outcome->lacks_namespace) {
+        error_set_hint(error, "create that namespace, or correct the setting that names it; "
+                              "--reads-only makes a patch without Roles");
+    } else if (outcome->is_by_policy) {
+        error_set_hint(error, "more rights will not help: ask the owner of that policy");
     } else if (outcome->refusal == 403 && change->action == CHANGE_DELETE) {
         error_set_hint(error, "it takes delete on %s; or ask an admin to run this", plural);
     } else if (outcome->refusal == 403) {
