@@ -242,7 +242,7 @@ static bool examine_permission(struct cause_search *search, const struct slips *
         examine_slip(search, slip);
     if (!search->explained && search->short_of_verb)
         add_clue(search, DIAGNOSTIC_VERB_SHORT, search->short_of_verb->location,
-                 arena_printf(search->arena, "%s has a rule for that resource, but it lacks ",
+                 arena_printf(search->arena, "%s has a rule with too few verbs: it lacks ",
                               role_text(search->arena, search->short_of_verb)),
                  ".");
     return search->explained;

@@ -163,10 +163,9 @@ static void describe_other_failures(struct arena *arena, const struct evidence *
                            "A permission may be missing that could not be checked: %s (%s).",
                            failure->what, when);
         else
-            diagnostic_add(
-                arena, said, DIAGNOSTIC_NOT_RBAC,
-                "The log shows a failure that is not RBAC, so no grant mends it: %s (%s).",
-                failure->what, when);
+            diagnostic_add(arena, said, DIAGNOSTIC_NOT_RBAC,
+                           "The log shows a failure that is not RBAC, so no grant helps: %s (%s).",
+                           failure->what, when);
     }
 }
 

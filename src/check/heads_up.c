@@ -113,11 +113,11 @@ static void warn_of_switching_on(const struct context *context, const struct ass
                        "Switching DRA on would not work here, whatever is granted: %s.", unserved);
     if (gaps.count == 0)
         return;
-    struct diagnostic *diagnostic =
-        diagnostic_add(arena, said, DIAGNOSTIC_ENABLE_DRA,
-                       "With DRA on (%s) it also needs %s. Grant that before you switch it on.%s%s",
-                       switch_text(arena, finding->dra->which), permissions_in_prose(arena, &gaps),
-                       has_advice ? " " : "", has_advice ? origin->known->dra_advice : "");
+    struct diagnostic *diagnostic = diagnostic_add(
+        arena, said, DIAGNOSTIC_ENABLE_DRA, "With DRA on (%s) it also needs %s.%s%s%s",
+        switch_text(arena, finding->dra->which), permissions_in_prose(arena, &gaps),
+        unserved ? "" : " Grant that before you switch it on.", has_advice ? " " : "",
+        has_advice ? origin->known->dra_advice : "");
     diagnostic->permissions = gaps;
     advise_grant(context, finding, upgrade, diagnostic, "--enable-dra");
 }

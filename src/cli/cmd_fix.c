@@ -170,6 +170,6 @@ int fix_command(struct arena *arena, const struct arguments *arguments)
     else if (report->plan.patches.count > 0)
         status = apply_all(arena, &settings, &inspection);
     if (report->plan.patches.count > 0 && status == EXIT_OK && left != EXIT_OK)
-        console_say("The patch does not settle everything above.");
+        console_say("The patch does not solve everything above.");
     return status > left ? status : left;
 }

@@ -36,7 +36,7 @@ static const struct condition *switch_condition(struct arena *arena, const struc
         arena_printf(arena, "%s %s it would lack",
                      strings_have(&need->unless, open->which->name) ? "Without" : "With",
                      switch_text(arena, open->which)),
-        arena_printf(arena, "Whether that is on is not known: %s.", open->reason));
+        arena_printf(arena, "That setting is not known: %s.", open->reason));
 }
 
 /* Resolves a text of the need. One that cannot be seen makes the requirement uncertain. */

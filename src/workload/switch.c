@@ -17,7 +17,7 @@ static void set_unknown(struct arena *arena, struct switch_state *state, const c
     state->state = STATE_UNKNOWN;
     state->given = true;
     state->merely_possible = merely_possible;
-    state->reason = arena_printf(arena, "it can be set from %s", origin);
+    state->reason = arena_printf(arena, "it may come from %s", origin);
 }
 
 /* If part of `value` is unreadable, makes the switch unknown and returns true. */

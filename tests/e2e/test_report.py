@@ -127,7 +127,14 @@ def test_no_fix_is_suggested_where_no_grant_can_help(either):
 def test_no_fix_is_suggested_for_a_change_that_would_not_work(live):
     text = live(cluster_autoscaler("1.33.0"))("check").expect(0).stdout
     assert "Switching DRA on would not work here" in text
+    assert "before you switch it on" not in text
     assert "--enable-dra" not in text and "--target-version cluster-autoscaler=1.35" in text
+
+
+def test_ignore_not_found_is_suggested_only_where_it_would_pass(admin):
+    assert "--ignore-not-found" in admin("check").expect(2).stdout
+    admin("check", "--ignore-not-found").expect(0)
+    assert "--ignore-not-found" not in admin("check", "--as=nobody").expect(2).stdout
 
 
 def test_an_unknown_ends_with_the_way_to_find_out(drarbac):
