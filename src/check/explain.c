@@ -2,7 +2,7 @@
 #include "cause.h"
 #include "lasting.h"
 
-#include "drarbac/check/owner.h"
+#include "drarbac/check/owner_advice.h"
 #include "drarbac/check/patch.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/rbac/objects.h"

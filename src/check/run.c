@@ -4,7 +4,7 @@
 #include "patch_search.h"
 #include "stages.h"
 
-#include "drarbac/check/owner.h"
+#include "drarbac/check/owner_advice.h"
 #include "drarbac/needs/identity.h"
 
 struct run {

@@ -2,7 +2,7 @@
 #include "writers.h"
 
 #include "drarbac/base/yaml.h"
-#include "drarbac/check/owner.h"
+#include "drarbac/check/owner_advice.h"
 #include "drarbac/check/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
