@@ -52,7 +52,7 @@ static struct cluster_report *inspect_alone(struct arena *arena, const struct se
     *own = *settings;
     own->check.scope = none;
     strings_add(arena, &own->check.scope,
-                arena_printf(arena, "%s %s", flag, text_shell_quote(arena, path)));
+                arena_printf(arena, "%s %s", flag, text_shell_quote(arena, path_to_suggest(path))));
     VEC_EACH (const char *const, word, shared)
         strings_add(arena, &own->check.scope, *word);
     strings_add(arena, &one, path);

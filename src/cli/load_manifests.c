@@ -48,7 +48,8 @@ static const char *input_flags(struct arena *arena, const struct settings *setti
 {
     struct buf flags = {0};
 
-    add_each(arena, &flags, "-f", &options->files);
+    VEC_EACH (const char *const, path, &options->files)
+        buf_printf(&flags, " -f %s", text_shell_quote(arena, path_to_suggest(*path)));
     add_each(arena, &flags, "-k", &options->kustomizations);
     if (settings->arguments->recursive)
         buf_add(&flags, " -R");

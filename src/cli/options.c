@@ -57,11 +57,11 @@ const struct option *option_find(const char *name, char letter, const struct com
     return found;
 }
 
-static bool names_pipe(const struct option *option, const char *value)
+const char *path_to_suggest(const char *path)
 {
-    return (text_equal(option->name, "filename") || text_equal(option->name, "log-file")) &&
-           (text_equal(value, "-") || text_equal(value, "/dev/stdin") ||
-            text_starts_with(value, "/dev/fd/") || text_starts_with(value, "/proc/self/fd/"));
+    bool is_pipe = text_equal(path, "/dev/stdin") || text_starts_with(path, "/dev/fd/") ||
+                   text_starts_with(path, "/proc/self/fd/");
+    return is_pipe ? "-" : path;
 }
 
 static void echo(struct parser *parser, const struct option *option, const char *value)
@@ -72,11 +72,12 @@ static void echo(struct parser *parser, const struct option *option, const char 
     /* A URL can hold a password. */
     bool secret = option->echo == ECHO_PLACEHOLDER ||
                   (text_equal(option->value_name, "URL") && strpbrk(value, "@?"));
+    bool is_input = text_equal(option->name, "filename") || text_equal(option->name, "log-file");
 
-    /* A shell's <(...) is gone by the time that a suggested command is typed. */
-    if (names_pipe(option, value) && !parser->arguments->reads_pipe) {
+    if (is_input && text_equal(path_to_suggest(value), "-")) {
         parser->arguments->reads_pipe = true;
-        value = "-";
+        strings_add_once(arena, &parser->arguments->scope, arena_printf(arena, "%s -", flag));
+        return;
     }
     if (option->value_name)
         flag = arena_printf(arena, "%s %s", flag,

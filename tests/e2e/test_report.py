@@ -92,9 +92,11 @@ def test_beside_gaps_an_unknown_keeps_its_name_and_its_command(drarbac):
 
 
 @pytest.mark.parametrize("path", ["-", "/dev/stdin", "/dev/fd/0"])
-def test_a_command_for_piped_input_says_so_and_works(drarbac, path):
+@pytest.mark.parametrize("each", [[], ["--each"]])
+def test_a_command_for_piped_input_says_so_and_works(drarbac, path, each):
     manifests = yaml.safe_dump_all(cluster_autoscaler())
-    *_, invitation, command = drarbac("check", "-f", path, stdin=manifests).stdout.splitlines()
+    report = drarbac("check", *each, "-f", path, stdin=manifests).stdout
+    *_, invitation, command = report.splitlines()
     assert "pipe the same input" in invitation and command.endswith(" -f -")
     assert "ClusterRole" in drarbac(*shlex.split(command)[2:], stdin=manifests).expect(0).stdout
 

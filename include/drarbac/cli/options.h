@@ -136,4 +136,7 @@ const struct option *option_find(const char *name, char letter, const struct com
 MUST_CHECK bool arguments_parse(struct arena *arena, const struct strings *words,
                                 struct arguments *arguments, struct error *error);
 
+/* How a suggested command names an input: "-" for a shell's <(...), which is gone by then. */
+const char *path_to_suggest(const char *path);
+
 #endif
