@@ -238,6 +238,12 @@ def test_each_of_many_environments_has_its_own_source(check):
     assert all(other["command"].endswith("--render") for other in others[:-1])
 
 
+def test_a_template_that_is_named_or_lies_beside_its_output_is_no_obstacle(check):
+    install = stream(old_install())
+    check({"a.yaml.tpl": install}, "-f", "repo/a.yaml.tpl").expect(0)
+    check({"a.yaml": install}).expect(0)
+
+
 def test_terraform_gets_one_line(check, drarbac):
     files = under("terraform", HARMLESS["Terraform of other software"])
     assert "helm template" in check({**HEALTHY, **files}).expect(0).cluster.said("note",

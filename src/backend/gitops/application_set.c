@@ -135,7 +135,7 @@ static const struct component *sign_in_set(struct input *input, const struct doc
 {
     const cJSON *spec = json_member(set->tree, "spec");
     const cJSON *sources = json_array(spec, "template.spec.sources");
-    const struct component *found = sign_in_tree(input, spec, SIGN_INSTALL);
+    const struct component *found = sign_in_tree(input, spec, SIGN_INSTALL | SIGN_ADDON);
 
     for (const cJSON *source = sources ? sources->child
                                        : argo_single_source(json_at(spec, "template.spec"));

@@ -199,7 +199,7 @@ static void read_folder(struct input *input, struct folder_install *install, con
 
     install->named =
         sign_or(sign_or(sign_in_name(input, from->name), sign_in_path(input, install->path)),
-                sign_or(sign_in_tree(input, source, SIGN_INSTALL),
+                sign_or(sign_in_tree(input, source, SIGN_INSTALL | (folder ? 0 : SIGN_ADDON)),
                         sign_in_tree(input, install->changes, SIGN_INSTALL)));
     if (!folder)
         install->named =

@@ -32,6 +32,14 @@ static const struct {
     {"kustomize.config.k8s.io/", NULL, FORM_KUSTOMIZATION},
 };
 
+/* Kubernetes' own bulky objects name no chart, so they are not searched for one. */
+static const char *const built_in[] = {"v1",
+                                       "apps/",
+                                       "apiextensions.k8s.io/",
+                                       "discovery.k8s.io/",
+                                       "events.k8s.io/",
+                                       "resource.k8s.io/"};
+
 static enum form form_of(const cJSON *tree)
 {
     const char *kind = json_string(tree, "kind");
@@ -41,10 +49,21 @@ static enum form form_of(const cJSON *tree)
         if ((!forms[i].kind || text_equal(kind, forms[i].kind)) &&
             text_starts_with(version, forms[i].group))
             return forms[i].form;
-    bool built_in = kind && (!strchr(version, '.') || strstr(version, ".k8s.io/"));
+    for (size_t i = 0; kind && i < COUNT_OF(built_in); i++)
+        if (text_starts_with(version, built_in[i]))
+            return FORM_NONE;
     /* A CI workflow may list charts, to lint or publish them. */
-    bool is_workflow = !kind && json_member(tree, "jobs");
-    return built_in || is_workflow ? FORM_NONE : FORM_FOREIGN;
+    return !kind && json_member(tree, "jobs") ? FORM_NONE : FORM_FOREIGN;
+}
+
+/* What has no kind is often a chart's values, which switch nothing on by themselves. */
+static const struct component *installed_by_foreign(const struct input *input, const cJSON *tree)
+{
+    const char *kind = json_string(tree, "kind");
+
+    /* OpenShift runs an autoscaler for its kind ClusterAutoscaler. */
+    return sign_or(sign_in_name(input, kind),
+                   sign_in_tree(input, tree, SIGN_CHART | (kind ? SIGN_ADDON : 0)));
 }
 
 static const struct component *component_of(const struct input *input, const cJSON *workload)
@@ -83,10 +102,9 @@ static struct document *document_new(struct input *input, const cJSON *tree,
 {
     struct arena *arena = input->arena;
     enum form form = form_of(tree);
-    const struct component *component = form == FORM_WORKLOAD ? component_of(input, tree)
-                                        : form == FORM_FOREIGN
-                                            ? sign_in_tree(input, tree, SIGN_CHART)
-                                            : NULL;
+    const struct component *component = form == FORM_WORKLOAD  ? component_of(input, tree)
+                                        : form == FORM_FOREIGN ? installed_by_foreign(input, tree)
+                                                               : NULL;
     if (form == FORM_NONE || (!component && (form == FORM_WORKLOAD || form == FORM_FOREIGN)))
         return NULL;
 

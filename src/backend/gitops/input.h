@@ -20,7 +20,7 @@ enum form {
     FORM_APPLICATION_SET,
     FORM_K3S_CHART,
     FORM_KUSTOMIZATION,
-    FORM_FOREIGN, /* another tool's document that names an autoscaler's chart */
+    FORM_FOREIGN, /* another tool's document that installs an autoscaler */
 };
 
 /* One file, or one output of a tool. */
@@ -65,6 +65,7 @@ struct file {
     const char *path; /* for messages */
     const char *real;
     size_t argument;
+    bool is_named; /* by an argument of its own */
     /* Once the arguments are read, file_mark() sets these. */
     bool is_input;    /* it was read as plain manifests */
     bool is_resource; /* some kustomization lists it */

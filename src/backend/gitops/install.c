@@ -25,19 +25,11 @@ void chart_add_values(struct input *input, struct chart_install *install, const 
         cJSON_IsString(values) ? values->valuestring : json_compact(input->arena, values);
 }
 
-/* A chart of many add-ons has values under the name of each chart within it. */
-static const struct component *enabled_subchart(const struct input *input, const cJSON *values)
-{
-    VEC_EACH (const struct component *const, component, &input->options->components)
-        if (cJSON_IsTrue(json_member(json_member(values, (*component)->name), "enabled")))
-            return *component;
-    return NULL;
-}
-
 void chart_recognise(struct input *input, struct chart_install *install)
 {
     struct chart_source *source = install->folder ? chart_at(input, install->folder) : NULL;
-    int signs = SIGN_INSTALL | (source && source->makes_references ? SIGN_NAME : 0);
+    int signs = SIGN_INSTALL | (source ? 0 : SIGN_ADDON) |
+                (source && source->makes_references ? SIGN_NAME : 0);
     const struct component *found =
         source ? source->component : sign_in_name(input, install->chart);
 
@@ -50,8 +42,6 @@ void chart_recognise(struct input *input, struct chart_install *install)
         found = sign_or(found, trees ? sign_in_tree(input, trees, signs)
                                      : sign_in_text(input, values->text, signs));
         found = sign_or(found, sign_in_file(input, values->path, signs));
-        if (trees && !source)
-            found = sign_or(found, enabled_subchart(input, trees->child));
     }
     VEC_EACH (const char *const, parameter, &install->parameters)
         found = sign_or(found, sign_in_text(input, *parameter, signs));

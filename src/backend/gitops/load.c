@@ -26,6 +26,7 @@ static void see_file(void *context, const char *path)
     if (!file->is_input)
         *VEC_PUSH(input->arena, &input->files) = file;
     file->is_input = true;
+    file->is_named |= text_equal(loading->path, path);
     file->path = path;
     file->argument = loading->argument;
     map_put(input->arena, &loading->origins, path, origin_of_file(input, file));

@@ -157,7 +157,7 @@ void notice_references(struct input *input)
             notice_application_set(input, reference);
         else if (reference->form == FORM_FOREIGN)
             notice_obstacle(input, reference, reference->component,
-                            "it names a chart, for a tool that is neither Flux, Argo CD nor k3s");
+                            "it is for a tool other than Flux, Argo CD and k3s");
         else if (reference->form == FORM_KUSTOMIZATION &&
                  !(file && path_is_kustomization(file->real)))
             notice_loose_kustomization(input, reference, all);

@@ -41,7 +41,7 @@ void notice_folder(struct input *input, const struct folder_install *install);
 
 /* Keeps what is no manifest from being read as one. It comes before any other step. */
 void notice_exclude_files(struct input *input);
-/* For charts, helmfiles and Terraform. It fails if Terraform files are all that there is. */
+/* For charts, templates and Terraform. It fails if Terraform files are all that there is. */
 MUST_CHECK bool notice_files(struct input *input, struct error *error);
 /* Whether a file that is no manifest is of interest here. */
 bool path_is_noticed(const char *path);

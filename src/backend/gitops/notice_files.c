@@ -1,4 +1,4 @@
-/* Files that are no manifests, and that nothing here renders: charts, helmfiles and Terraform. */
+/* Files that are no manifests, and that nothing here renders: charts, templates and Terraform. */
 #include "notice.h"
 #include "signs.h"
 
@@ -21,6 +21,17 @@ static bool is_helmfile(const char *path)
            (path_is_manifest(path) || text_ends_with(path, ".gotmpl"));
 }
 
+/* Such as a.yaml.j2, which some other tool turns into manifests. */
+static bool is_template(const char *path)
+{
+    static const char *const endings[] = {".gotmpl", ".j2",       ".jinja", ".jinja2", ".template",
+                                          ".tftpl",  ".envsubst", ".tmpl",  ".tpl",    ".jsonnet"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(path, endings[i]))
+            return !strstr(path, ".md.");
+    return false;
+}
+
 static bool is_chart(const char *path)
 {
     return text_equal(text_base_name(path), "Chart.yaml");
@@ -28,7 +39,8 @@ static bool is_chart(const char *path)
 
 bool path_is_noticed(const char *path)
 {
-    return is_terraform(path) || is_helmfile(path) || path_is_kustomization(path);
+    return is_terraform(path) || is_helmfile(path) || is_template(path) ||
+           path_is_kustomization(path);
 }
 
 static void exclude(struct input *input, struct file *file)
@@ -124,6 +136,22 @@ static void notice_helmfile(struct input *input, const struct file *file)
             "The helmfile %s installs %s, and was not rendered.", file->path, component->name);
 }
 
+static void notice_template(struct input *input, const struct file *file)
+{
+    const char *stem =
+        arena_strndup(input->arena, file->real, (size_t)(strrchr(file->real, '.') - file->real));
+    const struct file *output = map_get(&input->files_by_path, stem);
+
+    /* One that -f names is read as it stands, and one beside its output needs no reading. */
+    if (file->is_setting || file->is_resource || file->is_named || (output && output->is_input))
+        return;
+    const struct component *component = sign_in_file(input, file->real, SIGN_INSTALL);
+    if (component)
+        notice_add(input, (struct location){file->path, 1}, NULL,
+                   "The template %s installs %s, and was not rendered. Pipe its output to -f -.",
+                   file->path, component->name);
+}
+
 /* Tells whether the file plainly installs an autoscaler. */
 static bool notice_terraform(struct input *input, const struct file *file)
 {
@@ -153,7 +181,11 @@ bool notice_files(struct input *input, struct error *error)
             notice_chart_source(input, file);
         } else if (is_helmfile(file->real)) {
             notice_helmfile(input, file);
-        } else if (is_terraform(file->real) && !strstr(file->real, "/.terraform/")) {
+        } else if (strstr(file->real, "/.terraform/")) {
+            continue;
+        } else if (is_template(file->real)) {
+            notice_template(input, file);
+        } else if (is_terraform(file->real)) {
             terraform = terraform ? terraform : file;
             installs |= notice_terraform(input, file);
         }

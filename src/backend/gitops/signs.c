@@ -28,13 +28,20 @@ static void spell_words(const char *text, size_t length, char words[LONGEST_WORD
     words[used] = '\0';
 }
 
-/* What follows `name` as whole words in `words`, from its hyphen on; or NULL. */
+/*
+ * What follows `name` as whole words in `words`, from its hyphen on; or NULL. The name's own
+ * hyphens may be left out, as in clusterAutoscaler.
+ */
 static const char *after_name(const char *words, const char *name)
 {
-    size_t length = strlen(name);
-    for (const char *at = words; length > 0 && (at = strstr(at + 1, name));)
-        if (at[-1] == '-' && at[length] == '-')
-            return at + length;
+    for (const char *start = words; *name && (start = strchr(start, '-')); start++) {
+        const char *at = start + 1;
+        const char *wanted = name;
+        for (; *wanted && (*at == *wanted || *wanted == '-'); wanted++)
+            at += *at == *wanted;
+        if (!*wanted && *at == '-')
+            return at;
+    }
     return NULL;
 }
 
@@ -120,6 +127,13 @@ const struct component *sign_in_image(const struct input *input, const char *ima
     return NULL;
 }
 
+static bool is_chart_key(const char *words)
+{
+    return text_ends_with(words, "chart-") || text_ends_with(words, "chartname-") ||
+           text_ends_with(words, "-chart-name-") || text_ends_with(words, "-chart-ref-") ||
+           text_equal(words, "-chartref-") || text_equal(words, "-packageref-");
+}
+
 static const struct component *sign_in_pair(const struct input *input, const char *key,
                                             const char *value, int signs)
 {
@@ -130,10 +144,7 @@ static const struct component *sign_in_pair(const struct input *input, const cha
     if (found || !key || strchr(key, '/'))
         return found;
     spell_words(key, strlen(key), words);
-    if (signs & SIGN_CHART &&
-        (text_ends_with(words, "chart-") || text_ends_with(words, "chartname-") ||
-         text_ends_with(words, "-chart-name-") || text_ends_with(words, "-chart-ref-") ||
-         text_equal(words, "-chartref-")))
+    if (signs & SIGN_CHART && is_chart_key(words))
         return sign_in_name(input, value);
     if (signs & SIGN_IMAGE &&
         (text_ends_with(words, "image-") || text_ends_with(words, "-repository-") ||
@@ -141,6 +152,9 @@ static const struct component *sign_in_pair(const struct input *input, const cha
         return sign_in_image(input, value);
     if (signs & SIGN_SWITCH && text_starts_with(words, "-enable-") && text_equal(value, "true"))
         return sign_in_name(input, key);
+    const char *dot = signs & SIGN_ADDON && text_equal(value, "true") ? strchr(key, '.') : NULL;
+    if (text_equal(dot, ".enabled") || text_equal(dot, ".enable"))
+        return named_by(input, key, (size_t)(dot - key));
     return NULL;
 }
 
@@ -169,9 +183,48 @@ const struct component *sign_in_text(const struct input *input, const char *text
     return NULL;
 }
 
+/* eksctl has no switch: a version is what asks for the add-on. */
+static bool is_switched_on(const cJSON *addon)
+{
+    const cJSON *state = json_member(addon, json_member(addon, "enable") ? "enable" : "enabled");
+    return state ? cJSON_IsTrue(state) : !addon->string || json_member(addon, "version");
+}
+
+/* Deeper down, as in `dashboards: {karpenter: {enabled: true}}`, a name means something else. */
+static const struct component *sign_in_addons(const struct input *input, const cJSON *holder)
+{
+    const char *key = holder->string;
+    const struct component *found = NULL;
+
+    if (text_equal(key, "values") && cJSON_IsString(holder))
+        return sign_in_tree(input, documents_of_text(input->arena, holder->valuestring),
+                            SIGN_ADDON);
+    if (!text_equal(key, "addons") &&
+        !(cJSON_IsObject(holder) && (!key || text_equal(key, "spec") || text_equal(key, "values") ||
+                                     text_equal(key, "valuesObject"))))
+        return NULL;
+    for (const cJSON *addon = holder->child; addon && !found; addon = addon->next)
+        if (cJSON_IsObject(addon) && is_switched_on(addon))
+            found = sign_in_name(input, text_or(addon->string, json_string(addon, "name")));
+    return found;
+}
+
+/* A chart may be a map, as Crossplane's is, and Flux's chartRef. */
+static const struct component *sign_in_chart_map(const struct input *input, const cJSON *map)
+{
+    static const char *const keys[] = {"name", "refName", "path", "url"};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_string(map, keys[i]))
+            return sign_in_pair(input, map->string, json_string(map, keys[i]), SIGN_CHART);
+    return NULL;
+}
+
 const struct component *sign_in_tree(const struct input *input, const cJSON *tree, int signs)
 {
-    if (!tree)
+    /* Older charts label all that they make with `chart: NAME-VERSION`. */
+    if (!tree || (!(signs & SIGN_NAME) &&
+                  (text_equal(tree->string, "labels") || text_equal(tree->string, "matchLabels"))))
         return NULL;
     const struct component *found = signs & SIGN_NAME ? sign_in_name(input, tree->string) : NULL;
     if (cJSON_IsString(tree)) {
@@ -180,9 +233,10 @@ const struct component *sign_in_tree(const struct input *input, const cJSON *tre
         if (!found && strstr(tree->valuestring, ": "))
             found = sign_in_text(input, tree->valuestring, signs);
     }
-    /* A chart may be a map with a name, as Crossplane's is, and Flux's chartRef. */
-    if (!found && signs & SIGN_CHART && json_string(tree, "name"))
-        found = sign_in_pair(input, tree->string, json_string(tree, "name"), SIGN_CHART);
+    if (!found && signs & SIGN_CHART)
+        found = sign_in_chart_map(input, tree);
+    if (!found && signs & SIGN_ADDON)
+        found = sign_in_addons(input, tree);
     /* A parameter, like a step of a JSON patch, is a key and its value under two other keys. */
     if (!found && json_string(tree, "value")) {
         const char *key = text_or(json_string(tree, "name"),
@@ -216,9 +270,12 @@ const struct component *sign_in_file(struct input *input, const char *path, int 
     struct answer *answer = sign_answer(input, "file %d %s", signs, path);
     struct arena scratch = {0};
 
-    if (!answer->known)
-        *answer = (struct answer){
-            true, sign_in_text(input, file_text(input, &scratch, path, NULL), signs)};
+    if (!answer->known) {
+        const char *text = file_text(input, &scratch, path, NULL);
+        *answer = (struct answer){true, sign_in_text(input, text, signs)};
+        if (!answer->component && signs & SIGN_ADDON)
+            answer->component = sign_in_tree(input, documents_of_text(&scratch, text), SIGN_ADDON);
+    }
     arena_free(&scratch);
     return answer->component;
 }

@@ -13,6 +13,7 @@ enum sign {
     SIGN_IMAGE = 2,  /* a key such as `image`, whose value is an image of it */
     SIGN_SWITCH = 4, /* enable_NAME = true, as Terraform modules have it */
     SIGN_NAME = 8,   /* any word that names it */
+    SIGN_ADDON = 16, /* NAME.enabled in a chart's values, or among a cluster's add-ons */
     SIGN_INSTALL = SIGN_CHART | SIGN_IMAGE,
 };
 

@@ -40,6 +40,11 @@ def installed_by(reference):
     return {"app/all.yaml": old_install(), "sync.yaml": reference}
 
 
+def kops(**spec):
+    return custom("kops.k8s.io/v1alpha2", "Cluster", "x", None, **spec)
+
+
+EKSCTL = {"apiVersion": "eksctl.io/v1alpha5", "kind": "ClusterConfig"}
 DROP_A_RULE = operations("ClusterRole", {"op": "remove", "path": "/rules/0"})
 TEMPLATED = {"repoURL": URL, "chart": "{{ .addon }}"}
 
@@ -133,6 +138,28 @@ NOTICED = {
         "a.yaml": application(argo_folder("app", directory={"exclude": "roles.yaml"}))},
     "k3s": {"a.yaml": k3s_chart(URL)},
     "another tool": {"a.yaml": custom("addons.example/v1", "Addon", "x", None, chartName=CHART)},
+    "chart's address": {"a.yaml": custom("helm.crossplane.io/v1beta1", "Release", "x", None,
+                                         forProvider={"chart": {"url": f"{URL}/{CHART}-9.tgz"}})},
+    "Skaffold": {"a.yaml": {"apiVersion": "skaffold/v4", "kind": "Config", "deploy": {
+        "helm": {"releases": [{"remoteChart": "oci://registry.example/karpenter"}]}}}},
+    "eksctl": {"a.yaml": {**EKSCTL, "karpenter": {"version": "1.14.0"}}},
+    "kOps": {"a.yaml": kops(clusterAutoscaler={"enabled": True})},
+    "kOps with Karpenter": {"a.yaml": kops(karpenter={"enabled": True})},
+    "list of add-ons": {"a.yaml": {"apiVersion": "kubeone.k8c.io/v1beta2", "kind": "KubeOneCluster",
+                                   "addons": {"addons": [{"name": CHART}]}}},
+    "OpenShift": {"a.yaml": custom("autoscaling.openshift.io/v1", "ClusterAutoscaler", "x", None)},
+    "add-on by a parameter": {"a.yaml": application(argo_chart(
+        URL, "addons", parameters=[{"name": "karpenter.enabled", "value": "true"}]))},
+    "add-on in a value file": {
+        "a.yaml": application(argo_chart(URL, "addons", valueFiles=["$own/on/values.yaml"]),
+                              argo_folder(ref="own")),
+        "on/values.yaml": "karpenter:\n  enabled: true\n"},
+    "add-on of a chart elsewhere": {"a.yaml": application(argo_folder(
+        "chart", "theirs", helm={"values": "clusterAutoscaler:\n  enable: true\n"}))},
+    "add-on of a set": {"a.yaml": application_set(argo_chart(
+        URL, "addons", valuesObject={"karpenter": {"enable": True}}))},
+    "template": {"a.yaml.j2": stream(old_install(image=IMAGE + ":{{ tag }}"))},
+    "template of a reference": {"a.tftpl": stream(application(argo_chart(URL)))},
     "helmfile": {"helmfile.yaml": "releases:\n- name: x\n  chart: scalers/cluster-autoscaler\n"},
     "helmfile template": {
         "helmfile.d/a.yaml.gotmpl": "{{ if true }}\n- chart: oci://x/karpenter\n"},
@@ -171,6 +198,17 @@ HARMLESS = {
         "pools/templates/a.yaml": 'kind: NodePool\nmetadata: {{ include "meta" . }}\n'},
     "add-on switched off": {"a.yaml": helm_release(chart="addons",
                                                    values={"karpenter": {"enabled": False}})},
+    "eksctl with only an IAM role": {"a.yaml": {
+        **EKSCTL, "iam": {"serviceAccounts": [{"metadata": {"name": CHART}}]},
+        "addons": [{"name": "vpc-cni"}], "nodeGroups": [{"name": "karpenter"}]}},
+    "kOps with both off": {"a.yaml": kops(clusterAutoscaler={"enabled": False, "version": "1"},
+                                          karpenter={})},
+    "dashboard": {"a.yaml": helm_release(chart="grafana", values={
+        "dashboards": {"karpenter": {"enabled": True}}})},
+    "chart's label": {"a.yaml": custom("monitoring.coreos.com/v1", "ServiceMonitor", "x", "y",
+                                       selector={"matchLabels": {"chart": f"{CHART}-9.1.0"}})},
+    "template of other software": {"a.yaml.j2": stream(WEB),
+                                   "README.md.gotmpl": "chart: karpenter"},
     "cluster named karpenter": {"a.yaml": application_set(
         TEMPLATED, {"list": {"elements": [{"addon": "keda", "cluster": "karpenter"}]}})},
 }
