@@ -174,6 +174,12 @@ static void judge_condition(struct judgement *judgement, const struct access *ac
 {
     const struct context *context = judgement->context;
     const struct condition *condition = access->requirement->condition;
+
+    /* It never gets as far as its node groups. */
+    if (condition->about_objects &&
+        diagnostics_find(&judgement->finding.diagnostics, DIAGNOSTIC_API_NOT_SERVED))
+        return;
+
     struct permissions permissions = alike(judgement, access);
     struct diagnostic *diagnostic =
         SAY(judgement,

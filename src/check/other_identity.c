@@ -9,6 +9,12 @@ static const char *command_for(const struct context *context, const struct findi
                                const struct other_identity *identity)
 {
     const struct check_options *options = context->options;
+    const struct component *component = finding->install->component;
+    /* --target-version takes nothing older than the catalog. */
+    struct version release =
+        version_within(finding->judged_release, component->oldest, (struct version){0})
+            ? finding->judged_release
+            : component->oldest;
     struct buf command = {0};
 
     VEC_EACH (const char *const, variable, &identity->variables)
@@ -17,10 +23,9 @@ static const char *command_for(const struct context *context, const struct findi
     VEC_EACH (const char *const, word, &options->scope)
         if (text_starts_with(*word, "--catalog"))
             buf_printf(&command, " %s", *word);
-    buf_printf(&command, " --component %s", finding->install->component->name);
-    if (finding->judged_release.known)
-        buf_printf(&command, " --target-version %s",
-                   version_text(context->arena, finding->judged_release));
+    buf_printf(&command, " --component %s", component->name);
+    if (release.known)
+        buf_printf(&command, " --target-version %s", version_text(context->arena, release));
     buf_printf(&command, "%s%s%s%s --",
                finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
                options->filter.dra_only ? " --dra-only" : "",

@@ -161,7 +161,8 @@ static void expand_templates(const struct expansion *expansion, struct requireme
             !requirements_find(list, permission_for(common.permission, group->template,
                                                     common.need->verbs.items[0])))
             add_verbs(expansion, list, common, group->template);
-    if (list->count == 0 || groups->problem)
+    /* A group need not name a template: those of OpenShift's Machine API do not. */
+    if (groups->groups.count == 0 || groups->problem)
         expand_unseen_templates(expansion, list);
 }
 

@@ -14,7 +14,7 @@ AUTHORITATIVE = "--clusterapi-cloud-config-authoritative"
 
 
 def test_it_is_blocked_where_cluster_api_is_not_served(live):
-    found = live(scaler(version="1.34.1")).check().autoscaler
+    found = live(scaler(rules=[])).check().autoscaler
     assert found["verdict"] == "blocked" and GROUP in found.said("blocker", "api-not-served")
 
 
@@ -45,6 +45,19 @@ def test_before_1_35_it_warns_if_no_template_at_all_can_be_read(drarbac):
     assert warned(drarbac.reading(install).check().expect(0).autoscaler) == set()
     found = drarbac.reading(withhold(install, READ_TEMPLATES)).check().expect(0).autoscaler
     assert f"may lack list and watch on *.{INFRASTRUCTURE}." in found.said("warning", "recommended")
+
+
+def test_groups_that_name_no_template_need_none(drarbac):
+    group = node_group()
+    group["spec"]["template"]["spec"] = {"providerSpec": {}}
+    drarbac.reading(withhold(scaler(), READ_TEMPLATES), group).check().expect(0)
+
+
+def test_the_command_for_the_other_side_runs_for_a_release_below_the_catalog(live):
+    admin = live(scaler("--kubeconfig=/a", version="1.21.0"))
+    [remark] = admin.check().autoscaler.remarks(code="other-identity")
+    words = shlex.split(remark["command"])
+    assert admin.check(*words[words.index("--self"):]).autoscaler["judgedAs"] == "1.22"
 
 
 def test_a_template_may_be_in_a_group_below_the_usual_one(drarbac):
