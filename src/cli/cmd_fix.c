@@ -51,6 +51,16 @@ static void warn_of_unseen_roles(struct arena *arena, const struct settings *set
                             change_text(arena, change), rest);
 }
 
+/* The values say so in a comment, but they usually go straight into a file. */
+static void warn_of_roles_left_out(struct arena *arena, const struct plan *plan)
+{
+    VEC_EACH (const struct patch, patch, &plan->patches)
+        VEC_EACH (const struct change, change, &patch->changes)
+            if (change_is_of_role(change) && change->before->namespace)
+                console_say("These values cannot hold %s. Apply the plain patch for that.",
+                            change_text(arena, change));
+}
+
 static int print_patch(struct arena *arena, const struct settings *settings,
                        const struct inspection *inspection)
 {
@@ -61,7 +71,9 @@ static int print_patch(struct arena *arena, const struct settings *settings,
     if (!text)
         return console_fail(&error);
     console_write_objects(arena, text);
-    if (!settings->format->is_values)
+    if (settings->format->is_values)
+        warn_of_roles_left_out(arena, &report->plan);
+    else
         warn_of_unseen_roles(arena, settings, &report->plan);
     if (!text_equal(settings->arguments->dry_run, "server") || report->plan.patches.count == 0)
         return EXIT_OK;

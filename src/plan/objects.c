@@ -92,10 +92,14 @@ static const char *obstacle(struct arena *arena, const struct check_result *resu
             ? read_role(arena, result, patch, lookup, held)
             : patch_binding_is_intact(arena, lookup, patch->principal->account))
         return NULL;
-    return arena_printf(arena,
-                        "%s was edited to hold what a patch never does, and is never taken over. "
-                        "Rename or delete it first",
-                        change_text(arena, change));
+    return arena_printf(
+        arena,
+        "%s was edited to hold what a patch never does, and is never taken over. "
+        "Rename or delete it first%s",
+        change_text(arena, change),
+        change_is_of_role(change)
+            ? "; or, if it was made with --catalog or --all-components, add that flag"
+            : "");
 }
 
 static bool is_unbound(const struct lookup *binding)

@@ -130,6 +130,14 @@ def test_a_refusal_by_admission_is_not_taken_for_a_lack_of_rights(live, cluster)
     assert "owner of that policy" in said and "it takes" not in said
 
 
+def test_a_role_that_another_catalog_made_is_not_blamed_on_an_edit_alone(live, cluster):
+    admin = live(INSTALL)
+    earlier = admin.patch()
+    earlier[0]["rules"] = [rule(["widgets"], ["patch"], "example.com")]
+    cluster.apply(earlier)
+    assert "made with --catalog" in admin("fix", "--yes").expect(2).stderr
+
+
 def test_files_are_never_applied(admin, cluster):
     with cluster.audit() as events:
         for mode in ("--yes", "--dry-run=server"):

@@ -109,6 +109,7 @@ def test_helm_values_name_the_rules_that_the_key_cannot_hold(either):
     assert granted_by([{"rules": rules}]) == dra_reads() | {("", "nodes", "update")}
     assert "rbac.additionalRules cannot hold" in result.stdout
     assert "# update on leases named cluster-autoscaler in kube-system" in result.stdout
+    assert f"cannot hold Role kube-system/{install.patch_name}" in result.stderr
 
 
 @pytest.mark.parametrize("installs, words", [
