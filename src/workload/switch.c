@@ -59,11 +59,21 @@ static void read_config(struct arena *arena, struct switch_state *state,
             set(state, value, arena_printf(arena, "%s: %s", key, *text));
 }
 
+/* In a file, a boolean such as %DRA% or REPLACE_ME is yet to be filled in, by whichever tool. */
+static struct value as_boolean(struct arena *arena, const struct catalog_switch *which,
+                               const struct launch *launch, struct value value)
+{
+    bool is_unfilled = launch->environment.has_placeholders && which->values.count == 0 &&
+                       value.text && !value_unseen(value) && strpbrk(value.text, "$%@_[");
+    return is_unfilled ? value_placeholder(arena, value.text) : value;
+}
+
 static void read_variable(struct arena *arena, struct switch_state *state,
                           const struct launch *launch)
 {
     const struct catalog_switch *which = state->which;
-    struct value given = environment_get(arena, &launch->environment, which->env);
+    struct value given =
+        as_boolean(arena, which, launch, environment_get(arena, &launch->environment, which->env));
     const char *text = given.text;
     bool value;
 
@@ -112,7 +122,8 @@ static bool read_flag(struct arena *arena, struct switch_state *state, const str
         if (flag->name ? !text_equal(flag->name, state->which->flag) : settled)
             continue;
         present = present || flag->name;
-        if (!make_unknown(arena, state, flag->value, !flag->name))
+        if (!make_unknown(arena, state, as_boolean(arena, state->which, launch, flag->value),
+                          !flag->name))
             take_flag(arena, state, flag);
     }
     return present;

@@ -116,7 +116,8 @@ def test_a_script_that_is_not_plain_is_no_pass(drarbac, script):
     assert "a shell script with" in found.said("unknown", "unreadable-switch")
 
 
-@pytest.mark.parametrize("placeholder", ["${IGNORE}", "{{ .Values.ignore }}"])
+@pytest.mark.parametrize("placeholder", ["${IGNORE}", "{{ .Values.ignore }}", "$(IGNORE)",
+                                         "%IGNORE%", "REPLACE_ME"])
 def test_a_placeholder_for_a_switch_is_unknown_if_it_matters(drarbac, placeholder):
     env = [{"name": "IGNORE_DRA_REQUESTS", "value": placeholder}]
     found = drarbac.reading(karpenter(env=env)).check().expect(2).autoscaler

@@ -134,6 +134,7 @@ def test_each_judges_every_argument_alone(drarbac, tmp_path):
 
 # What is passed over, and what never is
 
+NODE_POOLS = "{% for a in b %}\napiVersion: karpenter.sh/v1\nkind: NodePool\nname: karpenter\n"
 HARMLESS = {
     "a list of words": "- north\n- cluster-autoscaler\n",
     "plain text": "see the wiki\n",
@@ -147,6 +148,7 @@ HARMLESS = {
     "a broken workload with Karpenter's labels":
         "kind: Deployment\nnodeSelector:\n\tkarpenter.sh/nodepool: a\n"
         "cluster-autoscaler.kubernetes.io/safe-to-evict: true\n",
+    "a template of NodePools": NODE_POOLS,
     "no name": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"generateName": "a-"}}],
     "a number in a ConfigMap": [new("ConfigMap", "cluster-autoscaler-x", "a", data={"a": 1})],
     "someone's bad role": [{**role("shop", []), "rules": [{"verbs": "get"}]}],
@@ -176,6 +178,7 @@ NEVER_PASSED = {
     "only its image": "kind: Deployment\n\timage: mirror/kubernetes/autoscaler:v1.35.0\n",
     "UTF-16 with no mark": text_of(SECOND).encode("utf-16-le"),
     "cut-off JSON": json.dumps({"kind": "List", "items": list(SECOND)})[:-9],
+    "a template of NodePools and more": NODE_POOLS + "apiVersion: apps/v1\n",
     "a slip in the kind": [{**SECOND.workload, "kind": "deployment"}],
     "no kind": [{key: value for key, value in SECOND.workload.items() if key != "kind"}],
     "joined files": text_of(SECOND.workload) + text_of(role("shop", []))[4:],

@@ -118,6 +118,22 @@ bool checked_subject_is_in(const struct checked *checked, const char *text)
             (strstr(text, "system:serviceaccounts") || strstr(text, "system:authenticated")));
 }
 
+/* Whether every apiVersion in it is a component's own, as in a template of NodePools. */
+static bool holds_only_custom_resources(const struct checked *checked, const char *text)
+{
+    const char *at = strstr(text, "apiversion");
+    bool is_own = at != NULL;
+
+    for (; at && is_own; at = strstr(at, "apiversion")) {
+        at += strlen("apiversion");
+        at += strspn(at, "\"': ");
+        is_own = false;
+        VEC_EACH (const struct component, component, &checked->manifests->catalog->components)
+            is_own |= text_starts_with(at, component->name) && at[strlen(component->name)] == '.';
+    }
+    return is_own;
+}
+
 bool checked_is_touched_by(const struct checked *checked, const struct fault *fault)
 {
     const char *text = fault->text;
@@ -129,6 +145,8 @@ bool checked_is_touched_by(const struct checked *checked, const struct fault *fa
     /* In a template, every name may be a hole. Then only the path tells what it installs. */
     bool is_template = (is_rbac || is_workload) && strstr(text, "{{");
 
+    if (!is_rbac && !is_workload && holds_only_custom_resources(checked, text))
+        return false;
     return checked_component_is_in(checked, text) ||
            ((is_rbac || is_workload) && checked_subject_is_in(checked, text)) ||
            (is_rbac && checked->has_aggregated_role && strstr(text, "labels")) ||

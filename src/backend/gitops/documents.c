@@ -96,12 +96,29 @@ static void read_binding(struct arena *arena, struct document *binding, const cJ
     }
 }
 
+/* A ClusterResourceSet, for one, applies the references that a ConfigMap holds as text. */
+static bool holds_reference(const struct input *input, const cJSON *config_map)
+{
+    const cJSON *data = json_member(config_map, "data");
+    const cJSON *value;
+
+    cJSON_ArrayForEach (value, data)
+        if (cJSON_IsString(value) &&
+            (strstr(value->valuestring, "kind: Helm") ||
+             strstr(value->valuestring, "kind: Application")) &&
+            sign_in_text(input, value->valuestring, SIGN_CHART))
+            return true;
+    return false;
+}
+
 /* NULL for one that cannot matter. With `whole`, the record borrows the tree. */
 static struct document *document_new(struct input *input, const cJSON *tree,
                                      struct location location, bool whole)
 {
     struct arena *arena = input->arena;
     enum form form = form_of(tree);
+    if (form == FORM_CONFIG_MAP && holds_reference(input, tree))
+        form = FORM_FOREIGN;
     const struct component *component = form == FORM_WORKLOAD  ? component_of(input, tree)
                                         : form == FORM_FOREIGN ? installed_by_foreign(input, tree)
                                                                : NULL;

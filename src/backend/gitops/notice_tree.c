@@ -10,7 +10,7 @@
 static const char *why_charts(struct input *input, const struct tree *tree)
 {
     const cJSON *charts = json_array(tree->spec, "helmCharts");
-    const struct component *found = helm_charts_component(input, tree->spec);
+    const struct component *found = helm_charts_component(input, tree);
 
     if (charts || json_member(tree->spec, "generators"))
         VEC_EACH (struct file *const, file, &tree->settings)

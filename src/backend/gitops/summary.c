@@ -43,10 +43,10 @@ static void add_base(struct input *input, struct summary *summary, const struct 
     summary->has_cycle |= below->has_cycle || base->is_summing;
 }
 
-static const struct component *spoken_of(const struct input *input, const struct tree *tree)
+static const struct component *spoken_of(struct input *input, const struct tree *tree)
 {
-    const struct component *found = sign_or(sign_in_tree(input, tree->spec, SIGN_INSTALL),
-                                            helm_charts_component(input, tree->spec));
+    const struct component *found =
+        sign_or(sign_in_tree(input, tree->spec, SIGN_INSTALL), helm_charts_component(input, tree));
 
     found = sign_or(found, tree->file ? tree->file->component : NULL);
     VEC_EACH (const char *const, entry, &tree->elsewhere)

@@ -247,18 +247,32 @@ struct contents tree_contents(struct input *input, struct tree *tree)
     return contents;
 }
 
-const struct component *helm_charts_component(const struct input *input, const cJSON *spec)
+static const struct component *sign_in_chart(const struct input *input, const cJSON *chart)
 {
+    const char *name = json_string(chart, "name");
+    const char *release =
+        chart_is_other_software(input, name) ? NULL : json_string(chart, "releaseName");
+    return sign_or(sign_in_name(input, name), sign_in_name(input, release));
+}
+
+const struct component *helm_charts_component(struct input *input, const struct tree *tree)
+{
+    const cJSON *spec = tree->spec;
     const cJSON *charts = json_array(spec, "helmCharts");
     const struct component *found = sign_or(
         sign_in_tree(input, charts, SIGN_INSTALL),
         sign_in_tree(input, json_member(spec, "helmChartInflationGenerator"), SIGN_INSTALL));
     const cJSON *chart;
 
-    cJSON_ArrayForEach (chart, charts) {
-        found = sign_or(found, sign_in_name(input, json_string(chart, "name")));
-        if (!chart_is_other_software(input, json_string(chart, "name")))
-            found = sign_or(found, sign_in_name(input, json_string(chart, "releaseName")));
+    cJSON_ArrayForEach (chart, charts)
+        found = sign_or(found, sign_in_chart(input, chart));
+    if (!json_member(spec, "generators"))
+        return found;
+    VEC_EACH (struct file *const, file, &tree->settings) {
+        file_parse(input, *file);
+        VEC_EACH (const cJSON *const, generator, &(*file)->trees)
+            if (text_equal(json_string(*generator, "kind"), "HelmChartInflationGenerator"))
+                found = sign_or(found, sign_in_chart(input, *generator));
     }
     return found;
 }

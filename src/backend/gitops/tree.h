@@ -73,8 +73,8 @@ struct selection {
 struct tree *tree_of_manifests(struct input *input, const char *folder, struct selection selection,
                                size_t argument);
 struct contents tree_contents(struct input *input, struct tree *tree);
-/* The first component that the charts of a kustomization install. */
-const struct component *helm_charts_component(const struct input *input, const cJSON *spec);
+/* The first component that the charts of a kustomization, or of its generators, install. */
+const struct component *helm_charts_component(struct input *input, const struct tree *tree);
 /* Whether some kustomization of it has this key. */
 bool contents_use(const struct contents *contents, const char *key);
 

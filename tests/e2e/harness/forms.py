@@ -86,6 +86,12 @@ NOTICED = {
         "app/kustomization.yaml": kustomization("all.yaml")},
     "remote resource": {"kustomization.yaml": kustomization(f"{URL}/cluster-autoscaler/all.yaml")},
     "helmCharts": {"kustomization.yaml": kustomization(helmCharts=[{"name": CHART, "repo": URL}])},
+    "chart of a generator": {
+        "kustomization.yaml": kustomization(generators=["chart.yaml"]),
+        "chart.yaml": {"apiVersion": "builtin", "kind": "HelmChartInflationGenerator",
+                       "metadata": {"name": "x"}, "name": CHART, "repo": URL}},
+    "reference in a ConfigMap": {
+        "a.yaml": new("ConfigMap", "x", "y", data={"addon.yaml": stream(helm_release())})},
     "invalid kustomization": {**overlay(), "app/kustomization.yaml": "images: [\n"},
     "Flux targetNamespace": installed_by(flux_kustomization("./app", targetNamespace="meadow")),
     "Flux folder elsewhere": {"sync.yaml": flux_kustomization("./addons/karpenter")},
