@@ -1,22 +1,21 @@
 #include "drarbac/logs/files.h"
 
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/utf16.h"
 #include "tally.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 << 10, MARK_BYTES = 2 };
+enum { CHUNK_BYTES = 64 << 10 };
 
 struct log_file {
     struct log_reader *reader;
     bool has_begun;
     bool has_text;
-    bool is_utf16; /* as Windows PowerShell's > writes; only then is `converter` open */
-    iconv_t converter;
+    const char *utf16; /* its encoding; NULL for UTF-8 */
     char chunk[CHUNK_BYTES];
     size_t length; /* of what waits in `chunk` */
 };
@@ -38,30 +37,28 @@ static bool feed_utf8(struct log_file *file, const char *bytes, size_t length, s
 /* Leaves a character that the read has cut in the chunk. */
 static bool feed_utf16(struct log_file *file, struct error *error)
 {
-    char text[CHUNK_BYTES / 2 * 3];
-    char *end = text;
-    size_t room = sizeof text;
-    char *rest = file->chunk;
-    if (iconv(file->converter, &rest, &file->length, &end, &room) == (size_t)-1 &&
-        errno != EINVAL) {
-        error_set(error, "it begins as UTF-16, but does not go on so");
-        return FAIL_HINT(error, "save it again as UTF-8");
+    struct buf text = {0};
+    size_t left;
+    bool fed = utf16_convert(file->utf16, file->chunk, file->length, &text, &left);
+
+    if (fed) {
+        memmove(file->chunk, file->chunk + file->length - left, left);
+        file->length = left;
+        fed = feed_utf8(file, buf_text(&text), text.length, error);
+    } else {
+        error_set(error, "it begins as UTF-16, but cannot be read as that");
+        error_set_hint(error, "save it again as UTF-8");
     }
-    memmove(file->chunk, rest, file->length);
-    return feed_utf8(file, text, (size_t)(end - text), error);
+    buf_free(&text);
+    return fed;
 }
 
 static bool feed_chunk(struct log_file *file, struct error *error)
 {
-    if (!file->has_begun && (memcmp(file->chunk, "\xFF\xFE", MARK_BYTES) == 0 ||
-                             memcmp(file->chunk, "\xFE\xFF", MARK_BYTES) == 0)) {
-        file->converter = iconv_open("UTF-8", "UTF-16");
-        if (file->converter == (iconv_t)-1) /* NOLINT(performance-no-int-to-ptr): POSIX's value */
-            return FAIL(error, "this system cannot convert UTF-16: %s", strerror(errno));
-        file->is_utf16 = true;
-    }
+    if (!file->has_begun)
+        file->utf16 = utf16_encoding(file->chunk, file->length);
     file->has_begun = true;
-    if (file->is_utf16)
+    if (file->utf16)
         return feed_utf16(file, error);
     size_t length = file->length;
     file->length = 0;
@@ -79,7 +76,7 @@ static bool feed_all(int descriptor, struct log_file *file, struct error *error)
         if (count < 0)
             return FAIL(error, "%s", strerror(errno));
         file->length += (size_t)count;
-        if ((file->has_begun || file->length >= MARK_BYTES) && !feed_chunk(file, error))
+        if ((file->has_begun || file->length >= UTF16_MARK_BYTES) && !feed_chunk(file, error))
             return false;
     }
     return FAIL(error, "interrupted");
@@ -98,8 +95,6 @@ static bool read_file(struct log_tally *tally, const char *path, struct error *e
         tally_add_failure(tally, FAILURE_EMPTY_FILE, NULL);
     }
     log_reader_close(file.reader);
-    if (file.is_utf16)
-        iconv_close(file.converter);
     if (!is_stdin)
         close(descriptor);
     return complete;

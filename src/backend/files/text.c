@@ -3,10 +3,9 @@
 #include "objects.h"
 
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/utf16.h"
 #include "drarbac/base/yaml.h"
 
-#include <iconv.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* An item without a kind, which waits for the kind of its list. */
@@ -190,28 +189,22 @@ static void read_utf8(struct manifests *manifests, struct input *input, char *te
     arena_free(&reading.waiting_arena);
 }
 
-static void read_utf16(struct manifests *manifests, struct input *input, char *text, size_t length)
+static void read_utf16(struct manifests *manifests, struct input *input, const char *encoding,
+                       char *text, size_t length)
 {
-    size_t room = length / 2 * 3;
-    char *converted = must_allocate(calloc(room + 1, 1));
-    char *end = converted;
-    char *rest = text;
-    size_t rest_length = length;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool opened = converter != (iconv_t)-1; /* NOLINT(performance-no-int-to-ptr): POSIX's value */
+    struct buf converted = {0};
     struct error error;
+    size_t left;
 
-    if (opened && iconv(converter, &rest, &rest_length, &end, &room) != (size_t)-1) {
-        read_utf8(manifests, input, converted, (size_t)(end - converted));
+    if (utf16_convert(encoding, text, length, &converted, &left) && left == 0) {
+        read_utf8(manifests, input, converted.data, converted.length);
     } else {
         error_set(&error, "%s:%d: cannot read this as UTF-16", input->name,
-                  line_at(converted, end));
+                  line_at(buf_text(&converted), buf_text(&converted) + converted.length));
         error_set_hint(&error, "save the file as UTF-8");
         add_unreadable(manifests, input, text, length, &error);
     }
-    if (opened)
-        iconv_close(converter);
-    free(converted);
+    buf_free(&converted);
 }
 
 bool input_read(struct manifests *manifests, struct input *input, char *text, size_t length,
@@ -221,8 +214,9 @@ bool input_read(struct manifests *manifests, struct input *input, char *text, si
     if (manifests->bytes_read > MANIFESTS_MAX_BYTES)
         return FAIL(error, "with %s the input is larger than the limit of %d MiB", input->name,
                     MANIFESTS_MAX_BYTES >> 20);
-    if (text_starts_with(text, "\xff\xfe") || text_starts_with(text, "\xfe\xff"))
-        read_utf16(manifests, input, text, length);
+    const char *utf16 = utf16_encoding(text, length);
+    if (utf16)
+        read_utf16(manifests, input, utf16, text, length);
     else
         read_utf8(manifests, input, text, length);
     return !interrupt_signal() || FAIL(error, "interrupted");
