@@ -219,7 +219,8 @@ static void cannot_read_a_placeholder_in_a_file(void **state)
         {"env: [" ENV("<path:a/b#c>") "]", "unknown"},
         {"env: [" ENV("__X__") "]", "unknown"},
         {"env: [{name: X, value: '#{X}'}, " ENV("$(X)") "]", "unknown"},
-        {"env: [" ENV("$(X)") "]", "off"},
+        {"env: [" ENV("$(X)") "]", "unknown"},
+        {"env: [" ENV("REPLACE_ME") "]", "unknown"},
         {"env: [" ENV("${X}") "]\nargs: [--ignore-dra-requests=false]", "on"},
         {"env: [{name: CLUSTER_NAME, value: '${X}'}]", "off"},
     };
