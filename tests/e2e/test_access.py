@@ -120,7 +120,9 @@ class TestFromRbac:
         admin = live(INSTALL)
         with cluster.audit() as events:
             admin("fix", "--yes", "--from-rbac").expect(0)
-        assert not [event for event in events if event["requestURI"].endswith("reviews")]
+        # The one thing that it asks is whether the caller may bind the role.
+        assert {(event["objectRef"]["resource"], "impersonatedUser" in event) for event in events
+                if event["requestURI"].endswith("reviews")} == {("selfsubjectaccessreviews", False)}
 
     def test_what_cannot_be_read_is_unknown(self, live, cluster):
         """Only a Role grants the lease."""
