@@ -3,7 +3,7 @@
 #include "console.h"
 #include "drarbac/backend/gitops.h"
 #include "drarbac/base/buf.h"
-#include "drarbac/base/product.h"
+#include "drarbac/check/suggest.h"
 
 static void announce(const char *command)
 {
@@ -20,27 +20,16 @@ static void add_each(struct arena *arena, struct buf *command, const char *flag,
 /* A check with the flags that say what is asked, and none that says of what. */
 static const char *check_command(struct arena *arena, const struct settings *settings)
 {
-    const struct arguments *arguments = settings->arguments;
-    struct buf command = {0};
+    struct check_options asked = settings->check;
 
-    buf_add(&command, PRODUCT_COMMAND " check");
-    if (settings->check.component)
-        buf_printf(&command, " --component %s",
-                   text_shell_quote(arena, settings->check.component->name));
-    add_each(arena, &command, "--service-account", &arguments->service_accounts);
-    add_each(arena, &command, "--catalog", &arguments->catalogs);
-    add_each(arena, &command, "--target-version", &arguments->target_versions);
-    if (arguments->enable_dra)
-        buf_add(&command, " --enable-dra");
-    if (arguments->dra_only)
-        buf_add(&command, " --dra-only");
-    if (arguments->reads_only)
-        buf_add(&command, " --reads-only");
-    if (arguments->ignore_other_identity)
-        buf_add(&command, " --ignore-other-identity");
-    if (arguments->all_components)
-        buf_add(&command, " --all-components");
-    return buf_take(&command, arena);
+    asked.namespace = NULL;
+    asked.has_program_flags = false;
+    asked.program_flags = asked.scope = (struct strings){0};
+    VEC_EACH (const char *const, word, &settings->check.scope)
+        if (text_starts_with(*word, "--catalog"))
+            strings_add(arena, &asked.scope, *word);
+    asked.allow_writes = false;
+    return suggest_check(arena, &asked, (struct suggestion){0});
 }
 
 static const char *input_flags(struct arena *arena, const struct settings *settings,
