@@ -96,6 +96,18 @@ static void read_binding(struct arena *arena, struct document *binding, const cJ
     }
 }
 
+/* In YAML or JSON. */
+static bool has_reference_kind(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "kind"));) {
+        at += strlen("kind");
+        at += strspn(at, "\"': ");
+        if (text_starts_with(at, "Helm") || text_starts_with(at, "Application"))
+            return true;
+    }
+    return false;
+}
+
 /* A ClusterResourceSet, for one, applies the references that a ConfigMap holds as text. */
 static bool holds_reference(const struct input *input, const cJSON *config_map)
 {
@@ -103,9 +115,7 @@ static bool holds_reference(const struct input *input, const cJSON *config_map)
     const cJSON *value;
 
     cJSON_ArrayForEach (value, data)
-        if (cJSON_IsString(value) &&
-            (strstr(value->valuestring, "kind: Helm") ||
-             strstr(value->valuestring, "kind: Application")) &&
+        if (cJSON_IsString(value) && has_reference_kind(value->valuestring) &&
             sign_in_text(input, value->valuestring, SIGN_CHART))
             return true;
     return false;
