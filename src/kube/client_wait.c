@@ -136,7 +136,6 @@ static void send_attempt(struct client *client, struct pending *pending, int64_t
     if (!pending->deadline)
         pending->deadline = deadline_from(pending, now);
     pending->sent_at = now;
-    pending->request.keeps_html = !client->pacing.answered;
     pending->in_flight = true;
     client->in_flight++;
     pacing_note_start(&client->pacing, &pending->attempts);

@@ -11,7 +11,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from harness.denials import denial, klog
 from harness.faulty import JSON, Answer, Upstream, front
+from harness.kubelet import stand_in_kubelet
 from harness.objects import (CLUSTER_AUTOSCALER_WRITES, DRA, cluster_autoscaler, definition, grant,
                              karpenter, new, rule, workload)
 from harness.programs import wait_for
@@ -373,6 +375,28 @@ class TestFurtherReads:
 @pytest.fixture
 def upstream(cluster):
     return Upstream(cluster)
+
+
+def test_a_log_that_was_not_read_is_not_called_clean(live, cluster, upstream):
+    install = cluster_autoscaler(rules=[rule()])
+    admin = live(install)
+
+    def check(stage, name, times=float("inf")):
+        with front(upstream, spoiling(upstream, stage, FAULTS[name], times)) as served:
+            return admin.check("--logs", f"--server={served.url}")
+
+    pods, log = ("GET", "pods"), ("GET", "pods/*")
+    with stand_in_kubelet(cluster) as kubelet:
+        kubelet.run(install.workload, "leader",
+                    [klog(denial(install.user, "list", "gadgets", "future.example"))])
+        for stage, names in [(pods, ["HTML 200", *MISLEADING]),
+                             (log, ["HTML 200", "HTML 403", "redirect", "401"])]:
+            for name in names:
+                found = check(stage, name).autoscaler
+                assert found.said("warning", "log-unread"), (stage, name)
+                assert not found.remarks(code="log-read"), (stage, name)
+            for name in ("truncated", "500"):
+                assert check(stage, name, times=1).expect(1).autoscaler.missing == {"gadgets"}
 
 
 @pytest.mark.parametrize("stage", [("PATCH", "clusterroles/*"), ("PATCH", "clusterrolebindings/*")])

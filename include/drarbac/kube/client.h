@@ -34,8 +34,8 @@ struct request {
      * If this is set, the body of a 2xx goes to it piece by piece, after decompression, and is
      * neither kept nor parsed; the reply then has no `json`. The client puts no limit on its size,
      * so this function must. Returning false ends the request as a success. Only the reply's `ok`
-     * says that the body was whole. Any content type is streamed, except that an HTML page as the
-     * server's very first answer is a sign-in page, and a failure. It may submit further requests.
+     * says that the body was whole. Any content type is streamed, except that an HTML page is a
+     * sign-in page, and a failure. It may submit further requests.
      */
     bool (*take_bytes)(void *context, const char *bytes, size_t length);
     /*

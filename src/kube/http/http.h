@@ -22,11 +22,13 @@ struct http_request {
     const char *path;
     struct strings headers; /* lines "Name: value"; Authorization is added */
     const char *body;       /* or NULL; borrowed until the transfer ends */
-    /* If set, it gets a 2xx body in place of the response. False ends the transfer as answered. */
+    /*
+     * If set, it gets a 2xx body, other than an HTML page, in place of the response. False ends the
+     * transfer as answered.
+     */
     bool (*take_bytes)(void *context, const char *bytes, size_t length);
     void *context;
-    bool keeps_html; /* an HTML page is not given to take_bytes() */
-    bool optional;   /* it counts against a reply limit of its own, so it cannot fail the others */
+    bool optional; /* it counts against a reply limit of its own, so it cannot fail the others */
 };
 
 void http_library_start(void);

@@ -1,5 +1,8 @@
 #include "transfer.h"
 
+#include <string.h>
+#include <strings.h>
+
 /* libcurl walks all the headers to hand out each one, so their number needs a limit too. */
 enum { MAX_HEADER_BYTES = 1 << 20, MAX_HEADER_LINES = 1000 };
 
@@ -25,14 +28,19 @@ static size_t count_header(char *line, size_t size, size_t count, void *pointer)
     return transfer->too_large ? 0 : size * count;
 }
 
+/* An API server sends none, but a gateway's session may end at any time, with a sign-in page. */
+static bool is_html(const char *type)
+{
+    return type && strncasecmp(type, "text/html", strlen("text/html")) == 0;
+}
+
 static bool is_for_streaming(const struct transfer *transfer)
 {
     long status = 0;
     const char *type = NULL;
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &type);
-    return transfer->request->take_bytes && status / 100 == 2 &&
-           !(transfer->request->keeps_html && text_starts_with(type, "text/html"));
+    return transfer->request->take_bytes && status / 100 == 2 && !is_html(type);
 }
 
 static size_t keep_body(char *bytes, size_t size, size_t count, void *pointer)
