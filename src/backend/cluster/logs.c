@@ -127,6 +127,7 @@ static void start_search(struct cluster *cluster, struct pod_search *search)
                      client_escape(arena, selector));
     pager_start(arena, cluster->client,
                 &(struct listing){.path = path,
+                                  .kind = "Pod",
                                   .page_size = PAGE_SIZE,
                                   .optional = true,
                                   .take_object = take_pod,
