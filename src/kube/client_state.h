@@ -17,7 +17,8 @@ struct pending {
     int64_t timeout_ms; /* 0 for no limit */
     struct attempts attempts;
     bool in_flight;
-    bool renewed; /* it has been sent again after a 401 */
+    bool renewed;      /* it has been sent again after a 401 */
+    bool follows_loss; /* as in `struct reply` */
     int64_t sent_at;
     int64_t send_at;
     int64_t deadline; /* set when it is first sent */

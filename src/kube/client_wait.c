@@ -58,6 +58,7 @@ static bool schedule_retry(struct client *client, struct pending *pending,
     if (delay < 0)
         return false;
     pending->send_at = now + delay;
+    pending->follows_loss |= response->outcome == OUTCOME_LOST || response->status >= 500;
     if (response->streamed)
         pending->restart(pending->context);
     return true;
@@ -75,6 +76,7 @@ static void settle(struct client *client, struct pending *pending, const struct 
 
     struct reply reply = response_to_reply(&pending->arena, response, client->endpoint.address,
                                            &client->trace.secrets);
+    reply.follows_loss = pending->follows_loss;
     bool from_api_server = reply.ok || reply.json;
     /* Once an API server has answered, a request that keeps failing may be the only one to. */
     bool may_be_alone = response->outcome == OUTCOME_ANSWERED || response->outcome == OUTCOME_LOST;

@@ -169,6 +169,24 @@ def test_when_the_look_fails_too_it_says_that_it_does_not_know(live, through):
     assert "Nothing was changed" not in said and "has changed since" not in said
 
 
+@pytest.mark.parametrize("code", [401, 403, 429])
+def test_a_refused_repeat_says_nothing_of_the_lost_write(live, through, code):
+    live(INSTALL)
+    written = []
+    refusal = {"kind": "Status", "status": "Failure", "code": code, "message": "not now"}
+
+    def handle(request, upstream):
+        if written:
+            return Answer(code, json.dumps(refusal).encode(), {**JSON, "retry-after": "0"})
+        real = upstream(request)
+        if is_write(request, "clusterroles"):
+            written.append(request)
+            return LOST
+        return real
+    said = prose(through(handle, *FIX).expect(2))
+    assert f"Not known ClusterRole {NAME}" in said and "Nothing was changed" not in said
+
+
 def test_no_spoiled_read_makes_prune_remove_a_patch_in_use(live, cluster, through):
     live(INSTALL)(*FIX).expect(0)
     mistyped = Answer(200, json.dumps({"kind": "List", "items": 7}).encode(), JSON)

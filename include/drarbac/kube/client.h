@@ -20,6 +20,7 @@ struct reply {
     int status;         /* the HTTP status; 0 if no whole answer came */
     const cJSON *json;  /* the body if it is a JSON object, as a failure's Status is; else NULL */
     struct error error; /* unless ok: the cause and the next step */
+    bool follows_loss;  /* an earlier attempt had no answer or a 5xx, so it may have taken effect */
 };
 
 /* client_submit() copies the strings. */

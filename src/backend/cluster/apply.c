@@ -19,6 +19,7 @@ enum { CONFIRM_FOR_MS = 15000, FIRST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 1000 };
 struct outcome {
     bool ok;
     int refusal; /* the API server's own status, if it refused; else 0 */
+    bool follows_loss;
     bool escalates;
     bool is_by_policy;    /* an admission webhook or policy refused */
     bool lacks_namespace; /* it does not exist, or is being deleted */
@@ -35,6 +36,7 @@ static void take_outcome(void *context, const struct reply *reply)
         .ok = reply->ok && json_member(reply->json, "kind"),
         .refusal =
             !reply->ok && reply->status < 500 && reply_is(reply, reply->status) ? reply->status : 0,
+        .follows_loss = reply->follows_loss,
         .escalates = strstr(message, "attempting to grant RBAC permissions") != NULL,
         .is_by_policy =
             strstr(message, " denied the request") || strstr(message, " denied request"),
@@ -213,7 +215,10 @@ static bool make_change(struct cluster *cluster, const struct change *change, en
         return true;
     bool may_be_own_work =
         outcome.refusal == 409 && now->outcome != LOOKUP_FOUND && now->outcome != LOOKUP_ABSENT;
-    if (!outcome.refusal || may_be_own_work)
+    /* The refusal of a repeat says nothing of the attempt before it. */
+    bool may_have_arrived = outcome.follows_loss &&
+                            (now->outcome == LOOKUP_UNSEEN || !is_unchanged(change->before, now));
+    if (!outcome.refusal || may_be_own_work || may_have_arrived)
         *stop = APPLY_UNSURE;
     else if (outcome.refusal != 409 && outcome.refusal != 429)
         *stop = APPLY_REFUSED;
