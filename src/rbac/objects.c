@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PERMISSIONS = 10000 };
+#define MOST_PERMISSIONS 10000
 
 /* A resource, perhaps with a name, and all its verbs. */
 struct target {
