@@ -119,6 +119,13 @@ def test_the_proxy_variables(logins, drarbac, server, variables):
     assert set(tunnel.targets) == {"cluster.invalid:443"}
 
 
+def test_no_reply_is_overlooked_behind_an_https_proxy(logins, drarbac, server):
+    """Whether one would be depends on timing, hence the many runs."""
+    with serving(Tunnel(server.port, server.authority.server())) as tunnel:
+        for _ in range(10):
+            logins.expect(drarbac, arrives("alice", through(f"https://{tunnel.address}")))
+
+
 def test_an_https_proxy_is_verified_with_the_kubeconfigs_ca(logins, drarbac, server):
     with serving(Tunnel(server.port, server.authority.server())) as tunnel:
         logins.compare(drarbac, arrives("alice", through(f"https://{tunnel.address}")))

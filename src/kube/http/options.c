@@ -105,11 +105,18 @@ static curl_socket_t open_private_socket(void *unused, curlsocktype purpose,
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+/* Inside a proxy's TLS, libcurl 7.88 overlooks the end of an HTTP/2 reply. 8.14 does not. */
+static bool suits_http2(const struct endpoint *endpoint, const struct credential *credential)
+{
+    return bytes_of(credential->secret).length <= LONGEST_HTTP2_SECRET &&
+           (!url_is_tls(&endpoint->proxy) ||
+            curl_version_info(CURLVERSION_NOW)->version_num >= CURL_VERSION_BITS(8, 14, 0));
+}
+
 CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
                       const struct credential *credential)
 {
     struct setup setup = {must_allocate(curl_easy_init()), false};
-    bool fits_http2 = bytes_of(credential->secret).length <= LONGEST_HTTP2_SECRET;
 
     set_number(&setup, CURLOPT_NOSIGNAL, 1);
     set_number(&setup, CURLOPT_PATH_AS_IS, 1);
@@ -127,8 +134,9 @@ CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
 
     /* A libcurl without these is only slower. */
     CURL *handle = setup.handle;
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION,
-                     (long)(fits_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
+    curl_easy_setopt(
+        handle, CURLOPT_HTTP_VERSION,
+        (long)(suits_http2(endpoint, credential) ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
     if (endpoint->compress && curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_LIBZ)
