@@ -8,6 +8,7 @@
 
 #define ME "{kind: ServiceAccount, namespace: home, name: me}"
 #define LIST(resource) "{apiGroups: [''], resources: [" resource "], verbs: [list]}"
+#define TO_VIEW "rbac.authorization.k8s.io/aggregate-to-view: 'true'"
 #define SELECTS(selectors) "aggregationRule: {clusterRoleSelectors: [" selectors "]}"
 
 struct world {
@@ -204,9 +205,7 @@ static void the_servers_own_bindings_count(void **state)
 static void view_proves_a_grant_but_never_its_absence(void **state)
 {
     struct world world = {.arena = *state};
-    add_role(&world, NULL, "add-on",
-             "labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}",
-             "rules: [" LIST("nodes") "]");
+    add_role(&world, NULL, "add-on", "labels: {" TO_VIEW "}", "rules: [" LIST("nodes") "]");
     add_binding(&world, "home", "ClusterRole", "admin", ME);
     prepare(&world);
 
@@ -221,17 +220,9 @@ static void selecting_a_built_in_label_raises_doubt_except_in_a_dump(void **stat
 {
     for (int dumped = 0; dumped < 2; dumped++) {
         struct world world = {.arena = *state};
-        add_role(&world, NULL, "add-on",
-                 "labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}", "rules: []");
-        add_role(
-            &world, NULL, "whole", dumped ? "uid: u" : "",
-            SELECTS("{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}}") ", "
-                                                                                            "rules:"
-                                                                                            " "
-                                                                                            "[" LIST(
-                                                                                                "no"
-                                                                                                "de"
-                                                                                                "s") "]");
+        add_role(&world, NULL, "add-on", "labels: {" TO_VIEW "}", "rules: []");
+        add_role(&world, NULL, "whole", dumped ? "uid: u" : "",
+                 SELECTS("{matchLabels: {" TO_VIEW "}}") ", rules: [" LIST("nodes") "]");
         give(&world, "whole");
         prepare(&world);
         assert_int_equal(ask(&world, "list - pods")->decision,

@@ -20,7 +20,8 @@ def node_group(name="workers", namespace="fleet", kind="MachineDeployment", grou
     reference = {"kind": template[0], "apiVersion": template[1], "name": name}
     return {"apiVersion": f"{group}/v1", "kind": kind,
             "metadata": {"name": name, "namespace": namespace, "annotations": sizes, **metadata},
-            "spec": {"clusterName": "guest", "template": {"spec": {"infrastructureRef": reference}}}}
+            "spec": {"clusterName": "guest",
+                     "template": {"spec": {"infrastructureRef": reference}}}}
 
 
 def management_rules(group=GROUP):
