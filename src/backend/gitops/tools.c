@@ -1,3 +1,6 @@
+/* macOS keeps mkdtemp() among its extensions. */
+#define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 #include "tools.h"
 
 #include "drarbac/base/process.h"
