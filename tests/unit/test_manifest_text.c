@@ -121,19 +121,30 @@ static const char objects[] = ROLE("x") "\n" ROLE(
          "  {containers: [], resourceClaims: [{}], schedulerName: own}}}}\n"
          "---\n{kind: CustomResourceDefinition, spec: {group: g, names: {plural: b}}}\n";
 
+static struct source open_objects(struct arena *arena)
+{
+    struct source source;
+    const char *fault = open_text(arena, objects, (struct manifests_observer){0}, &source);
+
+    if (fault) {
+        fail_msg("%s", fault);
+        abort(); /* cmocka does not declare that it never returns */
+    }
+    return source;
+}
+
 static void lists_what_the_files_hold(void **state)
 {
     static const char *const rows[][5] = {
         {"machinesets.a.io", NULL, NULL, NULL, "here there "},
         {"machinesets.a.io", "default", NULL, NULL, "here "},
         {"machinepools.a.io", NULL, NULL, NULL, ""},
-        {"clusterroles." RBAC_GROUP, NULL, "by=y", NULL, "y "},
+        {"clusterroles.rbac.authorization.k8s.io", NULL, "by=y", NULL, "y "},
         {"pods", NULL, NULL, "spec.schedulerName=own", "batch "},
         {"pods", NULL, NULL, "spec.schedulerName=default-scheduler", "pod "},
     };
-    struct source source;
+    struct source source = open_objects(*state);
 
-    assert_null(open_text(*state, objects, (struct manifests_observer){0}, &source));
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct buf printed = {0};
         struct object_listing listing = {.resource = resource_parse(*state, rows[i][0]),
@@ -152,10 +163,9 @@ static void lists_what_the_files_hold(void **state)
 
 static void names_each_resource_once(void **state)
 {
-    struct source source;
+    struct source source = open_objects(*state);
     struct strings names = {0};
 
-    assert_null(open_text(*state, objects, (struct manifests_observer){0}, &source));
     VEC_EACH (const struct resource, resource, &source.discovery(source.self)->named)
         strings_add(*state, &names, resource_text(*state, *resource));
     assert_string_equal(strings_join(*state, &names, " "), "a.g a.g/scale b.g");
