@@ -1,6 +1,7 @@
 """Checks of a live cluster."""
+import json
+
 from harness.api import path_of
-from harness.logins import EXEC_V1, credential
 from harness.objects import rule
 
 import crowd
@@ -79,10 +80,12 @@ def fleet(bench):
 
 def logins(bench):
     names, log = context_names(CONTEXTS_OF_ONE_USER), bench.cluster.folder / "logins.log"
+    version = {"apiVersion": "client.authentication.k8s.io/v1"}
+    output = {**version, "kind": "ExecCredential",
+              "status": {"token": bench.cluster.tokens["alice"]}}
     path = bench.write_kubeconfig(bench.cluster.url, names, {"exec": {
-        "apiVersion": EXEC_V1, "interactiveMode": "Never", "command": "sh",
-        "args": ["-c", 'echo >>"$0"; echo "$1"', str(log),
-                 credential(token=bench.cluster.tokens["alice"])]}})
+        **version, "interactiveMode": "Never", "command": "sh",
+        "args": ["-c", 'echo >>"$0"; echo "$1"', str(log), json.dumps(output)]}})
 
     def plugin_runs(*commands):
         log.write_text("")
