@@ -18,6 +18,10 @@ CASES = {case.__name__: case for case in (
     live.single, live.latency, live.fleet, live.logins, files.lists, files.gaps, files.aggregation,
     logs.logs, live.many, live.big)}
 
+# One server stands for a fleet, in which each cluster would have the default 400 and 200 to itself.
+FLEET_CAPACITY = [f"--max-requests-inflight={400 * live.CONTEXTS}",
+                  f"--max-mutating-requests-inflight={200 * live.CONTEXTS}"]
+
 
 def setting(cluster):
     cpuinfo = Path("/proc/cpuinfo")
@@ -40,7 +44,7 @@ def main(names):
         sys.exit(f"error: no case {', '.join(sorted(unknown))}; there are: {', '.join(CASES)}")
     unwind_on_signals()
     passed = True
-    with Cluster() as cluster:
+    with Cluster(flags=FLEET_CAPACITY) as cluster:
         bench = Bench(cluster)
         print(setting(cluster))
         print_row("Case", "Measured", "Baseline", "Result", "Target", "Met")

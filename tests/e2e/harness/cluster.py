@@ -31,7 +31,7 @@ def encoded(path):
 class Cluster:
     """Runs from construction until close(). `api` and `kubeconfig` act as the administrator."""
 
-    def __init__(self, runtime_config=None, webhooks=()):
+    def __init__(self, runtime_config=None, webhooks=(), flags=()):
         self.servers = Servers()
         self.folder = self.servers.folder
         self.tokens = {name: secrets.token_hex(16) for name in TOKEN_USERS}
@@ -39,7 +39,7 @@ class Cluster:
         self._namespaces = set()
         try:
             self.authority = Authority(self.folder)
-            flags = [*self._security_flags(), *self._audit_flags(),
+            flags = [*flags, *self._security_flags(), *self._audit_flags(),
                      self._authorization_flag(webhooks)]
             self._start([*flags, f"--runtime-config={runtime_config}"] if runtime_config else flags)
             self.kubeconfig = self.token_user(name="admin").rename(self.folder / "admin.kubeconfig")
