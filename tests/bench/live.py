@@ -74,7 +74,7 @@ def fleet(bench):
                                          0.5)
         in_turn = sum(bench.check("--context", name, kubeconfig=path).seconds() for name in names)
     yield faster(f"{CONTEXTS} contexts at 100 ms round trip", together.seconds, "one after another",
-                 in_turn, 15, bound=9)
+                 in_turn, 15, bound=7)
     yield share
 
 
