@@ -30,6 +30,7 @@ needs() {
         needs demo
         echo "libcmocka-dev has_library cmocka
               python3-pytest has_module pytest
+              python3-pytest-xdist has_module xdist
               python3-yaml has_module yaml
               python3-h2 has_module h2
               python3-jsonschema has_module jsonschema
@@ -92,7 +93,7 @@ has_header() { echo "#include <$1>" | "${CC:-cc}" -E -; }
 has_library() { pkg-config --exists "$1"; }
 has_package() { dpkg-query -W -f '${Status}' "$1" | grep ' installed$'; }
 has_module() {
-    "$scripts/find-python.sh" pytest yaml h2 jsonschema ||
+    "$scripts/find-python.sh" pytest xdist yaml h2 jsonschema ||
         PYTHON=/usr/bin/python3 "$scripts/find-python.sh" "$1"
 }
 

@@ -27,4 +27,4 @@ END
 chmod +x "$scratch/kubectl-drarbac"
 
 "$python" -m pytest -q -rP tests/e2e/release_checks.py tests/e2e/pin_checks.py
-DRARBAC_BINARY=$scratch/kubectl-drarbac "$python" -m pytest -q -m 'not once' "$@"
+DRARBAC_BINARY=$scratch/kubectl-drarbac "$python" -m pytest -q -m 'not plain' "$@"

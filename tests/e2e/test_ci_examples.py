@@ -15,7 +15,7 @@ from harness.plugin import EXAMPLES, example
 from harness.programs import BINARY, tool
 from harness.withholding import withhold
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 
 FILE = "deploy/scaling/all.yaml"
 # As its AWS chart installs it: DRA is off, and it may not update finalizers.

@@ -106,7 +106,7 @@ class Shell:
         return self._runner.start(*arguments, program=self._program, **options)
 
 
-@pytest.mark.once
+@pytest.mark.plain
 @pytest.mark.parametrize("name", SHELLS)
 def test_tab_completes(user, name):
     command, script, set_up = SHELLS[name]

@@ -6,7 +6,7 @@ import pytest
 
 from harness.programs import ROOT
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

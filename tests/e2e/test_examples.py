@@ -51,7 +51,7 @@ def reports(run):
     yield run.check("--service-account", TAKEN.id).json
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_the_role_gives_the_full_report_and_needs_all_that_it_grants(checker, live, cluster):
     [role] = example("role.yaml")
     granted = granted_by([role])

@@ -109,7 +109,7 @@ def test_a_printed_patch_warns_if_an_earlier_role_could_not_be_read(live, cluste
         assert warning in run("fix", "--dry-run", *flags).expect(0).stderr
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_a_refusal_by_admission_is_not_taken_for_a_lack_of_rights(live, cluster):
     install = cluster_autoscaler(name="policed")
     admin = live(install)

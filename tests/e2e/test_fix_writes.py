@@ -204,7 +204,7 @@ def test_a_name_that_a_flag_chose_in_another_namespace_is_never_granted(live, cl
     assert not account.may("POST", LEASES)
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_a_template_kind_is_granted_by_name_unless_it_is_secret(admin, cluster):
     install = scaler(rules=management_rules()[:-1])
     templates = f"/apis/infrastructure.{GROUP}/v1/dockermachinetemplates"

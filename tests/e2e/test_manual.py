@@ -7,7 +7,7 @@ import pytest
 from harness.objects import cluster_autoscaler
 from harness.programs import ROOT
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 
 PAGE = (ROOT / "man" / "kubectl-drarbac.1").read_text()
 USAGE = (ROOT / "docs" / "usage.md").read_text()

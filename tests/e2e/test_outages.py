@@ -10,6 +10,8 @@ from harness.objects import DRA, THE_THREE, dra_reads, granted_by
 from harness.programs import BINARY, FIXTURES, ROOT, tool
 from harness.terminal import screen
 
+pytestmark = pytest.mark.each_build
+
 OUTAGES = {
     "cluster-autoscaler": ("kube-system", set(THE_THREE)),
     "karpenter": ("karpenter", {"deviceclasses", "resourceclaims"}),
@@ -46,7 +48,7 @@ def test_the_printed_patch_turns_403_into_200(live, cluster, name):
     assert admin("fix", "--dry-run").expect(0).stdout == ""
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_the_sample_reports_in_the_docs_are_real(live):
     real = "\n".join(screen(live(objects_of("cluster-autoscaler")), "check")) + "\n"
     for page in ("README.md", "docs/report.md"):
@@ -107,7 +109,7 @@ def test_the_fixtures_get_the_same_answer_from_files(drarbac):
         name: missing for name, (_, missing) in OUTAGES.items()}
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_the_demo_runs_and_leaves_the_users_files_alone(tmp_path):
     kubeconfig = tmp_path / "config"
     kubeconfig.write_text("not a kubeconfig, so that reading it would fail")

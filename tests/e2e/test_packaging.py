@@ -13,7 +13,7 @@ from harness.objects import cluster_autoscaler
 from harness.plugin import assert_mends, through_kubectl
 from harness.programs import BINARY, ROOT
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 
 PLATFORMS = ["linux-amd64", "linux-arm64", "darwin-amd64", "darwin-arm64"]
 

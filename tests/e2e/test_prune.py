@@ -162,7 +162,7 @@ def join_anothers_binding(cluster):
                 f"--serviceaccount={INSTALL.namespace}:{INSTALL.name}")
 
 
-@pytest.mark.once
+@pytest.mark.plain
 @pytest.mark.parametrize("grant_by_hand", [
     edit_role("kubectl-edit"), edit_role("a-dashboard"),
     lambda cluster: cluster.apply(grant("quick-fix", [rule()], INSTALL.subject)),

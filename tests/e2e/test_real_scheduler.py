@@ -6,7 +6,7 @@ from harness.components import ALL, mount_config, program
 from harness.scheduler import Scheduler
 from harness.withholding import gaps, parse
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 
 LEASE = ("batch", "placer-lock")
 NAMED = "--service-account=batch/placer"

@@ -9,6 +9,8 @@ from harness.faulty import JSON, Answer, Upstream, front
 from harness.objects import workload
 from harness.programs import BINARY
 
+pytestmark = pytest.mark.each_build
+
 CAP_MB = 500
 
 
@@ -45,7 +47,7 @@ def test_a_dense_object_in_a_page_is_refused_before_it_is_parsed(drarbac, server
     assert "4 MiB for an object" in listing_deployments(drarbac, server, lambda: endless)
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_pages_without_end_do_not_add_up(drarbac, server):
     """Each shows the same autoscaler again. Slow ones meet the deadline, in test_kube_pager.c."""
     item = workload("scaler", "default", "registry.example/cluster-autoscaler:v1.35.0")

@@ -20,7 +20,7 @@ import pytest
 from harness.loopback import serving
 from harness.programs import ROOT, wait_for
 
-pytestmark = pytest.mark.once
+pytestmark = pytest.mark.plain
 
 BASIC_TOOLS = "awk chmod curl dirname echo env grep gzip ln mkdir mktemp mv openssl readlink " \
               "rm sed sort tar tr xargs".split()

@@ -83,7 +83,7 @@ def test_the_slower_of_two_runs_takes_nothing_away(live, through, earlier):
     admin.check().expect(0)
 
 
-@pytest.mark.once
+@pytest.mark.plain
 @pytest.mark.parametrize("kind", KINDS)
 def test_two_runs_that_want_the_same_both_succeed(live, through, kind):
     admin = live(INSTALL)
@@ -122,7 +122,7 @@ def test_a_write_whose_answer_is_spoiled_is_seen_to_be_made(live, cluster, throu
 
 @pytest.mark.parametrize("answer", [
     pytest.param(LOST, id="sent again"),
-    pytest.param(Answer(ending="stall"), id="timed out", marks=pytest.mark.once)])
+    pytest.param(Answer(ending="stall"), id="timed out", marks=pytest.mark.plain)])
 def test_an_update_whose_answer_is_lost_once(live, cluster, through, answer):
     live(cluster_autoscaler(without=["jobs"]))("fix", "--yes", "--dra-only").expect(0)
     answers = [answer]
@@ -202,7 +202,7 @@ def test_no_spoiled_read_makes_prune_remove_a_patch_in_use(live, cluster, throug
     assert len(ours(cluster)) == 4
 
 
-@pytest.mark.once
+@pytest.mark.plain
 def test_rights_from_a_webhook_are_told_from_those_of_a_role(tmp_path):
     def cloud_iam(review):
         attributes = review["spec"].get("resourceAttributes", {})
