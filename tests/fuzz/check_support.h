@@ -14,14 +14,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static struct buf printed;
+
+static inline void keep_printed(const char *text)
+{
+    buf_add(&printed, text);
+}
+
 static inline void check_report(struct arena *arena, const struct cluster_report *report)
 {
-    struct check_output output = {0};
+    struct check_output output = {.print = keep_printed};
 
     *VEC_PUSH(arena, &output.reports) = report;
     for (const struct format *format = format_table; format->name; format++) {
-        const char *text =
-            format->check ? format->check(arena, (struct style){.width = 80}, &output) : "";
+        if (!format->check)
+            continue;
+        keep_printed(format->check(arena, (struct style){.width = 80}, &output));
+        const char *text = buf_take(&printed, arena);
         assert(!strchr(text, '\033'));
         if (text_equal(format->name, "json") || text_equal(format->name, "sarif"))
             assert(cJSON_IsObject(json_adopt(arena, cJSON_Parse(text))));
