@@ -15,12 +15,13 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/archive"
 tar -xzf dist/*_linux_amd64.tar.gz -C "$scratch/archive"
 
-# Stands for the binary, so that a run with a KUBECONFIG goes through kubectl. One with -v does
-# not: kubectl would add its own trace to the one under test.
+# Stands for the binary, so that a run with a KUBECONFIG goes through kubectl, unless kubectl would
+# get in the way: it adds its own trace to that of -v, refuses a broken --kuberc itself, and cannot
+# start under a cap on its addresses.
 cat >"$scratch/kubectl-drarbac" <<END
 #!/bin/sh
-case " \$*" in *" -v"* | *" --v="* | *" --v "*) traced=yes ;; *) traced= ;; esac
-[ -n "\${KUBECONFIG-}" ] && [ -z "\$traced" ] ||
+case " \$*" in *" -v"* | *" --v="* | *" --v "* | *" --kuberc"*) direct=yes ;; *) direct= ;; esac
+[ -n "\${KUBECONFIG-}" ] && [ -z "\$direct" ] && [ "\$(ulimit -v)" = unlimited ] ||
     exec ${scratch@Q}/archive/kubectl-drarbac "\$@"
 PATH=${scratch@Q}/archive:\$PATH exec ${kubectl@Q} drarbac "\$@"
 END
