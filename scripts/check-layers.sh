@@ -1,6 +1,6 @@
 #!/bin/sh
 # Holds the #include lines to the layers of docs/architecture.md, and keeps calls of a check's two
-# seams in one file. Run from the root of a tree.
+# seams in two files. Run from the root of a tree.
 set -eu
 
 find src include -name '*.[ch]' -exec awk '
@@ -14,10 +14,16 @@ find src include -name '*.[ch]' -exec awk '
         may_use["catalog"] = "base api rbac"
         may_use["workload"] = "base api rbac catalog"
         may_use["needs"] = may_use["workload"] " workload logs"
-        may_use["check"] = may_use["needs"] " needs diagnostic"
-        may_use["plan"] = may_use["check"] " check"
+        may_use["patch"] = may_use["workload"] " workload diagnostic"
+        may_use["check"] = may_use["needs"] " needs diagnostic patch"
+        may_use["explain"] = may_use["check"] " check"
+        may_use["plan"] = may_use["explain"] " explain"
         may_use["report"] = may_use["plan"] " plan"
-        may_use["backend"] = may_use["plan"] " plan kube"
+        may_use["input"] = "base api rbac diagnostic catalog workload"
+        may_use["install"] = may_use["input"] " input"
+        may_use["render"] = may_use["install"] " install"
+        may_use["snapshot"] = may_use["render"] " render " may_use["check"] " check"
+        may_use["backend"] = may_use["plan"] " plan kube " may_use["snapshot"] " snapshot"
         may_use["cli"] = may_use["backend"] " backend report"
     }
     function refuse(why) {
@@ -30,8 +36,8 @@ find src include -name '*.[ch]' -exec awk '
         if (!(layer in may_use))
             refuse(layer " is no layer")
     }
-    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME != "src/check/run.c" {
-        refuse("only src/check/run.c may call a source or an authorizer")
+    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME !~ /^src\/(check\/run|explain\/explain)\.c$/ {
+        refuse("only check/run.c and explain/explain.c may call a source or an authorizer")
     }
     !/^[ \t]*#[ \t]*include/ { next }
     /\.\.\/\.\.\// || (/\.\.\// && layer != "kube") { refuse("a private header is for its own folder") }

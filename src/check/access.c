@@ -1,8 +1,8 @@
 /* From requirements and answers to the table of grants and gaps. */
 #include "stages.h"
 
-#include "drarbac/check/patch.h"
 #include "drarbac/needs/identity.h"
+#include "drarbac/patch/patch.h"
 
 #include <fnmatch.h>
 

@@ -1,8 +1,8 @@
 /* What would break an install that works today. */
 #include "stages.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/catalog/apis.h"
-#include "drarbac/check/owner.h"
 #include "drarbac/check/suggest.h"
 
 /* What the upgrade would lack, beyond what is already `told`. */

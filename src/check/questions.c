@@ -1,8 +1,8 @@
 /* What to ask an authorizer about an install. */
 #include "stages.h"
 
-#include "drarbac/check/patch.h"
 #include "drarbac/needs/identity.h"
+#include "drarbac/patch/patch.h"
 
 #include <stdlib.h>
 #include <string.h>

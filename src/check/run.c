@@ -1,11 +1,9 @@
 /* The order of a check, and its every call of a source or an authorizer. */
-#include "cause.h"
-#include "lasting.h"
-#include "patch_search.h"
 #include "stages.h"
 
-#include "drarbac/check/owner_advice.h"
+#include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
+#include "drarbac/patch/search.h"
 
 struct run {
     struct context context;
@@ -189,7 +187,7 @@ static void follow_up(struct run *run)
         questions_add_second(context, each, review);
         evidence_add_status(context, each, review, &run->objects);
         accesses_add_lookups(context, each, &run->objects);
-        explain_add_lookups(context, each, &run->objects);
+        origin_add_lookups(context, each, &run->objects);
         each->claims = claim_search_start(context, each, &run->listings);
     }
     ask(run, more);
@@ -224,32 +222,9 @@ static struct findings judge_all(const struct run *run)
     return findings;
 }
 
-static void explain_all(struct run *run, struct findings *findings)
+static struct patch_scope patch_scope_of(const struct check_options *options)
 {
-    const struct context *context = &run->context;
-    bool needed = false;
-
-    VEC_EACH (const struct finding, finding, findings)
-        needed = needed || explain_needs_rbac(context, finding);
-    if (!needed)
-        return;
-
-    struct suspects *suspects = suspects_new(context);
-    const struct rbac *rbac = run->source->read_rbac(run->source->self, suspects_want, suspects);
-    suspects_collect(suspects, rbac, &run->objects);
-    VEC_EACH (const struct finding, finding, findings)
-        if (finding->install->principal->has_account)
-            lasting_add_lookups(context->arena, rbac, finding->install->principal->account,
-                                &run->objects);
-    fetch(run);
-    VEC_EACH (struct finding, finding, findings) {
-        if (!finding->review)
-            continue;
-        struct explanation explanation = explain(context, finding, rbac, suspects);
-        finding->origin = explanation.origin;
-        finding->resting_on_patch = explanation.resting_on_patch;
-        add_all(context->arena, &finding->diagnostics, explanation.diagnostics);
-    }
+    return (struct patch_scope){options->catalog, options->accounts, options->namespace};
 }
 
 /* NULL unless the whole of a cluster is checked. */
@@ -263,7 +238,7 @@ static struct patch_search *look_for_orphaned_patches(struct run *run)
     if (!is_whole_cluster)
         return NULL;
     struct patch_search *search =
-        patch_search_start(context->arena, options, false, &run->listings);
+        patch_search_start(context->arena, patch_scope_of(options), false, &run->listings);
     /* They only lead to a warning. Before anything is removed, check_patches() reads them anew. */
     for (size_t i = 0; i < run->listings.count; i++)
         run->listings.items[i]->from_cache = true;
@@ -308,12 +283,12 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
     /* The verdict stands from here on, whatever becomes of the source. */
     struct check_result result = {.kubernetes = run.context.discovery->kubernetes,
                                   .findings = judge_all(&run)};
-    explain_all(&run, &result.findings);
     result.diagnostics = search_notes_describe(&run.context, &result.findings, run.left_alone);
     add_all(arena, &result.diagnostics,
             evidence_describe_rest(&run.context, run.assessments, run.count));
     if (patches)
-        add_all(arena, &result.diagnostics, patch_search_orphans(patches, &run.objects));
+        add_all(arena, &result.diagnostics,
+                patch_search_orphans(patches, &run.objects, suggest_prune(arena, options, NULL)));
     if (authorizer->hears_only_rbac && source->abilities.proves_absence)
         diagnostic_add(
             arena, &result.diagnostics, DIAGNOSTIC_FROM_RBAC,
@@ -332,7 +307,8 @@ bool check_patches(struct arena *arena, const struct check_options *options,
                    struct error *error)
 {
     struct run run = {.source = source};
-    struct patch_search *search = patch_search_start(arena, options, true, &run.listings);
+    struct patch_search *search =
+        patch_search_start(arena, patch_scope_of(options), true, &run.listings);
 
     fetch(&run);
     if (!source->failure(source->self) && patch_search_problem(search)) {

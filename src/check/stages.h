@@ -139,20 +139,9 @@ struct diagnostics heads_up_describe(const struct context *context,
                                      const struct assessment *assessment,
                                      const struct finding *finding);
 
-/* explain.c: what the roles and bindings tell. It never changes a verdict. */
-struct explanation {
-    struct chart_origin origin;
-    struct permissions resting_on_patch;
-    struct diagnostics diagnostics;
-};
-/* Adds the roles that the answers name, in which a hand edit would show. */
-void explain_add_lookups(const struct context *context, const struct assessment *assessment,
-                         struct lookups *lookups);
-/* Whether the finding has anything for the bindings and roles to explain. */
-bool explain_needs_rbac(const struct context *context, const struct finding *finding);
-struct suspects;
-struct explanation explain(const struct context *context, const struct finding *finding,
-                           const struct rbac *rbac, const struct suspects *suspects);
+/* origin.c: adds the roles that the answers name, in which explain/ would see a hand edit. */
+void origin_add_lookups(const struct context *context, const struct assessment *assessment,
+                        struct lookups *lookups);
 
 /* search_notes.c: what was searched, if that matters. */
 void search_notes_add_lookups(const struct context *context, struct lookups *lookups);

@@ -1,8 +1,8 @@
 /* How an install is started: its environment, its flags and its config file. */
 #include "stages.h"
 
-#include "drarbac/check/patch.h"
 #include "drarbac/needs/identity.h"
+#include "drarbac/patch/patch.h"
 
 void start_add_lookups(struct arena *arena, const struct install *install, struct lookups *lookups)
 {

@@ -4,9 +4,9 @@
 #include "undo.h"
 #include "writing.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/backend/apply.h"
 #include "drarbac/base/interrupt.h"
-#include "drarbac/check/owner.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/report/installed.h"
 #include "drarbac/report/text.h"

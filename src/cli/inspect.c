@@ -5,12 +5,15 @@
 #include "inspect_files.h"
 
 #include "drarbac/check/run.h"
+#include "drarbac/explain/explain.h"
 
 struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
                                      const struct source *source,
                                      const struct authorizer *authorizer)
 {
     struct check_result result = check_run(arena, &settings->check, source, authorizer);
+
+    explain_result(arena, &settings->check, source, &result);
     return report_make(arena, &result,
                        plan_fix(arena, &settings->check, source->abilities, &result));
 }

@@ -95,6 +95,7 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
         {arguments->self && arguments->service_accounts.count > 0,
          "give either --self or --service-account"},
         {arguments->recursive && !files, "-R goes with -f"},
+        {arguments->excludes.count > 0 && !files, "--exclude goes with -f"},
         {(arguments->each || arguments->render) && !files, "--each and --render go with -f or -k"},
         {arguments->from_rbac && (files || arguments->self),
          "--from-rbac reads a cluster's roles, so it does not go with -f or --self"},

@@ -1,6 +1,6 @@
 #include "drarbac/plan/change.h"
 
-#include "drarbac/check/patch.h"
+#include "drarbac/patch/patch.h"
 
 bool change_is_of_role(const struct change *change)
 {

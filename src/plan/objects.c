@@ -1,7 +1,7 @@
 #include "objects.h"
 
 #include "drarbac/base/product.h"
-#include "drarbac/check/patch.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 

@@ -1,8 +1,8 @@
 /* Which accounts get a patch, what each patch grants, and what is withheld. */
 #include "objects.h"
 
-#include "drarbac/check/patch.h"
 #include "drarbac/check/suggest.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 

@@ -27,3 +27,8 @@ bool decision_is_refusal(enum decision decision)
 {
     return decision == DECISION_NOT_ALLOWED || decision == DECISION_DENIED;
 }
+
+const char *question_role_namespace(const struct question *question)
+{
+    return question->granted_by_kind == KIND_ROLE ? question->permission.namespace : NULL;
+}

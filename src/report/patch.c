@@ -2,8 +2,8 @@
 #include "writers.h"
 
 #include "drarbac/base/yaml.h"
-#include "drarbac/check/owner_advice.h"
-#include "drarbac/check/patch.h"
+#include "drarbac/explain/owner_advice.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 

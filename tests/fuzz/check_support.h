@@ -4,6 +4,7 @@
 
 #include "drarbac/backend/manifests.h"
 #include "drarbac/check/run.h"
+#include "drarbac/explain/explain.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/report/format.h"
 
@@ -55,6 +56,7 @@ static inline void check_text(struct arena *arena, const struct check_options *o
     if (manifests_add_text(manifests, "f", arena_strndup(arena, text, length), length, &error) &&
         manifests_finish(manifests, &source, &authorizer, &error)) {
         struct check_result result = check_run(arena, options, &source, &authorizer);
+        explain_result(arena, options, &source, &result);
         struct cluster_report report =
             report_make(arena, &result, plan_fix(arena, options, source.abilities, &result));
         check_report(arena, &report);

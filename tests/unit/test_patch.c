@@ -1,7 +1,7 @@
 #include "core_support.h"
 
 #include "../../src/plan/objects.h"
-#include "drarbac/check/patch.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 

@@ -2,7 +2,7 @@
 #ifndef DRARBAC_BASE_PRODUCT_H
 #define DRARBAC_BASE_PRODUCT_H
 
-#define PRODUCT_VERSION "0.2.0"
+#define PRODUCT_VERSION "0.3.0"
 /* The binary, the field manager, and the value of our managed-by label. */
 #define PRODUCT_NAME "kubectl-drarbac"
 /* How users type it. */

@@ -105,6 +105,9 @@ bool access_is_conditional(const struct access *access);
 bool access_is_unneeded(const struct finding *finding, const struct access *access);
 struct permissions accesses_gaps(struct arena *arena, const struct accesses *accesses);
 
+/* The chart that the object's labels name. */
+struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
+                                    const cJSON *object);
 /* Whether its account is known not to exist. */
 bool install_lacks_account(const struct install *install, const struct lookups *objects);
 /* Gives "Deployment NS/NAME", or else the account or user. */

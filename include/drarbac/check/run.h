@@ -1,11 +1,11 @@
-/* A whole check. These are the only functions that call a source or an authorizer. */
+/* A whole check. Of its stages, only these call a source or an authorizer. */
 #ifndef DRARBAC_CHECK_RUN_H
 #define DRARBAC_CHECK_RUN_H
 
-#include "drarbac/check/installed.h"
 #include "drarbac/check/options.h"
 #include "drarbac/check/result.h"
 #include "drarbac/check/source.h"
+#include "drarbac/patch/installed.h"
 
 /* Finds the components and judges them. A failure is in the result, which lives in `arena`. */
 struct check_result check_run(struct arena *arena, const struct check_options *options,

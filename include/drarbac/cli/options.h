@@ -24,6 +24,8 @@ struct arguments {
     struct strings target_versions;
     struct strings files;
     struct strings kustomizations;
+    struct strings excludes;
+    struct strings values;
     struct strings log_files;
     struct strings catalogs;
     struct strings contexts;

@@ -2,10 +2,10 @@
 #ifndef DRARBAC_PLAN_PLAN_H
 #define DRARBAC_PLAN_PLAN_H
 
-#include "drarbac/check/installed.h"
 #include "drarbac/check/options.h"
 #include "drarbac/check/result.h"
 #include "drarbac/check/source.h"
+#include "drarbac/patch/installed.h"
 #include "drarbac/plan/change.h"
 
 /* What is granted to one account. */

@@ -46,4 +46,7 @@ enum decision review_decision(const struct review *review, struct permission per
 /* Whether it is a definite no, of either kind. */
 bool decision_is_refusal(enum decision decision);
 
+/* The namespace of the role that granted it, or NULL for a ClusterRole. */
+const char *question_role_namespace(const struct question *question);
+
 #endif

@@ -2,7 +2,7 @@
 #ifndef DRARBAC_REPORT_INSTALLED_H
 #define DRARBAC_REPORT_INSTALLED_H
 
-#include "drarbac/check/installed.h"
+#include "drarbac/patch/installed.h"
 #include "drarbac/plan/plan.h"
 #include "drarbac/report/page.h"
 

@@ -1,8 +1,8 @@
 /* Bindings whose subject is probably a slip for one of the checked accounts. */
-#ifndef DRARBAC_CHECK_SLIPS_H
-#define DRARBAC_CHECK_SLIPS_H
+#ifndef DRARBAC_EXPLAIN_SLIPS_H
+#define DRARBAC_EXPLAIN_SLIPS_H
 
-#include "stages.h"
+#include "context.h"
 
 struct slip {
     const struct binding *binding;
@@ -16,7 +16,7 @@ struct slips {
 };
 
 /* The checked accounts, indexed, and then the slips for each. It ends with the context's arena. */
-struct suspects *suspects_new(const struct context *context);
+struct suspects *suspects_new(const struct explain_context *context);
 /* Whether a binding names a checked account, or seems meant to. `suspects` is one. */
 bool suspects_want(void *suspects, const struct binding *binding);
 /* Finds the slips, and adds the lookups that tell whether their subjects are real accounts. */

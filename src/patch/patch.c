@@ -1,4 +1,4 @@
-#include "drarbac/check/patch.h"
+#include "drarbac/patch/patch.h"
 
 #include "drarbac/base/digest.h"
 #include "drarbac/base/product.h"

@@ -1,6 +1,6 @@
 /* Which of an account's grants will still be there after its owner's next update. */
-#ifndef DRARBAC_CHECK_LASTING_H
-#define DRARBAC_CHECK_LASTING_H
+#ifndef DRARBAC_PATCH_LASTING_H
+#define DRARBAC_PATCH_LASTING_H
 
 #include "drarbac/api/lookup.h"
 #include "drarbac/catalog/component.h"

@@ -9,10 +9,10 @@ struct principals {
 };
 
 struct suspects {
-    const struct context *context;
+    const struct explain_context *context;
     struct map by_name; /* to struct principals, as is the next */
     struct map by_namespace;
-    struct slips *slips; /* one list for each principal */
+    struct map slips; /* by NS/NAME: one list for each checked account */
 };
 
 static void index_by(struct arena *arena, struct map *index, const char *key,
@@ -24,16 +24,18 @@ static void index_by(struct arena *arena, struct map *index, const char *key,
     *VEC_PUSH(arena, list) = principal;
 }
 
-struct suspects *suspects_new(const struct context *context)
+struct suspects *suspects_new(const struct explain_context *context)
 {
     struct arena *arena = context->arena;
-    const struct inventory *inventory = context->inventory;
     struct suspects *suspects = arena_alloc(arena, sizeof *suspects);
 
     suspects->context = context;
-    suspects->slips = arena_alloc(arena, inventory->principals.count * sizeof *suspects->slips);
-    for (size_t i = 0; i < inventory->principals.count; i++) {
-        const struct principal *principal = inventory->principals.items[i];
+    VEC_EACH (const struct finding, finding, context->findings) {
+        const struct principal *principal = finding->install->principal;
+        const char *key = account_text(arena, principal->account);
+        if (map_get(&suspects->slips, key))
+            continue;
+        map_put(arena, &suspects->slips, key, arena_alloc(arena, sizeof(struct slips)));
         index_by(arena, &suspects->by_name, principal->account.name, principal);
         index_by(arena, &suspects->by_namespace, principal->account.namespace, principal);
     }
@@ -51,10 +53,11 @@ static struct account account_of(const struct binding *binding, const struct sub
                             subject->name};
 }
 
-static bool is_checked(struct arena *arena, const struct suspects *suspects, struct account account)
+/* NULL unless the account is checked. */
+static struct slips *slips_for(struct arena *arena, const struct suspects *suspects,
+                               struct account account)
 {
-    return map_get(&suspects->context->inventory->principal_index, account_text(arena, account)) !=
-           NULL;
+    return map_get(&suspects->slips, account_text(arena, account));
 }
 
 /* The principals for which the subject is probably a slip. A checked account is never one. */
@@ -67,7 +70,7 @@ static struct principals meant_by(struct arena *arena, const struct suspects *su
     const struct principals *neighbours = map_get(&suspects->by_namespace, account.namespace);
     struct principals meant = {0};
 
-    if (is_account && is_checked(arena, suspects, account))
+    if (is_account && slips_for(arena, suspects, account))
         return meant;
     if (is_account && text_equal(account.name, "default"))
         namesakes = NULL;
@@ -94,7 +97,7 @@ static bool may_include_checked(struct arena *arena, const struct suspects *susp
                 map_get(&suspects->by_namespace, subject->name + strlen(group_prefix)));
     return (text_equal(subject->kind, "ServiceAccount") ||
             account_of_user(arena, subject->name, &account)) &&
-           is_checked(arena, suspects, account);
+           slips_for(arena, suspects, account);
 }
 
 bool suspects_want(void *suspects, const struct binding *binding)
@@ -119,7 +122,7 @@ void suspects_collect(struct suspects *suspects, const struct rbac *rbac, struct
             struct principals meant = meant_by(arena, suspects, binding, subject);
             struct account account = account_of(binding, subject);
             for (size_t j = 0; j < meant.count; j++)
-                *VEC_PUSH(arena, &suspects->slips[meant.items[j]->index]) =
+                *VEC_PUSH(arena, slips_for(arena, suspects, meant.items[j]->account)) =
                     (struct slip){binding, subject};
             if (meant.count > 0 && text_equal(subject->kind, "ServiceAccount") &&
                 account_is_valid(account))
@@ -130,5 +133,5 @@ void suspects_collect(struct suspects *suspects, const struct rbac *rbac, struct
 
 const struct slips *suspects_of(const struct suspects *suspects, const struct principal *principal)
 {
-    return &suspects->slips[principal->index];
+    return slips_for(suspects->context->arena, suspects, principal->account);
 }

@@ -1,7 +1,7 @@
-#include "lasting.h"
+#include "drarbac/patch/lasting.h"
 
-#include "drarbac/check/owner.h"
-#include "drarbac/check/patch.h"
+#include "drarbac/api/owner.h"
+#include "drarbac/patch/patch.h"
 
 static bool names_an_account(const struct binding *binding, struct account account)
 {

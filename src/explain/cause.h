@@ -1,6 +1,6 @@
 /* Why an account lacks a permission, as far as its bindings and roles tell. */
-#ifndef DRARBAC_CHECK_CAUSE_H
-#define DRARBAC_CHECK_CAUSE_H
+#ifndef DRARBAC_EXPLAIN_CAUSE_H
+#define DRARBAC_EXPLAIN_CAUSE_H
 
 #include "slips.h"
 
@@ -8,8 +8,9 @@
 const struct role *cause_main_role(struct arena *arena, const struct rbac *rbac,
                                    struct account account);
 /* Gives the causes of `missing`. */
-struct diagnostics cause_explain(const struct context *context, const struct install *install,
-                                 const struct rbac *rbac, const struct suspects *suspects,
+struct diagnostics cause_explain(const struct explain_context *context,
+                                 const struct install *install, const struct rbac *rbac,
+                                 const struct suspects *suspects,
                                  const struct permissions *missing);
 
 #endif

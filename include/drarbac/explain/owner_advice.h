@@ -1,15 +1,12 @@
 /* How to change an install so that its owner will not undo it. */
-#ifndef DRARBAC_CHECK_OWNER_ADVICE_H
-#define DRARBAC_CHECK_OWNER_ADVICE_H
+#ifndef DRARBAC_EXPLAIN_OWNER_ADVICE_H
+#define DRARBAC_EXPLAIN_OWNER_ADVICE_H
 
-#include "drarbac/check/owner.h"
+#include "drarbac/api/owner.h"
 #include "drarbac/check/result.h"
 
 /* The diagnostic that names such an owner. */
 enum diagnostic_id owner_diagnostic(enum owner_kind kind);
-/* The chart that the object's labels name. */
-struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
-                                    const cJSON *object);
 
 /* Sentences on how to get `permissions`, which are among `accesses`, into the install itself. */
 const char *owner_advice(struct arena *arena, struct owner owner, const struct chart_origin *origin,

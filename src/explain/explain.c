@@ -1,14 +1,20 @@
-/* What stands behind the answers: causes, owners, and grants that will not last. */
 #include "cause.h"
-#include "lasting.h"
 
-#include "drarbac/check/owner_advice.h"
-#include "drarbac/check/patch.h"
 #include "drarbac/check/suggest.h"
+#include "drarbac/explain/owner_advice.h"
+#include "drarbac/patch/lasting.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/rbac/objects.h"
 
+struct explanation {
+    struct chart_origin origin;
+    struct permissions resting_on_patch;
+    struct diagnostics diagnostics;
+};
+
 /* What RBAC can explain. In files, that includes an answer that hangs on a role not there. */
-static struct permissions missing_of(const struct context *context, const struct finding *finding)
+static struct permissions missing_of(const struct explain_context *context,
+                                     const struct finding *finding)
 {
     struct permissions missing = {0};
     VEC_EACH (const struct access, access, &finding->accesses)
@@ -17,31 +23,6 @@ static struct permissions missing_of(const struct context *context, const struct
              !access_is_conditional(access) && access->question->decision == DECISION_UNKNOWN))
             *VEC_PUSH(context->arena, &missing) = access->question->permission;
     return missing;
-}
-
-static const char *namespace_of_role(const struct question *question)
-{
-    return question->granted_by_kind == KIND_ROLE ? question->permission.namespace : NULL;
-}
-
-void explain_add_lookups(const struct context *context, const struct assessment *assessment,
-                         struct lookups *lookups)
-{
-    const struct principal *principal = assessment->install->principal;
-
-    if (principal->is_caller)
-        return;
-    const char *patch = patch_name(context->arena, principal->account);
-    VEC_EACH (const struct requirement, requirement, &assessment->requirements) {
-        const struct question *question = review_find(assessment->review, requirement->permission);
-        if (!question->granted_by)
-            continue;
-        lookups_add(context->arena, lookups, question->granted_by_kind, namespace_of_role(question),
-                    question->granted_by);
-        /* Of two roles that grant it an answer names either, so ours is looked for by name. */
-        if (question->permission.namespace)
-            lookups_add(context->arena, lookups, KIND_ROLE, question->permission.namespace, patch);
-    }
 }
 
 static bool is_edited_by_hand(struct arena *arena, const cJSON *role, struct owner *owner)
@@ -54,7 +35,7 @@ static bool is_edited_by_hand(struct arena *arena, const cJSON *role, struct own
  * names one of the roles that grant it. If none of those is our patch or edited by hand, then
  * nothing rests on either.
  */
-bool explain_needs_rbac(const struct context *context, const struct finding *finding)
+static bool needs_rbac(const struct explain_context *context, const struct finding *finding)
 {
     struct arena *arena = context->arena;
     const struct principal *principal = finding->install->principal;
@@ -72,7 +53,7 @@ bool explain_needs_rbac(const struct context *context, const struct finding *fin
         const struct lookup *role =
             access->requirement && question->granted_by
                 ? lookups_find(context->objects, question->granted_by_kind,
-                               namespace_of_role(question), question->granted_by)
+                               question_role_namespace(question), question->granted_by)
                 : NULL;
         const struct lookup *ours =
             lookups_find(context->objects, KIND_ROLE, question->permission.namespace, patch->name);
@@ -143,7 +124,7 @@ static bool read_patch(struct arena *arena, const struct account_rbac *own,
     return held->count > 0;
 }
 
-static void explain_patch(const struct context *context, const struct finding *finding,
+static void explain_patch(const struct explain_context *context, const struct finding *finding,
                           const struct account_rbac *own, struct explanation *explanation)
 {
     struct arena *arena = context->arena;
@@ -167,8 +148,9 @@ static void explain_patch(const struct context *context, const struct finding *f
         explanation->resting_on_patch.count = 0;
 }
 
-struct explanation explain(const struct context *context, const struct finding *finding,
-                           const struct rbac *rbac, const struct suspects *suspects)
+static struct explanation explain(const struct explain_context *context,
+                                  const struct finding *finding, const struct rbac *rbac,
+                                  const struct suspects *suspects)
 {
     struct arena *arena = context->arena;
     const struct install *install = finding->install;
@@ -198,4 +180,34 @@ struct explanation explain(const struct context *context, const struct finding *
         warn_of_hand_edit(arena, finding, &own, own.bindings.items[i], &explanation);
     explain_patch(context, finding, &own, &explanation);
     return explanation;
+}
+
+void explain_result(struct arena *arena, const struct check_options *options,
+                    const struct source *source, struct check_result *result)
+{
+    const struct explain_context context = {
+        arena, options, source->abilities, result->kubernetes, &result->findings, &result->objects};
+    bool needed = false;
+
+    VEC_EACH (const struct finding, finding, &result->findings)
+        needed = needed || needs_rbac(&context, finding);
+    if (!needed)
+        return;
+
+    struct suspects *suspects = suspects_new(&context);
+    const struct rbac *rbac = source->read_rbac(source->self, suspects_want, suspects);
+    suspects_collect(suspects, rbac, &result->objects);
+    VEC_EACH (const struct finding, finding, &result->findings)
+        if (finding->install->principal->has_account)
+            lasting_add_lookups(arena, rbac, finding->install->principal->account,
+                                &result->objects);
+    source->fetch(source->self, &result->objects, &(struct object_listings){0});
+    VEC_EACH (struct finding, finding, &result->findings) {
+        if (!finding->review)
+            continue;
+        struct explanation explanation = explain(&context, finding, rbac, suspects);
+        finding->origin = explanation.origin;
+        finding->resting_on_patch = explanation.resting_on_patch;
+        diagnostics_merge(arena, &finding->diagnostics, &explanation.diagnostics);
+    }
 }

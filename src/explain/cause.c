@@ -1,6 +1,6 @@
 #include "cause.h"
 
-#include "drarbac/check/patch.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/rbac/built_in.h"
 
 #include <fnmatch.h>
@@ -20,7 +20,7 @@ struct clue {
 
 /* The search for the causes of one account's missing permissions. */
 struct cause_search {
-    const struct context *context;
+    const struct explain_context *context;
     struct arena *arena;
     const struct rbac *rbac;
     struct account account;
@@ -190,7 +190,7 @@ static void examine_slip(struct cause_search *search, const struct slip *slip)
 static void examine_upgrade(struct cause_search *search, const struct role *role)
 {
     struct arena *arena = search->arena;
-    struct version present = search->context->discovery->kubernetes;
+    struct version present = search->context->kubernetes;
     struct version target = search->context->options->kubernetes;
 
     if (!search->context->abilities.proves_absence || !present.known || !target.known)
@@ -298,9 +298,9 @@ static void explain_the_rest(const struct cause_search *search, struct permissio
         cause->permissions = unexplained;
 }
 
-struct diagnostics cause_explain(const struct context *context, const struct install *install,
-                                 const struct rbac *rbac, const struct suspects *suspects,
-                                 const struct permissions *missing)
+struct diagnostics cause_explain(const struct explain_context *context,
+                                 const struct install *install, const struct rbac *rbac,
+                                 const struct suspects *suspects, const struct permissions *missing)
 {
     struct arena *arena = context->arena;
     struct account account = install->principal->account;

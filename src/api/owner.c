@@ -1,4 +1,4 @@
-#include "drarbac/check/owner.h"
+#include "drarbac/api/owner.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "patch_state.h"
+#include "state.h"
 
-#include "drarbac/check/owner.h"
-#include "drarbac/check/patch.h"
+#include "drarbac/api/owner.h"
+#include "drarbac/patch/lasting.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/rbac/objects.h"
-#include "lasting.h"
 
 bool patch_is_removable(const struct installed_patch *patch)
 {

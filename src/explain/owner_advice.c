@@ -1,6 +1,4 @@
-#include "drarbac/check/owner_advice.h"
-
-#include <string.h>
+#include "drarbac/explain/owner_advice.h"
 
 static const struct {
     enum diagnostic_id id;
@@ -28,27 +26,6 @@ static const struct {
 enum diagnostic_id owner_diagnostic(enum owner_kind kind)
 {
     return owners[kind].id;
-}
-
-struct chart_origin chart_origin_of(struct arena *arena, const struct install *install,
-                                    const cJSON *object)
-{
-    const char *label =
-        text_or(object_label(object, "helm.sh/chart"), object_label(object, "chart"));
-    const struct vendor *vendor = install->release.vendor;
-    struct chart_origin origin = {.chart = label};
-
-    /* NAME-VERSION, where both may hold hyphens. */
-    for (const char *at = label; at && !origin.version.known && (at = strchr(at, '-')); at++) {
-        origin.version = version_parse(at + 1);
-        if (origin.version.known)
-            origin.chart = arena_strndup(arena, label, (size_t)(at - label));
-    }
-    VEC_EACH (const struct chart, chart, &install->component->charts)
-        if (text_equal(chart->chart, origin.chart) &&
-            (!chart->vendor || (vendor && text_equal(chart->vendor, vendor->name))))
-            origin.known = chart;
-    return origin;
 }
 
 const char *chart_rules_key(struct arena *arena, const struct chart_origin *origin,

@@ -1,8 +1,8 @@
 /* Whether one installed patch is still needed. */
-#ifndef DRARBAC_CHECK_PATCH_STATE_H
-#define DRARBAC_CHECK_PATCH_STATE_H
+#ifndef DRARBAC_PATCH_STATE_H
+#define DRARBAC_PATCH_STATE_H
 
-#include "drarbac/check/installed.h"
+#include "drarbac/patch/installed.h"
 #include "drarbac/rbac/role.h"
 
 /* What the cluster shows of the account that a patch is for. */

@@ -1,6 +1,6 @@
 /* The patches that a cluster holds, and whether each is still needed. */
-#ifndef DRARBAC_CHECK_INSTALLED_H
-#define DRARBAC_CHECK_INSTALLED_H
+#ifndef DRARBAC_PATCH_INSTALLED_H
+#define DRARBAC_PATCH_INSTALLED_H
 
 #include "drarbac/api/lookup.h"
 #include "drarbac/rbac/account.h"

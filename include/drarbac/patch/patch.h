@@ -1,6 +1,6 @@
 /* The roles and bindings that this tool keeps for an account: how to tell them, and read them. */
-#ifndef DRARBAC_CHECK_PATCH_H
-#define DRARBAC_CHECK_PATCH_H
+#ifndef DRARBAC_PATCH_PATCH_H
+#define DRARBAC_PATCH_PATCH_H
 
 #include "drarbac/api/lookup.h"
 #include "drarbac/rbac/role.h"

@@ -1,6 +1,6 @@
 /* Who manages an object, as its labels, annotations and field managers tell. */
-#ifndef DRARBAC_CHECK_OWNER_H
-#define DRARBAC_CHECK_OWNER_H
+#ifndef DRARBAC_API_OWNER_H
+#define DRARBAC_API_OWNER_H
 
 #include "drarbac/api/object.h"
 

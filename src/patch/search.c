@@ -1,13 +1,12 @@
-#include "patch_search.h"
+#include "drarbac/patch/search.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/base/product.h"
-#include "drarbac/check/owner.h"
-#include "drarbac/check/patch.h"
-#include "drarbac/check/suggest.h"
+#include "drarbac/patch/lasting.h"
+#include "drarbac/patch/patch.h"
 #include "drarbac/workload/recognise.h"
-#include "lasting.h"
 #include "other_workloads.h"
-#include "patch_state.h"
+#include "state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +19,7 @@ struct kind_listing {
 
 struct patch_search {
     struct arena *arena;
-    const struct check_options *options;
+    struct patch_scope scope;
     VEC(struct kind_listing *) listings;
     struct lookups found;
     struct installed_patches patches;
@@ -57,14 +56,14 @@ static void visit_patch_object(void *context, const cJSON *object)
     lookup->object = copy;
 }
 
-struct patch_search *patch_search_start(struct arena *arena, const struct check_options *options,
+struct patch_search *patch_search_start(struct arena *arena, struct patch_scope scope,
                                         bool with_roles, struct object_listings *listings)
 {
     static const enum kind kinds[] = {KIND_CLUSTER_ROLE_BINDING, KIND_ROLE_BINDING,
                                       KIND_CLUSTER_ROLE, KIND_ROLE};
     struct patch_search *search = arena_alloc(arena, sizeof *search);
 
-    *search = (struct patch_search){.arena = arena, .options = options};
+    *search = (struct patch_search){.arena = arena, .scope = scope};
     for (size_t i = 0; i < (with_roles ? 4 : 2); i++)
         add_listing(search, kinds[i],
                     (struct object_listing){.label_selector = PATCH_LABEL "=" PRODUCT_NAME,
@@ -119,11 +118,11 @@ static struct account account_of(struct arena *arena, const struct lookup *first
                : (struct account){0};
 }
 
-static bool is_selected(const struct check_options *options, struct account account)
+static bool is_selected(const struct patch_scope *scope, struct account account)
 {
-    if (options->accounts.count > 0)
-        return account.name && accounts_have(&options->accounts, account);
-    return !options->namespace || text_equal(options->namespace, account.namespace);
+    if (scope->accounts.count > 0)
+        return account.name && accounts_have(&scope->accounts, account);
+    return !scope->namespace || text_equal(scope->namespace, account.namespace);
 }
 
 void patch_search_add_accounts(struct patch_search *search, struct lookups *lookups)
@@ -139,7 +138,7 @@ void patch_search_add_accounts(struct patch_search *search, struct lookups *look
         for (; end < search->found.count && text_equal(objects[end]->name, patch.name); end++)
             *lookups_add(arena, &patch.objects, objects[end]->kind, objects[end]->namespace,
                          patch.name) = *objects[end];
-        if (!is_selected(search->options, patch.account))
+        if (!is_selected(&search->scope, patch.account))
             continue;
         *VEC_PUSH(arena, &search->patches) = patch;
         if (patch.account.name)
@@ -154,7 +153,7 @@ static const struct lookup *account_lookup(const struct lookups *objects, struct
 }
 
 struct diagnostics patch_search_orphans(const struct patch_search *search,
-                                        const struct lookups *objects)
+                                        const struct lookups *objects, const char *prune_command)
 {
     struct arena *arena = search->arena;
     struct diagnostics said = {0};
@@ -170,7 +169,7 @@ struct diagnostics patch_search_orphans(const struct patch_search *search,
             "These accounts are gone, but a patch is still bound to each, and would hand "
             "its rights to whoever next creates it: %s.",
             strings_in_prose(arena, &gone))
-            ->command = suggest_prune(arena, search->options, NULL);
+            ->command = prune_command;
     return said;
 }
 
@@ -192,7 +191,7 @@ static void visit_workload(void *context, const cJSON *workload)
             arena_printf(arena, "%s %s", kind_info(listing->kind)->name, object_name(workload));
     use->is_managed |= owner_of(arena, workload, &owner);
     cJSON_ArrayForEach (container, containers)
-        VEC_EACH (const struct component, component, &search->options->catalog->components)
+        VEC_EACH (const struct component, component, &search->scope.catalog->components)
             if (container_runs(component, containers, container)) {
                 use->is_known = true;
                 use->may_get_dra |= component_may_get_dra(component);

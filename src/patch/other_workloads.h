@@ -1,6 +1,6 @@
 /* What may run as an account, apart from the kinds of workload that a check searches. */
-#ifndef DRARBAC_CHECK_OTHER_WORKLOADS_H
-#define DRARBAC_CHECK_OTHER_WORKLOADS_H
+#ifndef DRARBAC_PATCH_OTHER_WORKLOADS_H
+#define DRARBAC_PATCH_OTHER_WORKLOADS_H
 
 #include "drarbac/api/lookup.h"
 
