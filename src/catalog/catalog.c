@@ -36,9 +36,15 @@ static void add_group(struct arena *arena, struct strings *groups, const char *g
 static void add_groups(struct arena *arena, struct strings *groups,
                        const struct component *component)
 {
-    VEC_EACH (const struct need, need, &component->needs)
+    VEC_EACH (const struct need, need, &component->needs) {
         VEC_EACH (const struct resource, resource, &need->resources)
             add_group(arena, groups, resource->group);
+        VEC_EACH (const struct resource, resource, &need->required_where)
+            add_group(arena, groups, resource->group);
+    }
+    VEC_EACH (const struct provider, provider, &component->providers)
+        if (provider->node_class)
+            add_group(arena, groups, resource_parse(arena, provider->node_class).group);
     VEC_EACH (const struct managed_sign, sign, &component->managed_signs)
         add_group(arena, groups, resource_parse(arena, sign->name).group);
 }
@@ -107,6 +113,7 @@ static bool add_search_words(struct arena *arena, struct strings *words,
                     add_word_for(arena, words, component->name) &&
                     add_words_for(arena, words, &component->executables) &&
                     add_words_for(arena, words, &component->marker_variables) &&
+                    add_words_for(arena, words, &component->marker_flags) &&
                     add_words_for(arena, words, &component->likely_images);
 
     VEC_EACH (const struct vendor, vendor, &component->vendors) {

@@ -29,6 +29,11 @@ const struct vendor *component_vendor(const struct component *component, const c
     RETURN_NAMED(struct vendor, &component->vendors, name);
 }
 
+const struct provider *component_provider(const struct component *component, const char *name)
+{
+    RETURN_NAMED(struct provider, &component->providers, name);
+}
+
 bool component_is_newer(const struct component *component, struct version version)
 {
     return version.known && component->newest.known &&
@@ -64,16 +69,28 @@ struct strings component_vendors_with_needs(struct arena *arena, const struct co
 {
     struct strings names = {0};
     VEC_EACH (const struct need, need, &component->needs)
-        if (need->vendor && need_applies(need, release))
-            strings_add_once(arena, &names, need->vendor);
+        VEC_EACH (const struct vendor, vendor, &component->vendors)
+            if (need_applies(need, release) &&
+                (text_equal(need->vendor, vendor->name) ||
+                 (need->provider && text_equal(need->provider, vendor->provider))))
+                strings_add_once(arena, &names, vendor->name);
     return names;
 }
 
 bool need_suits_vendor(const struct need *need, const struct vendor *vendor)
 {
     const char *name = vendor ? vendor->name : NULL;
-    return (!need->vendor || text_equal(need->vendor, name)) &&
+    bool suits_provider = !need->provider || need->provider_is_switch ||
+                          (vendor && vendor->provider ? text_equal(need->provider, vendor->provider)
+                                                      : need->provider_node_class != NULL);
+
+    return suits_provider && (!need->vendor || text_equal(need->vendor, name)) &&
            !strings_have(&need->except_vendors, name);
+}
+
+const char *need_beside(const struct need *need, const struct vendor *vendor)
+{
+    return need->beside || (vendor && vendor->provider) ? need->beside : need->provider_node_class;
 }
 
 const char *parameter_reference(struct arena *arena, const char *text)

@@ -77,6 +77,7 @@ static const struct field need_fields[] = {
     OPTIONAL("when", when, TEXTS),
     OPTIONAL("whenAll", when_all, TEXTS),
     OPTIONAL("unless", unless, TEXTS),
+    OPTIONAL("provider", provider, TEXT),
     OPTIONAL("vendor", vendor, TEXT),
     OPTIONAL("exceptVendors", except_vendors, TEXTS),
     OPTIONAL("beside", beside, TEXT),
@@ -94,6 +95,7 @@ static const struct field need_fields[] = {
     OPTIONAL("mustBeServed", must_be_served, BOOL),
     CHOICE("level", level, "required recommended"),
     CHOICE("requiredIf", required_if, "nothing absent claims logged"),
+    OPTIONAL("requiredWhere", required_where, RESOURCES),
     REQUIRED("effect", effect, TEXT),
     REQUIRED("source", source, TEXT),
     OPTIONAL("inChart", in_chart, VERSION),
@@ -122,10 +124,20 @@ static const struct field digest_fields[] = {
 RECORD(digest, NULL, NULL);
 #undef ENTRY
 
+#define ENTRY struct provider
+static const struct field provider_fields[] = {
+    REQUIRED("name", name, TEXT),
+    OPTIONAL("nodeClass", node_class, TEXT),
+    {0},
+};
+RECORD(provider, NULL, NULL);
+#undef ENTRY
+
 #define ENTRY struct vendor
 static const struct field vendor_fields[] = {
     REQUIRED("name", name, TEXT),
     REQUIRED("images", images, TEXTS),
+    OPTIONAL("provider", provider, TEXT),
     OPTIONAL("opaqueTags", opaque_tags, BOOL),
     NESTED("tags", tags, RECORDS, &tag_range_record),
     NESTED("digests", digests, RECORDS, &digest_record),
@@ -202,6 +214,7 @@ static const struct field component_fields[] = {
     OPTIONAL("executables", executables, TEXTS),
     OPTIONAL("notCommands", not_commands, TEXTS),
     OPTIONAL("notLabels", not_labels, TEXTS),
+    OPTIONAL("markerFlags", marker_flags, TEXTS),
     OPTIONAL("markerVariables", marker_variables, TEXTS),
     OPTIONAL("searchWords", search_words, TEXTS),
     NESTED("vendors", vendors, RECORDS, &vendor_record),
@@ -217,6 +230,10 @@ static const struct field component_fields[] = {
     OPTIONAL("skipOtherIdentity", skip_other_identity, BOOL),
     OPTIONAL("nodeGroupsFlag", node_groups_flag, TEXT),
     OPTIONAL("schedulerNamesConfig", scheduler_names_config, TEXT),
+    OPTIONAL("providerFlag", provider_flag, TEXT),
+    OPTIONAL("defaultProvider", default_provider, TEXT),
+    NESTED("providers", providers, RECORDS, &provider_record),
+    OPTIONAL("ownGroups", own_groups, TEXTS),
     NESTED("sides", sides, RECORDS, &side_record),
     NESTED("switches", switches, RECORDS, &switch_record),
     NESTED("parameters", parameters, RECORDS, &parameter_record),

@@ -113,6 +113,8 @@ bool finish_need(const struct record_reader *reader, const cJSON *node, void *fi
         return record_fail(reader, node, "apiVersion", "write the version alone, such as v1");
     if (need->from.known && need->until.known && version_compare(need->from, need->until) > 0)
         return record_fail(reader, node, "until", "until is before from");
+    if (need->required_where.count > 0)
+        need->required_if = REQUIRED_IF_LOGGED;
     if (need->required_if != REQUIRED_IF_NOTHING)
         need->level = NEED_RECOMMENDED;
     if (need->required_if == REQUIRED_IF_ABSENT &&
@@ -189,6 +191,9 @@ static bool check_need(struct place place, const struct need *need)
     VEC_EACH (const char *const, name, &need->except_vendors)
         if (!check_vendor_name(place, "exceptVendors", *name))
             return false;
+    if (need->provider && !component_provider(place.component, need->provider))
+        return record_fail(place.reader, place.node, "provider", "there is no provider \"%s\"",
+                           need->provider);
     if (need->side && !component_side(place.component, need->side))
         return record_fail(place.reader, place.node, "side", "there is no side \"%s\"", need->side);
     return check_switch_names(place, "when", &need->when) &&
@@ -242,10 +247,34 @@ static bool check_entries(const struct record_reader *reader, const struct compo
     return true;
 }
 
+/* Where a flag names the provider, its needs hang on a switch of its name, like any others. */
+static void tie_to_provider(struct arena *arena, struct component *component, struct need *need)
+{
+    const struct provider *provider = component_provider(component, need->provider);
+
+    if (!provider)
+        return;
+    need->provider_node_class = provider->node_class;
+    need->provider_is_switch = component->provider_flag != NULL;
+    if (!need->provider_is_switch)
+        return;
+    strings_add_once(arena, &need->when_all, provider->name);
+    if (component_switch(component, provider->name))
+        return;
+    struct catalog_switch *which = VEC_PUSH(arena, &component->switches);
+    *which = (struct catalog_switch){.name = provider->name,
+                                     .flag = component->provider_flag,
+                                     .on_by_default =
+                                         text_equal(provider->name, component->default_provider)};
+    strings_add(arena, &which->values, provider->name);
+}
+
 bool finish_component(const struct record_reader *reader, const cJSON *node, void *filled)
 {
-    const struct component *component = filled;
+    struct component *component = filled;
 
+    VEC_EACH (struct need, need, &component->needs)
+        tie_to_provider(reader->arena, component, need);
     if (component->name &&
         (!name_is_label(component->name) || text_equal(component->name, "kubernetes")))
         return record_fail(reader, node, "name",

@@ -89,9 +89,22 @@ static bool lease_is_absent(const struct context *context, const struct requirem
     return !context->abilities.proves_absence || (lease && lease->outcome == LOOKUP_ABSENT);
 }
 
+/* A role in a file proves nothing: a chart may name OpenShift's kinds wherever it is installed. */
+static bool serves_any(const struct discovery *discovery, const struct resources *resources)
+{
+    VEC_EACH (const struct resource, resource, resources)
+        if (!discovery->assumed && discovery_serves(discovery, *resource, NULL) == SERVING_YES)
+            return true;
+    return false;
+}
+
 static enum need_level level_of(const struct context *context, const struct assessment *assessment,
                                 const struct requirement *requirement)
 {
+    const struct need *need = requirement->need;
+
+    if (need && need->required_where.count > 0 && requirement->level != NEED_REQUIRED)
+        return serves_any(context->discovery, &need->required_where) ? NEED_REQUIRED : NEED_NONE;
     if (requirement->required_if == REQUIRED_IF_ABSENT && lease_is_absent(context, requirement))
         return NEED_REQUIRED;
     if (requirement->required_if == REQUIRED_IF_CLAIMS && assessment->claims &&
@@ -143,8 +156,8 @@ static void add_matrix(const struct context *context, const struct assessment *a
 }
 
 /*
- * A cluster may serve the kinds of several providers. One is not this program's if it may not list
- * that, and is held to another's.
+ * A cluster can serve the node classes of several providers. If this account may list one
+ * provider's and not another's, the other is not its own.
  */
 static bool is_another_providers(const struct assessment *assessment, struct resource kind)
 {

@@ -294,6 +294,9 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
             arena, &result.diagnostics, DIAGNOSTIC_FROM_RBAC,
             "The answers were worked out from the cluster's roles and bindings. Other "
             "authorizers, such as a cloud's, were not heard, and may allow or deny more.");
+    const char *limit = certainty_settle(&run.context, &result.diagnostics);
+    VEC_EACH (struct finding, finding, &result.findings)
+        finding->partial = text_or(finding->partial, limit);
     if (diagnostics_have(&result.diagnostics, DIAGNOSTIC_KIND_UNKNOWN))
         result.verdict = VERDICT_UNKNOWN;
     VEC_EACH (const struct finding, finding, &result.findings)

@@ -116,6 +116,13 @@ const struct claim_search *claim_search_start(const struct context *context,
                                               struct object_listings *listings);
 struct accesses accesses_build(const struct context *context, const struct assessment *assessment);
 
+/* certainty.c: the one rule by which doubts, blockers and gaps make a verdict. */
+/*
+ * Settles the doubts that --allow-partial accepts. With the flag they become warnings, and this
+ * returns what the first leaves out. Without it they name the flag, and this returns NULL.
+ */
+const char *certainty_settle(const struct context *context, struct diagnostics *diagnostics);
+
 /* judge.c: the verdict, with the diagnostics that decide it and the effects of its gaps. */
 struct finding judge(const struct context *context, const struct assessment *assessment,
                      struct accesses accesses);

@@ -125,14 +125,14 @@ static bool holds_without_flags(const struct component *component,
 static bool is_in_play(const struct derivation *derivation, const struct need *need)
 {
     const struct program *program = derivation->program;
-    struct arena *arena = derivation->arena;
+    const char *beside = need_beside(need, program->vendor);
 
     return need_applies(need, program_release(program)) &&
            need_suits_vendor(need, program->vendor) &&
            (!program->kubernetes.known ||
             version_within(program->kubernetes, need->kubernetes_from, (struct version){0})) &&
-           (!need->beside ||
-            discovery_shows(program->discovery, resource_parse(arena, need->beside)));
+           (!beside ||
+            discovery_shows(program->discovery, resource_parse(derivation->arena, beside)));
 }
 
 static struct expansion prepare(const struct derivation *derivation, const struct need *need,
@@ -150,8 +150,8 @@ static struct expansion prepare(const struct derivation *derivation, const struc
     common.permission.namespace = resolve(derivation, need->namespace, &common).text;
     common.permission.name = common.object_name = name.text;
     common.name_is_chosen = name.chosen;
-    if (need->beside)
-        common.beside = resource_parse(arena, need->beside);
+    if (need_beside(need, program->vendor))
+        common.beside = resource_parse(arena, need_beside(need, program->vendor));
     if (need->kubernetes_from.known && !program->kubernetes.known) {
         const char *first = version_text(arena, need->kubernetes_from);
         common.effect =

@@ -75,6 +75,8 @@ static const char *condition_of(struct arena *arena, const struct program *progr
                              switch_text(arena, component_switch(program->component, *name))));
     if (need->vendor)
         strings_add(arena, &parts, arena_printf(arena, "the %s build", need->vendor));
+    if (need->provider && !need->provider_is_switch)
+        strings_add(arena, &parts, arena_printf(arena, "the %s provider", need->provider));
     if (need->except_vendors.count > 0)
         strings_add(arena, &parts,
                     arena_printf(arena, "a build other than %s",

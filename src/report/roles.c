@@ -59,7 +59,7 @@ static void note_beside(struct arena *arena, const struct need *need, struct buf
     VEC_EACH (const struct resource, resource, &need->resources)
         VEC_EACH (const char *const, verb, &need->verbs)
             *VEC_PUSH(arena, &more) = permission_of(*resource, *verb);
-    buf_printf(text, "# With %s, also add %s.\n", text_escape(arena, need->beside),
+    buf_printf(text, "# With %s, also add %s.\n", text_escape(arena, need_beside(need, NULL)),
                text_escape(arena, permissions_in_prose(arena, &more)));
 }
 
@@ -78,7 +78,7 @@ static void note_what_is_left_out(struct arena *arena, const struct component_ne
     if (item->needs.unmatched.count > 0)
         buf_add(text, "# Add the rules for your provider's own kinds.\n");
     VEC_EACH (const struct need, need, &component->needs)
-        if (need->beside && item->needs.unmatched.count > 0 &&
+        if (need_beside(need, NULL) && item->needs.unmatched.count > 0 &&
             need_applies(need, program_release(&item->program)))
             note_beside(arena, need, text);
     if (lacks_templates)

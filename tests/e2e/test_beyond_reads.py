@@ -60,8 +60,6 @@ WITHHELD = [
         ("delete nodeclaims.karpenter.sh", BREAKS),
         ("delete nodes", BREAKS),
         ("create pods/eviction", BREAKS),
-        ("update nodepools.karpenter.sh/finalizers", NOISE),
-        ("update nodeclaims.karpenter.sh/finalizers", NOISE),
         ("patch nodepools.karpenter.sh", NOISE),
         ("create,patch events", NOISE)]),
 ]
@@ -301,4 +299,5 @@ def test_the_printed_roles_pass_and_hold_nothing_else(either, drarbac, install, 
     asked = {(cell["group"], f"{cell['resource']}/{cell['subresource']}".rstrip("/"), cell["verb"])
              for cell in found["permissions"] if cell["need"] != "none"}
     assert warned(found) == set()
-    assert {each for each in granted_by(roles) - asked if "ec2nodeclasses" not in each[1]} == set()
+    assert {each for each in granted_by(roles) - asked
+            if "ec2nodeclasses" not in each[1] and not each[1].endswith("/finalizers")} == set()

@@ -92,13 +92,9 @@ def test_another_archive_is_not_unpacked(tmp_path, variables, run):
     assert not list(tmp_path.rglob("kubectl-drarbac"))
 
 
-def test_the_documented_patch_takes_a_stock_karpenter_through_the_strict_gate(drarbac, tmp_path):
+def test_a_stock_karpenter_passes_the_strict_gate(drarbac, tmp_path):
     write(tmp_path, {FILE: [STOCK_KARPENTER]})
     gate = ("check", "-R", "-f", "deploy", "--fail-on", "warning")
-    assert "finalizers" in drarbac(*gate).expect(1).stdout
-    patch = drarbac("fix", "--dry-run", "-R", "-f", "deploy", "--allow-writes",
-                    "--service-account", STOCK_KARPENTER.id).expect(0).stdout
-    write(tmp_path, {"deploy/patch.yaml": patch})
     drarbac(*gate).expect(0)
 
 

@@ -89,6 +89,9 @@ struct need {
     struct strings when;
     struct strings when_all;
     struct strings unless;
+    const char *provider;
+    const char *provider_node_class; /* no key: that of its provider, or NULL */
+    bool provider_is_switch;         /* no key: a flag names its provider, which is in `when_all` */
     const char *vendor;
     struct strings except_vendors;
     const char *beside;
@@ -108,6 +111,7 @@ struct need {
 
     enum need_level level;
     enum required_if required_if;
+    struct resources required_where;
     const char *effect;
     const char *source;
     struct version in_chart;
@@ -125,8 +129,15 @@ struct known_digest {
     struct version release;
 };
 
+/* A cloud or the like, all of whose requests the catalog knows. */
+struct provider {
+    const char *name;
+    const char *node_class;
+};
+
 struct vendor {
     const char *name;
+    const char *provider; /* NULL if the image does not tell; it need not be one of `providers` */
     struct strings images;
     bool opaque_tags;
     VEC(struct tag_range) tags;
@@ -192,6 +203,7 @@ struct component {
     struct strings not_commands;
     struct strings not_labels;
     struct strings marker_variables;
+    struct strings marker_flags;
     struct strings search_words;
     VEC(struct vendor) vendors;
 
@@ -211,17 +223,23 @@ struct component {
     VEC(struct catalog_switch) switches;
     VEC(struct parameter) parameters;
 
+    const char *provider_flag;
+    const char *default_provider;
+    VEC(struct provider) providers;
+
+    struct strings own_groups;
     VEC(struct need) needs;
     struct status_map status_map;
     VEC(struct chart) charts;
     VEC(struct managed_sign) managed_signs;
 };
 
-/* These four return NULL if there is none of that name, or `name` is NULL. */
+/* These five return NULL if there is none of that name, or `name` is NULL. */
 const struct catalog_switch *component_switch(const struct component *component, const char *name);
 const struct parameter *component_parameter(const struct component *component, const char *name);
 const struct side *component_side(const struct component *component, const char *name);
 const struct vendor *component_vendor(const struct component *component, const char *name);
+const struct provider *component_provider(const struct component *component, const char *name);
 
 /* Whether a release lies after all that the catalog knows. None does not. */
 bool component_is_newer(const struct component *component, struct version version);
@@ -237,6 +255,8 @@ struct strings component_vendors_with_needs(struct arena *arena, const struct co
 bool need_applies(const struct need *need, struct version release);
 /* Whether the vendor's build, which may be NULL for an unknown one, has the need. */
 bool need_suits_vendor(const struct need *need, const struct vendor *vendor);
+/* The resource that must be served for the vendor's build to have the need; or NULL. */
+const char *need_beside(const struct need *need, const struct vendor *vendor);
 /* The NAME of a text that is "$(NAME)"; NULL for any other, and for NULL. */
 const char *parameter_reference(struct arena *arena, const char *text);
 

@@ -30,6 +30,7 @@ struct check_options {
     bool enable_dra;
 
     struct need_filter filter;
+    bool allow_partial;
     bool ignore_not_found;
     bool ignore_other_identity;
     bool allow_writes;

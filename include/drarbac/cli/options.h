@@ -45,6 +45,7 @@ struct arguments {
     bool self;
     bool enable_dra;
     bool dra_only;
+    bool allow_partial;
     bool ignore_not_found;
     bool ignore_other_identity;
     bool reads_only;

@@ -13,6 +13,12 @@ struct diagnostic {
     const char *command;            /* the next step, quoted for a shell; or NULL */
     struct permissions permissions; /* those that it is about, if any */
     struct location location;       /* of the object at fault, if that is in a file */
+    /*
+     * Set this on a diagnostic of kind unknown if --allow-partial accepts the doubt. It is what the
+     * pass then leaves out, as a short phrase such as "newer than the catalog". The check adds
+     * a sentence on the flag to the message, or makes it a warning if the flag was given.
+     */
+    const char *partial;
 };
 
 /* Sorted by kind, and within a kind as they were added. A zeroed list is empty. */

@@ -12,6 +12,8 @@ components:
   notImages: ["*cluster-proportional-*", "vpa-*", addon-resizer, "keda*", "*-exporter", "*-operator",
     "*-overprovisioner"]
   containerNames: [autoscaler]
+  markerFlags: [balance-similar-node-groups, node-group-auto-discovery, "scale-down-delay-after-*",
+    scale-down-unneeded-time, scale-down-utilization-threshold, "skip-nodes-with-*"]
   searchWords: [autoscaler]
   imageSuffixes: [amd64, arm64, ppc64le, s390x, fips, rhel8, rhel9, alicloud, aws, azure,
     baiducloud, bizflycloud, brightbox, cherryservers, civo, cloudstack, clusterapi, coreweave,
@@ -21,6 +23,16 @@ components:
   identityFlags: [kubeconfig, kubernetes]
   gatesFlag: feature-gates
   nodeGroupsFlag: node-group-auto-discovery
+  providerFlag: cloud-provider
+  defaultProvider: gce
+  # Those with no need below make no request of their own: kubernetes/autoscaler 1.36.1, cloudprovider.
+  providers: [{name: alicloud}, {name: aws}, {name: azure}, {name: baiducloud},
+    {name: bizflycloud}, {name: brightbox}, {name: cherryservers}, {name: civo},
+    {name: cloudstack}, {name: clusterapi}, {name: coreweave}, {name: digitalocean},
+    {name: equinixmetal}, {name: exoscale}, {name: externalgrpc}, {name: gce}, {name: hetzner},
+    {name: huaweicloud}, {name: ionoscloud}, {name: kwok}, {name: linode}, {name: magnum},
+    {name: ovhcloud}, {name: packet}, {name: scaleway}, {name: tencentcloud}, {name: volcengine},
+    {name: vultr}]
   sides:
   - name: management
     description: the Cluster API management cluster
@@ -90,8 +102,6 @@ components:
     betaIn: [..1.23]}
   - {name: clusterapi, flag: cloud-provider, values: [clusterapi]}
   - {name: cloud-config-authoritative, flag: clusterapi-cloud-config-authoritative}
-  - {name: kwok, flag: cloud-provider, values: [kwok]}
-  - {name: coreweave, flag: cloud-provider, values: [coreweave]}
   - {name: huaweicloud, flag: cloud-provider, values: [huaweicloud]}
 
   parameters:
@@ -359,16 +369,16 @@ components:
     effect: It hangs as soon as a node group has no usable node, or a scale-up fails. From 1.35 it hangs at once.
     source: https://github.com/kubernetes/autoscaler/issues/6490
 
-  - {name: kwok-config, from: 1.22, when: [kwok], resources: [configmaps], verbs: [get],
+  - {name: kwok-config, from: 1.22, provider: kwok, resources: [configmaps], verbs: [get],
     namespace: $(kwok-namespace), resourceName: $(kwok-config), effect: It exits at start-up.,
     source: &kwok "kubernetes/autoscaler, cloudprovider/kwok"}
   # The first ConfigMap can give the second another name, so the usual one only warns.
-  - {name: kwok-templates, from: 1.22, when: [kwok], resources: [configmaps], verbs: [get],
+  - {name: kwok-templates, from: 1.22, provider: kwok, resources: [configmaps], verbs: [get],
     namespace: $(kwok-namespace), resourceName: kwok-provider-templates, requiredIf: logged,
     effect: "It exits at start-up, if its node templates are in that ConfigMap.", source: *kwok}
-  - {name: kwok-nodes, from: 1.22, when: [kwok], resources: [nodes], verbs: [create, delete],
+  - {name: kwok-nodes, from: 1.22, provider: kwok, resources: [nodes], verbs: [create, delete],
     effect: It cannot add or remove a node., source: *kwok}
-  - {name: coreweave, from: 1.34, when: [coreweave], resources: [nodepools.compute.coreweave.com],
+  - {name: coreweave, from: 1.34, provider: coreweave, resources: [nodepools.compute.coreweave.com],
     verbs: [list, patch], effect: It cannot resize a node pool.,
     source: "kubernetes/autoscaler, cloudprovider/coreweave"}
   - {name: huaweicloud, from: 1.22, whenAll: [huaweicloud, scale-down], resources: [nodes],

@@ -22,6 +22,7 @@ components:
   likelyImages: ["karpenter-*", "*-karpenter"]
   containerNames: [controller, manager]
   markerVariables: [KARPENTER_SERVICE]
+  markerFlags: [karpenter-service]
   flagStyle: go
   booleanFlags: [disable-cluster-state-observability, disable-controller-warmup, disable-dry-run,
     disable-leader-election, disable-webhook, eks-control-plane, enable-azure-sdk-logging,
@@ -31,6 +32,11 @@ components:
   identityVariables: [KUBECONFIG]
   gatesFlag: feature-gates
   gatesEnv: FEATURE_GATES
+  ownGroups: ["*karpenter*"]
+  providers:
+  - {name: aws, nodeClass: ec2nodeclasses.karpenter.k8s.aws}
+  - {name: azure, nodeClass: aksnodeclasses.karpenter.azure.com}
+  - {name: kwok, nodeClass: kwoknodeclasses.karpenter.kwok.sh}
 
   # An image's tag is its provider's version, which `tags` maps to core's.
   vendors:
@@ -42,6 +48,7 @@ components:
     # Below 1.4 several providers use the same numbers for different cores.
     tags: [{from: 1.4, until: 1.99}]
   - name: aws
+    provider: aws
     images: [karpenter/controller, karpenter/snapshot/controller, karpenter-provider-aws,
       karpenter-provider-aws/controller]
     digests:
@@ -51,17 +58,20 @@ components:
     - {begins: 445baefaaa68, release: 1.14}
     tags: [{from: 0.1, until: 0.37}, {from: 1.0, until: 1.99}]
   - name: azure
+    provider: azure
     images: [aks/karpenter/controller, "*aks[-_]karpenter[-_]controller", karpenter-provider-azure]
     tags:
     - {from: 0.7, until: 0.7, release: 1.0}
     - {from: 1.4, until: 1.99}
   - name: gcp
+    provider: gcp
     images: [gcp/karpenter, "*gcp[-_]karpenter", karpenter-provider-gcp]
     tags:
     - {from: 0.1, until: 0.2, release: 1.7}
     - {from: 0.3, until: 0.4, release: 1.12}
     - {from: 0.5, until: 0.5, release: 1.13}
   - name: ibm
+    provider: ibm
     images: [karpenter-provider-ibm-cloud/controller, "*karpenter-provider-ibm-cloud*"]
     tags:
     - {from: 0.0, until: 0.99, release: 1.7}
@@ -70,28 +80,34 @@ components:
     - {from: 1.0.4, until: 1.0.4, release: 1.12}
     - {from: 1.0.5, until: 1.0.5, release: 1.13}
   - name: proxmox
+    provider: proxmox
     images: ["*karpenter-provider-proxmox"]
     tags:
     - {from: 0.0, until: 0.11.0, release: 1.10}
     - {from: 0.11.1, until: 0.11, release: 1.13}
     - {from: 0.12, until: 0.12, release: 1.14}
   - name: cluster-api
+    provider: cluster-api
     images: [karpenter-cluster-api/controller]
     tags:
     - {from: 0.1, until: 0.1, release: 0.37}
     - {from: 0.2, until: 0.2, release: 1.4}
   - name: alibaba
+    provider: alibaba
     images: [acs/karpenter-provider-alibabacloud]
     tags: [{from: 0.2.0, until: 0.2.4, release: 1.8}]
   - name: cloudpilot-alibaba
+    provider: cloudpilot-alibaba
     images: [cloudpilotai/karpenter-provider-alibabacloud]
     tags:
     - {from: 0.1, until: 0.1, release: 1.0}
     - {from: 0.2, until: 0.2, release: 1.2}
   - name: oracle
+    provider: oracle
     images: ["*karpenter-provider-oci"]
     tags: [{from: 1.0.0, until: 1.0.0, release: 1.6}]
   - name: zoom-oci
+    provider: zoom-oci
     images: [karpenter-oci/controller]
     tags: [{from: 1.4, until: 1.4, release: 1.4}]
 
@@ -266,7 +282,8 @@ components:
     from: 0.32
     resources: [nodeclaims.karpenter.sh/finalizers, nodepools.karpenter.sh/finalizers]
     verbs: [update]
-    requiredIf: logged
+    requiredWhere: [clusterversions.config.openshift.io,
+      securitycontextconstraints.security.openshift.io]
     effect: It adds no working node if the API server runs the OwnerReferencesPermissionEnforcement plugin, as on OpenShift.
     source: *lifecycle
   - {name: events, from: 0.32, resources: [events], verbs: [create, patch], level: recommended,
@@ -331,8 +348,7 @@ components:
     beside: aksnodeclasses.karpenter.azure.com,
     resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
     effect: *class-not-ready, source: *azure-class}
-  - {name: kwok-nodes, from: 0.32, exceptVendors: *known, beside: kwoknodeclasses.karpenter.kwok.sh,
-    resources: [nodes], verbs: [create],
+  - {name: kwok-nodes, from: 0.32, provider: kwok, resources: [nodes], verbs: [create],
     effect: "Its NodeClaims show as launched, and no node comes.",
     source: "kubernetes-sigs/karpenter, kwok/cloudprovider"}
   - {name: aws-dns, from: 0.32, vendor: aws, resources: [services], verbs: [get],
