@@ -154,7 +154,7 @@ static void describe_pass(const struct context *context, const struct assessment
                        : " To look in its log for refused requests, give the log with "
                          "--log-file, or use --logs on its cluster.");
         if (!has_read_logs && has_pods && assessment->review)
-            warning->command = suggest_check(arena, options, (struct suggestion){.flag = "--logs"});
+            warning->command = suggest_check(arena, options, (struct suggestion){.logs = true});
     }
     if (options->filter.dra_only || component->dra_only || !component->name)
         diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE,

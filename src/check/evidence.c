@@ -240,20 +240,26 @@ static void describe_other_users(const struct context *context, struct strings u
                                  struct diagnostics *said)
 {
     struct arena *arena = context->arena;
-    struct suggestion suggestion = {0};
+    struct accounts accounts = {0};
     struct account account;
 
     strings_sort(&users);
     VEC_EACH (const char *const, user, &users)
-        if (suggestion.accounts.count < MOST_NAMED && account_of_user(arena, *user, &account))
-            *VEC_PUSH(arena, &suggestion.accounts) = account;
+        if (accounts.count < MOST_NAMED && account_of_user(arena, *user, &account))
+            *VEC_PUSH(arena, &accounts) = account;
 
     /* What the flags say of this component does not hold for those. */
-    struct check_options plain = {.scope = context->options->scope};
-    diagnostic_add(arena, said, DIAGNOSTIC_LOG_OTHER_USERS,
-                   "The log also shows refusals of users who were not checked: %s.",
-                   some_in_prose(arena, users))
-        ->command = suggestion.accounts.count > 0 ? suggest_check(arena, &plain, suggestion) : NULL;
+    struct invocation next = invocation_of_inputs(&context->options->invocation);
+    struct diagnostic *diagnostic =
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_OTHER_USERS,
+                       "The log also shows refusals of users who were not checked: %s.",
+                       some_in_prose(arena, users));
+
+    if (accounts.count == 0)
+        return;
+    next.accounts = accounts;
+    diagnostic->command = invocation_text(arena, &next);
+    suggest_caution(arena, diagnostic);
 }
 
 struct diagnostics evidence_describe_rest(const struct context *context,

@@ -134,6 +134,8 @@ static void take_unrecognised(struct finder *finder, const struct candidate *can
         text_or(json_string(container, "image"), "(none)"));
     diagnostic->command = suggest_check(arena, finder->options, suggestion);
     diagnostic->location = candidate->location;
+    if (!candidate->named)
+        suggest_caution(arena, diagnostic);
 }
 
 static void take_unselected(struct finder *finder, const struct candidate *candidate,

@@ -38,22 +38,24 @@ static const char *unserved_api(const struct context *context, const struct upgr
 
 /* Where the API is not served, `fix` would only report that no grant can help. */
 static void advise_grant(const struct context *context, const struct finding *finding,
-                         const struct upgrade *upgrade, struct diagnostic *diagnostic,
-                         const char *flag)
+                         const struct upgrade *upgrade, struct diagnostic *diagnostic)
 {
     const struct principal *principal = finding->install->principal;
     struct suggestion suggestion =
-        suggestion_to_grant(context->arena, finding->install, &diagnostic->permissions);
-    bool needs_name = !finding->lists_nodes;
+        suggestion_to_grant(context->arena, finding, &diagnostic->permissions);
+    bool needs_name = false;
 
     VEC_EACH (const struct permission, gap, &diagnostic->permissions)
         needs_name |= requirements_find(&upgrade->added, *gap)->origin != ORIGIN_CATALOG;
     if (needs_name && principal->has_account && suggestion.accounts.count == 0)
         *VEC_PUSH(context->arena, &suggestion.accounts) = principal->account;
-    suggestion.flag = flag;
+    if (upgrade->enables_dra)
+        suggestion.enable_dra = true;
+    else
+        suggestion.release = upgrade->release;
     if (!unserved_api(context, upgrade))
-        diagnostic->command =
-            suggest_fix(context->arena, context->options, context->abilities, suggestion);
+        suggest_grant(context->arena, context->options, context->abilities, finding, suggestion,
+                      diagnostic);
 }
 
 static void warn_of_releases(const struct context *context, const struct assessment *assessment,
@@ -76,9 +78,7 @@ static void warn_of_releases(const struct context *context, const struct assessm
                                "Release %s also needs %s. Grant that before you upgrade.", release,
                                permissions_in_prose(arena, &gaps));
             diagnostic->permissions = gaps;
-            advise_grant(context, finding, upgrade, diagnostic,
-                         arena_printf(arena, "--target-version %s=%s",
-                                      assessment->install->component->name, release));
+            advise_grant(context, finding, upgrade, diagnostic);
         }
         if (unserved && !diagnostics_find(said, DIAGNOSTIC_FUTURE_API_NOT_SERVED))
             diagnostic_add(arena, said, DIAGNOSTIC_FUTURE_API_NOT_SERVED,
@@ -119,7 +119,7 @@ static void warn_of_switching_on(const struct context *context, const struct ass
         unserved ? "" : " Grant that before you switch it on.", has_advice ? " " : "",
         has_advice ? origin->known->dra_advice : "");
     diagnostic->permissions = gaps;
-    advise_grant(context, finding, upgrade, diagnostic, "--enable-dra");
+    advise_grant(context, finding, upgrade, diagnostic);
 }
 
 static void warn_of_chart_trap(struct arena *arena, const struct finding *finding,

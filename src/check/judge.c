@@ -191,10 +191,10 @@ static void judge_condition(struct judgement *judgement, const struct access *ac
     diagnostic->permissions = permissions;
     if (condition->which && switch_is_dra(condition->which)) {
         struct suggestion suggestion =
-            suggestion_to_grant(judgement->arena, judgement->install, &permissions);
-        suggestion.flag = "--enable-dra";
-        diagnostic->command =
-            suggest_fix(judgement->arena, context->options, context->abilities, suggestion);
+            suggestion_to_grant(judgement->arena, &judgement->finding, &permissions);
+        suggestion.enable_dra = true;
+        suggest_grant(judgement->arena, context->options, context->abilities, &judgement->finding,
+                      suggestion, diagnostic);
     }
 }
 

@@ -1,8 +1,6 @@
 /* What a program does as someone other than its pod's account, and how to check that. */
 #include "stages.h"
 
-#include "drarbac/base/buf.h"
-#include "drarbac/base/product.h"
 #include "drarbac/needs/identity.h"
 
 static const char *command_for(const struct context *context, const struct finding *finding,
@@ -15,25 +13,24 @@ static const char *command_for(const struct context *context, const struct findi
         version_within(finding->judged_release, component->oldest, (struct version){0})
             ? finding->judged_release
             : component->oldest;
-    struct buf command = {0};
+    struct invocation next = {
+        .variables = identity->variables,
+        .catalogs = options->invocation.catalogs,
+        .self = true,
+        .component = component->name,
+        .enable_dra = finding->dra && finding->dra->state != STATE_OFF,
+        .dra_only = options->filter.dra_only,
+        .reads_only = options->filter.reads_only,
+        .ignore_other_identity = !identity->is_sole,
+        .allow_partial = options->invocation.allow_partial,
+        .has_program_flags = true,
+        .program_flags = identity->flags,
+    };
 
-    VEC_EACH (const char *const, variable, &identity->variables)
-        buf_printf(&command, "%s ", *variable);
-    buf_add(&command, PRODUCT_COMMAND " check --kubeconfig ITS_KUBECONFIG --self");
-    VEC_EACH (const char *const, word, &options->scope)
-        if (text_starts_with(*word, "--catalog"))
-            buf_printf(&command, " %s", *word);
-    buf_printf(&command, " --component %s", component->name);
-    if (release.known)
-        buf_printf(&command, " --target-version %s", version_text(context->arena, release));
-    buf_printf(&command, "%s%s%s%s --",
-               finding->dra && finding->dra->state != STATE_OFF ? " --enable-dra" : "",
-               options->filter.dra_only ? " --dra-only" : "",
-               options->filter.reads_only ? " --reads-only" : "",
-               identity->is_sole ? "" : " --ignore-other-identity");
-    VEC_EACH (const char *const, flag, &identity->flags)
-        buf_printf(&command, " %s", *flag);
-    return buf_take(&command, context->arena);
+    *VEC_PUSH(context->arena, &next.connection) =
+        (struct kubectl_flag){.name = "kubeconfig", .value = "ITS_KUBECONFIG"};
+    *VEC_PUSH(context->arena, &next.targets) = (struct supposed_version){.version = release};
+    return invocation_text(context->arena, &next);
 }
 
 /* Whether the user asked about any of the side's requests. */

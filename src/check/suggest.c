@@ -1,96 +1,90 @@
 #include "drarbac/check/suggest.h"
 
-#include "drarbac/base/buf.h"
-#include "drarbac/base/product.h"
-
-static void add_switch(struct buf *command, bool on, const char *flag)
+/* Drops the user's flags that are about other components. */
+static void narrow_to(struct arena *arena, struct invocation *next,
+                      const struct check_options *options, const struct component *component,
+                      struct version release)
 {
-    if (on)
-        buf_printf(command, " %s", flag);
+    size_t kept = 0;
+
+    next->component = component->name;
+    next->all_components = false;
+    if (component != check_named_component(options))
+        next->vendor = NULL;
+    VEC_EACH (const struct supposed_version, target, &next->targets)
+        if (!release.known &&
+            (!target->component || text_equal(target->component, component->name)))
+            next->targets.items[kept++] = *target;
+    next->targets.count = kept;
+    if (release.known)
+        *VEC_PUSH(arena, &next->targets) = (struct supposed_version){component->name, release};
 }
 
-static void add_selection(struct arena *arena, struct buf *command,
-                          const struct check_options *options, const struct suggestion *suggestion)
+static struct invocation changed(struct arena *arena, const struct check_options *options,
+                                 const struct suggestion *suggestion)
 {
-    const struct accounts *accounts =
-        suggestion->accounts.count > 0 ? &suggestion->accounts : &options->accounts;
-    const struct component *component = suggestion->component && suggestion->component->name
-                                            ? suggestion->component
-                                            : options->component;
+    struct invocation next = invocation_copy(arena, &options->invocation);
 
-    if (options->namespace && !options->self)
-        buf_printf(command, " -n %s", text_shell_quote(arena, options->namespace));
-    VEC_EACH (const struct account, account, accounts)
-        buf_printf(command, " --service-account %s",
-                   text_shell_quote(arena, account_text(arena, *account)));
-    if (component)
-        buf_printf(command, " --component %s", component->name);
-    if (options->vendor && (!component || component == check_named_component(options)))
-        buf_printf(command, " --vendor %s", text_shell_quote(arena, options->vendor->name));
-    add_switch(command, options->all_components && !component, "--all-components");
-    VEC_EACH (const struct target, target, &options->targets)
-        if (!component || !target->component || target->component == component)
-            buf_printf(command, " --target-version %s%s%s",
-                       target->component ? target->component->name : "",
-                       target->component ? "=" : "", version_text(arena, target->version));
-    if (options->kubernetes.known)
-        buf_printf(command, " --target-version kubernetes=%s",
-                   version_text(arena, options->kubernetes));
-}
-
-static const char *finish(struct arena *arena, struct buf *command,
-                          const struct check_options *options, const struct suggestion *suggestion)
-{
-    add_selection(arena, command, options, suggestion);
-    add_switch(command, options->enable_dra, "--enable-dra");
-    add_switch(command, options->filter.dra_only, "--dra-only");
-    add_switch(command, options->filter.reads_only, "--reads-only");
-    add_switch(command, options->ignore_other_identity, "--ignore-other-identity");
-    add_switch(command, suggestion->flag != NULL, suggestion->flag);
-    add_switch(command, options->allow_writes || suggestion->allow_writes, "--allow-writes");
-    add_switch(command, options->has_program_flags, "--");
-    VEC_EACH (const char *const, word, &options->program_flags)
-        buf_printf(command, " %s", text_shell_quote(arena, *word));
-    return buf_take(command, arena);
-}
-
-static void add_scope(struct buf *command, const struct check_options *options)
-{
-    VEC_EACH (const char *const, word, &options->scope)
-        buf_printf(command, " %s", *word);
+    if (next.self)
+        next.namespace = NULL;
+    if (suggestion->accounts.count > 0) {
+        next.accounts = suggestion->accounts;
+        next.self = false;
+    }
+    if (suggestion->component && suggestion->component->name)
+        narrow_to(arena, &next, options, suggestion->component, suggestion->release);
+    next.allow_writes |= suggestion->allow_writes;
+    next.allow_partial |= suggestion->allow_partial;
+    next.enable_dra |= suggestion->enable_dra;
+    next.logs |= suggestion->logs;
+    return next;
 }
 
 const char *suggest_check(struct arena *arena, const struct check_options *options,
                           struct suggestion suggestion)
 {
-    struct buf command = {0};
-
-    buf_add(&command, PRODUCT_COMMAND " check");
-    add_scope(&command, options);
-    add_switch(&command, options->self && suggestion.accounts.count == 0, "--self");
-    return finish(arena, &command, options, &suggestion);
+    struct invocation next = changed(arena, options, &suggestion);
+    return invocation_text(arena, &next);
 }
 
 const char *suggest_fix(struct arena *arena, const struct check_options *options,
                         struct source_abilities abilities, struct suggestion suggestion)
 {
-    struct buf command = {0};
+    struct invocation next = changed(arena, options, &suggestion);
 
-    buf_add(&command, PRODUCT_COMMAND " fix");
-    add_switch(&command, !abilities.accepts_changes, "--dry-run");
+    next.command = INVOCATION_FIX;
+    next.dry_run = !abilities.accepts_changes;
     /* The caller's own credentials cannot grant anything: an admin runs this. */
-    VEC_EACH (const char *const, word, &options->scope)
-        if (!options->self || text_starts_with(*word, "--log-file") ||
-            text_starts_with(*word, "--catalog"))
-            buf_printf(&command, " %s", *word);
-    return finish(arena, &command, options, &suggestion);
+    if (options->self)
+        next.connection.count = 0;
+    next.self = false;
+    return invocation_text(arena, &next);
 }
 
-struct suggestion suggestion_to_grant(struct arena *arena, const struct install *install,
+const char *suggest_prune(struct arena *arena, const struct check_options *options,
+                          const struct account *account)
+{
+    struct invocation next = {.command = INVOCATION_PRUNE,
+                              .connection = options->invocation.connection,
+                              .catalogs = options->invocation.catalogs};
+
+    if (account)
+        *VEC_PUSH(arena, &next.accounts) = *account;
+    return invocation_text(arena, &next);
+}
+
+bool finding_is_vouched_for(const struct finding *finding)
+{
+    return finding->install->principal->named || finding->lists_nodes;
+}
+
+struct suggestion suggestion_to_grant(struct arena *arena, const struct finding *finding,
                                       const struct permissions *permissions)
 {
+    const struct install *install = finding->install;
     struct suggestion suggestion = {.component = install->component};
-    bool needs_name = install->principal->named || install->component->type == COMPONENT_OTHER;
+    bool needs_name = install->principal->named || !finding->lists_nodes ||
+                      install->component->type == COMPONENT_OTHER;
 
     VEC_EACH (const struct permission, permission, permissions) {
         needs_name = needs_name || !permission_is_cluster_wide_read(*permission);
@@ -101,20 +95,21 @@ struct suggestion suggestion_to_grant(struct arena *arena, const struct install 
     return suggestion;
 }
 
-const char *suggest_connection(struct arena *arena, const struct check_options *options)
+void suggest_grant(struct arena *arena, const struct check_options *options,
+                   struct source_abilities abilities, const struct finding *finding,
+                   struct suggestion suggestion, struct diagnostic *diagnostic)
 {
-    struct buf flags = {0};
-    VEC_EACH (const char *const, word, &options->scope)
-        if (!text_starts_with(*word, "--catalog") && !text_starts_with(*word, "--log") &&
-            !text_starts_with(*word, "--from-rbac"))
-            buf_printf(&flags, " %s", *word);
-    return buf_take(&flags, arena);
+    diagnostic->command = suggest_fix(arena, options, abilities, suggestion);
+    if (!finding_is_vouched_for(finding))
+        suggest_caution(arena, diagnostic);
 }
 
-const char *suggest_prune(struct arena *arena, const struct check_options *options,
-                          const struct account *account)
+void suggest_caution(struct arena *arena, struct diagnostic *diagnostic)
 {
-    return arena_printf(arena, PRODUCT_COMMAND " prune%s%s%s", suggest_connection(arena, options),
-                        account ? " --service-account " : "",
-                        account ? account_text(arena, *account) : "");
+    if (!diagnostic->names_stranger)
+        diagnostic->message = arena_printf(arena,
+                                           "%s Caution: anyone may have made that workload. Name "
+                                           "its account only if you trust it.",
+                                           diagnostic->message);
+    diagnostic->names_stranger = true;
 }

@@ -16,7 +16,8 @@ static struct check_output with_invocation(struct arena *arena, const struct arg
         arguments->files.count > 0 ? &arguments->files : &arguments->kustomizations;
 
     output.fails_on_warning = text_equal(arguments->fail_on, "warning");
-    output.reads_pipe = arguments->reads_pipe;
+    output.reads_pipe = invocation_reads_pipe(
+        &(struct invocation){.files = arguments->files, .log_files = arguments->log_files});
     output.first_input = inputs->count > 0 ? inputs->items[0] : NULL;
     output.directory = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
     return output;

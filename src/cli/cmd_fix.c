@@ -7,7 +7,6 @@
 #include "drarbac/api/owner.h"
 #include "drarbac/backend/apply.h"
 #include "drarbac/base/interrupt.h"
-#include "drarbac/check/suggest.h"
 #include "drarbac/report/installed.h"
 #include "drarbac/report/text.h"
 
@@ -99,8 +98,8 @@ static bool apply_one(struct arena *arena, const struct settings *settings, stru
                                     permissions_in_prose(arena, &patch->mends)));
     else
         console_fail(&error);
-    struct strings undo =
-        undo_commands(arena, &patch->changes, suggest_connection(arena, &settings->check));
+    struct strings undo = undo_commands(
+        arena, &patch->changes, invocation_connection_text(arena, &settings->check.invocation));
     VEC_EACH (const char *const, command, &undo)
         page_line(&page, "To undo", *command);
     console_write(stdout, page_take(&page));

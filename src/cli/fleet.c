@@ -181,13 +181,11 @@ static void free_check(void *check)
 
 static void prepare_check(struct arena *arena, struct context_check *check, const char *context)
 {
-    struct strings scope = {0};
+    struct invocation *invocation = &check->settings.check.invocation;
 
-    VEC_EACH (const char *const, word, &check->settings.check.scope)
-        strings_add(arena, &scope, *word);
-    strings_add(arena, &scope,
-                arena_printf(arena, "--context %s", text_shell_quote(arena, context)));
-    check->settings.check.scope = scope;
+    *invocation = invocation_copy(arena, invocation);
+    *VEC_PUSH(arena, &invocation->connection) =
+        (struct kubectl_flag){.name = "context", .value = context};
     check->settings.connection.context = context;
     check->turn = (struct terminal_turn){take_terminal, give_back_terminal, check};
     check->settings.connection.turn = &check->turn;

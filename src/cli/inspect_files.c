@@ -40,22 +40,18 @@ static struct cluster_report *inspect_together(struct arena *arena, const struct
     return report;
 }
 
-/* `flag` is -f or -k. The commands that the report suggests have it, and the `shared` flags. */
+/* `flag` is -f or -k. The commands that the report suggests have it. */
 static struct cluster_report *inspect_alone(struct arena *arena, const struct settings *settings,
-                                            const struct strings *shared, const char *flag,
-                                            const char *path)
+                                            const char *flag, const char *path)
 {
     struct settings *own = arena_alloc(arena, sizeof *own);
     const struct strings none = {0};
     struct strings one = {0};
 
     *own = *settings;
-    own->check.scope = none;
-    strings_add(arena, &own->check.scope,
-                arena_printf(arena, "%s %s", flag, text_shell_quote(arena, path_to_suggest(path))));
-    VEC_EACH (const char *const, word, shared)
-        strings_add(arena, &own->check.scope, *word);
     strings_add(arena, &one, path);
+    own->check.invocation.files = text_equal(flag, "-f") ? one : none;
+    own->check.invocation.kustomizations = text_equal(flag, "-f") ? none : one;
 
     struct cluster_report *report = text_equal(flag, "-f")
                                         ? inspect_together(arena, own, &one, &none)
@@ -74,15 +70,11 @@ struct cluster_reports inspect_files(struct arena *arena, const struct settings 
             inspect_together(arena, settings, &arguments->files, &arguments->kustomizations);
         return reports;
     }
-    struct strings shared = {0};
-    VEC_EACH (const char *const, word, &settings->check.scope)
-        if (!text_starts_with(*word, "-f ") && !text_starts_with(*word, "-k "))
-            strings_add(arena, &shared, *word);
     VEC_EACH (const char *const, path, &arguments->files)
         if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, &shared, "-f", *path);
+            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-f", *path);
     VEC_EACH (const char *const, path, &arguments->kustomizations)
         if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, &shared, "-k", *path);
+            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-k", *path);
     return reports;
 }

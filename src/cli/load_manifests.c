@@ -3,7 +3,6 @@
 #include "console.h"
 #include "drarbac/backend/gitops.h"
 #include "drarbac/base/buf.h"
-#include "drarbac/check/suggest.h"
 
 static void announce(const char *command)
 {
@@ -20,16 +19,13 @@ static void add_each(struct arena *arena, struct buf *command, const char *flag,
 /* A check with the flags that say what is asked, and none that says of what. */
 static const char *check_command(struct arena *arena, const struct settings *settings)
 {
-    struct check_options asked = settings->check;
+    struct invocation asked = settings->check.invocation;
 
     asked.namespace = NULL;
-    asked.has_program_flags = false;
-    asked.program_flags = asked.scope = (struct strings){0};
-    VEC_EACH (const char *const, word, &settings->check.scope)
-        if (text_starts_with(*word, "--catalog"))
-            strings_add(arena, &asked.scope, *word);
-    asked.allow_writes = false;
-    return suggest_check(arena, &asked, (struct suggestion){0});
+    asked.program_flags = asked.files = asked.kustomizations = asked.log_files =
+        (struct strings){0};
+    asked.has_program_flags = asked.recursive = asked.render = asked.allow_writes = false;
+    return invocation_text(arena, &asked);
 }
 
 static const char *input_flags(struct arena *arena, const struct settings *settings,
@@ -38,7 +34,8 @@ static const char *input_flags(struct arena *arena, const struct settings *setti
     struct buf flags = {0};
 
     VEC_EACH (const char *const, path, &options->files)
-        buf_printf(&flags, " -f %s", text_shell_quote(arena, path_to_suggest(*path)));
+        buf_printf(&flags, " -f %s",
+                   text_shell_quote(arena, text_starts_with(*path, "/dev/") ? "-" : *path));
     add_each(arena, &flags, "-k", &options->kustomizations);
     if (settings->arguments->recursive)
         buf_add(&flags, " -R");

@@ -57,34 +57,15 @@ const struct option *option_find(const char *name, char letter, const struct com
     return found;
 }
 
-const char *path_to_suggest(const char *path)
-{
-    bool is_pipe = text_equal(path, "/dev/stdin") || text_starts_with(path, "/dev/fd/") ||
-                   text_starts_with(path, "/proc/self/fd/");
-    return is_pipe ? "-" : path;
-}
-
 static void echo(struct parser *parser, const struct option *option, const char *value)
 {
-    struct arena *arena = parser->arena;
-    const char *flag = option->letter ? arena_printf(arena, "-%c", option->letter)
-                                      : arena_printf(arena, "--%s", option->name);
     /* A URL can hold a password. */
     bool secret = option->echo == ECHO_PLACEHOLDER ||
                   (text_equal(option->value_name, "URL") && strpbrk(value, "@?"));
-    bool is_input = text_equal(option->name, "filename") || text_equal(option->name, "log-file");
 
-    if (is_input && text_equal(path_to_suggest(value), "-")) {
-        parser->arguments->reads_pipe = true;
-        strings_add_once(arena, &parser->arguments->scope, arena_printf(arena, "%s -", flag));
-        return;
-    }
-    if (option->value_name)
-        flag = arena_printf(arena, "%s %s", flag,
-                            secret ? option->value_name : text_shell_quote(arena, value));
-    else if (!text_equal(value, "true"))
-        flag = arena_printf(arena, "%s=%s", flag, value);
-    strings_add(arena, &parser->arguments->scope, flag);
+    *VEC_PUSH(parser->arena, &parser->arguments->repeated.connection) = (struct kubectl_flag){
+        option->letter ? arena_strndup(parser->arena, &option->letter, 1) : option->name,
+        secret ? option->value_name : value, !option->value_name};
 }
 
 /* `value` is what followed "=", or NULL. */

@@ -233,6 +233,43 @@ static bool read_log_files(struct arena *arena, const struct strings *paths,
     return !evidence || evidence_read_files(arena, paths, evidence, error);
 }
 
+static struct invocation invocation_of(struct arena *arena, const struct arguments *arguments,
+                                       const struct check_options *options)
+{
+    struct invocation invocation = {
+        .connection = arguments->repeated.connection,
+        .files = arguments->files,
+        .kustomizations = arguments->kustomizations,
+        .excludes = arguments->excludes,
+        .values = arguments->values,
+        .log_files = arguments->log_files,
+        .catalogs = arguments->catalogs,
+        .recursive = arguments->recursive,
+        .render = arguments->render,
+        .from_rbac = arguments->from_rbac,
+        .logs = arguments->logs,
+        .self = arguments->self,
+        .all_components = arguments->all_components && !options->component,
+        .namespace = options->namespace,
+        .accounts = options->accounts,
+        .component = options->component ? options->component->name : NULL,
+        .vendor = arguments->vendor,
+        .kubernetes = options->kubernetes,
+        .enable_dra = arguments->enable_dra,
+        .dra_only = arguments->dra_only,
+        .reads_only = arguments->reads_only,
+        .ignore_other_identity = arguments->ignore_other_identity,
+        .allow_writes = arguments->allow_writes,
+        .has_program_flags = arguments->has_program_flags,
+        .program_flags = arguments->program_flags,
+    };
+
+    VEC_EACH (const struct target, target, &options->targets)
+        *VEC_PUSH(arena, &invocation.targets) = (struct supposed_version){
+            target->component ? target->component->name : NULL, target->version};
+    return invocation;
+}
+
 bool settings_resolve(struct arena *arena, const struct arguments *arguments,
                       struct settings *settings, struct error *error)
 {
@@ -252,8 +289,7 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
                   .ignore_other_identity = arguments->ignore_other_identity,
                   .allow_writes = arguments->allow_writes,
                   .pod_logs = arguments->logs,
-                  .ignore_not_found = arguments->ignore_not_found,
-                  .scope = arguments->scope},
+                  .ignore_not_found = arguments->ignore_not_found},
         .connection = arguments->connection,
         .format = format_named(arguments->output),
         .reads_files = arguments->files.count + arguments->kustomizations.count > 0,
@@ -267,6 +303,7 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
         read_own_environment(arena, &settings->check);
     if (!resolve_selection(arena, arguments, &settings->check, error))
         return false;
+    settings->check.invocation = invocation_of(arena, arguments, &settings->check);
     announce_wait_for_input(arguments);
     return read_log_files(arena, &arguments->log_files, &settings->check, error);
 }

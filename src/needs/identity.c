@@ -91,16 +91,14 @@ static void add_flag(struct arena *arena, struct strings *words, const char *nam
                      const char *value)
 {
     strings_add(arena, words,
-                text_shell_quote(arena, arena_printf(arena, "--%s%s%s", name, value ? "=" : "",
-                                                     text_or(value, ""))));
+                arena_printf(arena, "--%s%s%s", name, value ? "=" : "", text_or(value, "")));
 }
 
 static void add_variable(struct arena *arena, struct strings *words, const char *name,
                          struct value value)
 {
     if (name && value.text)
-        strings_add_once(arena, words,
-                         arena_printf(arena, "%s=%s", name, text_shell_quote(arena, shown(value))));
+        strings_add_once(arena, words, arena_printf(arena, "%s=%s", name, shown(value)));
 }
 
 static struct strings variables_of(struct arena *arena, const struct program *program)

@@ -139,45 +139,46 @@ static bool may_be_look_alike(const struct finding *finding, const struct sortin
            decision_is_refusal(review_decision(finding->review, list_nodes));
 }
 
-/* Says what is left out, with the command that grants it. */
+/* Says what is left out. Only an account that is vouched for joins the closing command. */
 static void tell_withheld(struct planner *planner, const struct finding *finding,
                           const struct sorting *sorting, struct diagnostics *said)
 {
     struct arena *arena = planner->arena;
     const struct principal *principal = finding->install->principal;
-    bool is_doubtful = may_be_look_alike(finding, sorting, check_reads_logs(planner->options));
-    bool needs_name = !principal->named && sorting->withheld.count > 0;
+    bool withholds = sorting->withheld.count > 0;
+    bool needs_name = !principal->named && withholds;
+    bool needs_writes = sorting->withholds_writes && !planner->options->allow_writes;
     struct suggestion suggestion = {.allow_writes = sorting->withholds_writes};
-    const char *command = NULL;
 
     *VEC_PUSH(arena, &suggestion.accounts) = principal->account;
-    if (sorting->withheld.count > 0)
-        command = suggest_fix(arena, planner->options, planner->abilities, suggestion);
-    if (is_doubtful)
-        diagnostic_add(
+    if (may_be_look_alike(finding, sorting, check_reads_logs(planner->options))) {
+        struct diagnostic *doubt = diagnostic_add(
             arena, said, DIAGNOSTIC_CANNOT_LIST_NODES,
             "This account cannot list nodes, as every working autoscaler or scheduler can, "
-            "so the workload may only be named like one.%s",
-            needs_name ? " If you trust it, name its account to get a patch." : "")
-            ->command = needs_name ? command : NULL;
-    if (is_doubtful && needs_name)
-        return;
-    if (sorting->granted.count + sorting->withheld.count > 0 &&
-        !accounts_have(&planner->everything.accounts, principal->account))
-        *VEC_PUSH(arena, &planner->everything.accounts) = principal->account;
-    if (sorting->withheld.count == 0)
+            "so it may only be named like one.%s",
+            needs_name ? " It gets a patch only by name." : "");
+        if (needs_name) {
+            suggest_grant(arena, planner->options, planner->abilities, finding, suggestion, doubt);
+            return;
+        }
+    }
+    if (finding_is_vouched_for(finding)) {
+        if ((withholds || sorting->granted.count > 0) &&
+            !accounts_have(&planner->everything.accounts, principal->account))
+            *VEC_PUSH(arena, &planner->everything.accounts) = principal->account;
+        planner->withholds |= withholds;
+        planner->everything.allow_writes |= sorting->withholds_writes;
+    }
+    if (!withholds)
         return;
 
-    planner->withholds = true;
-    planner->everything.allow_writes |= sorting->withholds_writes;
     struct diagnostic *withheld = diagnostic_add(
         arena, said, DIAGNOSTIC_WITHHELD,
         "The patch leaves out %s. That is granted only with %s%s%s.",
         permissions_in_prose(arena, &sorting->withheld), needs_name ? "--service-account" : "",
-        needs_name && sorting->withholds_writes && !planner->options->allow_writes ? " and " : "",
-        sorting->withholds_writes && !planner->options->allow_writes ? "--allow-writes" : "");
+        needs_name && needs_writes ? " and " : "", needs_writes ? "--allow-writes" : "");
     withheld->permissions = sorting->withheld;
-    withheld->command = command;
+    suggest_grant(arena, planner->options, planner->abilities, finding, suggestion, withheld);
 }
 
 static void add_to_patch(struct planner *planner, const struct finding *finding,

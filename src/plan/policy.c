@@ -21,10 +21,15 @@ static bool runs_containers(struct resource resource)
            (!*resource.subresource || text_equal(resource.subresource, "ephemeralcontainers"));
 }
 
+static bool is_config_map(struct resource resource)
+{
+    return text_equal(resource.name, "configmaps");
+}
+
 /* On EKS it maps cloud identities to users, so whoever can write it can become anyone. */
 static bool is_aws_auth(struct resource resource, const char *name)
 {
-    return text_equal(resource.name, "configmaps") && text_equal(name, "aws-auth");
+    return is_config_map(resource) && text_equal(name, "aws-auth");
 }
 
 const char *policy_forbids(struct permission permission)
@@ -69,6 +74,11 @@ enum consent policy_consent(const struct finding *finding, const struct access *
         *why = WHY_AWS_AUTH;
     if (!*why && !is_read && requirement->origin == ORIGIN_LOG)
         *why = "a write that only a log knows of";
+    if (!*why && requirement->origin == ORIGIN_LOG && *permission.resource.subresource)
+        *why = "a read of a subresource that only a log knows of";
+    if (!*why && requirement->origin == ORIGIN_LOG && is_config_map(permission.resource) &&
+        !permission.name)
+        *why = "a read of all ConfigMaps that only a log knows of";
     if (!*why && requirement->name_is_chosen &&
         !text_equal(permission.namespace, finding->install->principal->account.namespace))
         *why = "for a name that the workload chose outside its own namespace";

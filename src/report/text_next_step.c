@@ -16,7 +16,15 @@ static bool is_obstacle(const struct diagnostic *diagnostic)
 {
     return diagnostic_kind(diagnostic) <= DIAGNOSTIC_KIND_BLOCKER ||
            diagnostic->id == DIAGNOSTIC_NEVER_GRANTED || diagnostic->id == DIAGNOSTIC_NAME_TAKEN ||
-           (diagnostic->id == DIAGNOSTIC_CANNOT_LIST_NODES && diagnostic->command);
+           ((diagnostic->id == DIAGNOSTIC_CANNOT_LIST_NODES ||
+             diagnostic->id == DIAGNOSTIC_WITHHELD) &&
+            diagnostic->names_stranger && diagnostic->command);
+}
+
+/* Its command, if that may close a report. `obstacle` may be NULL. */
+static const char *closing_command(const struct diagnostic *obstacle)
+{
+    return obstacle && !obstacle->names_stranger ? obstacle->command : NULL;
 }
 
 /* That of the worst finding, or else of the cluster. */
@@ -35,8 +43,7 @@ static struct obstacle first_obstacle(const struct cluster_report *report)
 
 const char *report_next_command(const struct cluster_report *report)
 {
-    const struct diagnostic *obstacle = first_obstacle(report).diagnostic;
-    return text_or(report_fix_command(report), obstacle ? obstacle->command : NULL);
+    return text_or(report_fix_command(report), closing_command(first_obstacle(report).diagnostic));
 }
 
 /* What best tells that it is broken, or NULL. With only stale data it still works. */
@@ -112,7 +119,7 @@ static void write_step(struct page *page, const struct check_output *output, siz
     const struct cluster_report *report = output->reports.items[0];
     const struct obstacle obstacle = first_obstacle(report);
     const char *fix = report_fix_command(report);
-    const char *command = obstacle.diagnostic ? obstacle.diagnostic->command : NULL;
+    const char *command = closing_command(obstacle.diagnostic);
     size_t failures = write_failures(page, report, obstacle.diagnostic, most_failures);
 
     if (obstacle.diagnostic)
@@ -120,6 +127,9 @@ static void write_step(struct page *page, const struct check_output *output, siz
                        failures == 0 && report->plan.patches.count == 0 &&
                            obstacle.diagnostic == report->diagnostics.items);
     page_newline(page);
+    if (obstacle.diagnostic && obstacle.diagnostic->command && !command)
+        write_invitation(page,
+                         "If you trust that workload, its command is above, beside the caution.");
     if (command && !text_equal(command, fix)) {
         bool reads_again = strstr(command, " -f -") || strstr(command, " --log-file -");
         write_invitation(page, reads_again ? "Next, pipe the same input to:" : "Next:");

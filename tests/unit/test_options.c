@@ -73,8 +73,8 @@ static void never_repeats_a_credential(void **state)
 
     assert_null(
         resolve(*state, "fix --token SECRET -s https://u:SECRET@h --context it's", &settings));
-    assert_string_equal(strings_join(*state, &settings.check.scope, " "),
-                        "--token TOKEN -s URL --context 'it'\\''s'");
+    assert_string_equal(invocation_connection_text(*state, &settings.check.invocation),
+                        " --token TOKEN -s URL --context 'it'\\''s'");
     assert_string_equal(resolve(*state, "check --tokn=SECRET", &settings),
                         "unknown flag --tokn; did you mean --token?");
     assert_null(strstr(resolve(*state, "check SECRET", &settings), "SECRET"));

@@ -3,6 +3,7 @@
 #define DRARBAC_CHECK_OPTIONS_H
 
 #include "drarbac/catalog/catalog.h"
+#include "drarbac/diagnostic/invocation.h"
 #include "drarbac/logs/evidence.h"
 #include "drarbac/needs/needs.h"
 
@@ -37,8 +38,8 @@ struct check_options {
     bool pod_logs;
     const struct evidence *log_files; /* what --log-file showed; NULL if it was not given */
 
-    /* For suggested commands: the flags that select this cluster or these files, quoted. */
-    struct strings scope;
+    /* The same as a `check` command, on which suggested ones are built. */
+    struct invocation invocation;
 };
 
 /* Whether the component is checked wherever it is found, and not only under a named account. */

@@ -1,4 +1,10 @@
-/* Commands to suggest, which keep the user's own choice of cluster or files and their what-ifs. */
+/*
+ * Commands to suggest, which keep the user's own choice of cluster or files and their what-ifs.
+ *
+ * Anyone who can create a Deployment can make it look like an autoscaler, and `fix` trusts an
+ * account that --service-account names. So a command names a stranger, an account that nothing
+ * vouches for, only beside a caution, and never closes a report.
+ */
 #ifndef DRARBAC_CHECK_SUGGEST_H
 #define DRARBAC_CHECK_SUGGEST_H
 
@@ -10,8 +16,11 @@
 struct suggestion {
     struct accounts accounts;          /* in place of the user's own, if there are any */
     const struct component *component; /* likewise */
+    struct version release;            /* of that component, for --target-version */
     bool allow_writes;
-    const char *flag; /* one more, already quoted; or NULL */
+    bool allow_partial;
+    bool enable_dra;
+    bool logs;
 };
 
 const char *suggest_check(struct arena *arena, const struct check_options *options,
@@ -19,13 +28,20 @@ const char *suggest_check(struct arena *arena, const struct check_options *optio
 /* It prints the patch instead of applying it where the source takes no changes. */
 const char *suggest_fix(struct arena *arena, const struct check_options *options,
                         struct source_abilities abilities, struct suggestion suggestion);
-/* Whatever it takes for `fix` to grant `permissions` to the install. */
-struct suggestion suggestion_to_grant(struct arena *arena, const struct install *install,
-                                      const struct permissions *permissions);
 /* `prune` for one account, or with NULL for all. */
 const char *suggest_prune(struct arena *arena, const struct check_options *options,
                           const struct account *account);
-/* The flags of the scope that say how to reach the cluster, each after a space. */
-const char *suggest_connection(struct arena *arena, const struct check_options *options);
+
+/* Whether the user named its account, or that can list nodes, which takes an admin's grant. */
+bool finding_is_vouched_for(const struct finding *finding);
+/* Whatever it takes for `fix` to grant `permissions` to the finding's account. */
+struct suggestion suggestion_to_grant(struct arena *arena, const struct finding *finding,
+                                      const struct permissions *permissions);
+/* Sets the diagnostic's command to `fix` for the finding, with a caution if that is a stranger. */
+void suggest_grant(struct arena *arena, const struct check_options *options,
+                   struct source_abilities abilities, const struct finding *finding,
+                   struct suggestion suggestion, struct diagnostic *diagnostic);
+/* Adds the caution to a diagnostic whose command names a stranger. */
+void suggest_caution(struct arena *arena, struct diagnostic *diagnostic);
 
 #endif

@@ -3,6 +3,7 @@
 #define DRARBAC_CLI_OPTIONS_H
 
 #include "drarbac/base/error.h"
+#include "drarbac/diagnostic/invocation.h"
 #include "drarbac/kube/flags.h"
 
 /* The command line as typed, not yet checked for sense. Strings point into argv. */
@@ -10,9 +11,8 @@ struct arguments {
     const struct command *command; /* NULL if none was given */
     struct strings operands;       /* the words after the command */
     struct strings program_flags;  /* the words after "--" */
-    /* The flags that a suggested command must repeat to mean the same cluster or files. */
-    struct strings scope;
-    bool reads_pipe; /* one of them reads standard input */
+    /* Only its connection is set: the flags of kubectl that a suggested command repeats. */
+    struct invocation repeated;
 
     struct connection_flags connection;
     const char *kubeconfig;
@@ -88,7 +88,7 @@ enum completion {
     COMPLETE_COMMANDS,
 };
 
-/* Whether a suggested command repeats the flag. */
+/* Whether a suggested command repeats a flag of kubectl. */
 enum echo { ECHO_NEVER, ECHO_VALUE, ECHO_PLACEHOLDER };
 
 /* Rows may share a name if they differ only in commands, help and choices. */
@@ -138,8 +138,5 @@ const struct option *option_find(const char *name, char letter, const struct com
  */
 MUST_CHECK bool arguments_parse(struct arena *arena, const struct strings *words,
                                 struct arguments *arguments, struct error *error);
-
-/* How a suggested command names an input: "-" for a shell's <(...), which is gone by then. */
-const char *path_to_suggest(const char *path);
 
 #endif

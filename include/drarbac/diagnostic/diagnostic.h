@@ -11,6 +11,7 @@ struct diagnostic {
     enum diagnostic_id id;
     const char *message;            /* whole sentences, not yet escaped for any output */
     const char *command;            /* the next step, quoted for a shell; or NULL */
+    bool names_stranger;            /* that command names an account that nothing vouches for */
     struct permissions permissions; /* those that it is about, if any */
     struct location location;       /* of the object at fault, if that is in a file */
     /*

@@ -9,7 +9,8 @@ struct other_identity {
     const char *set_by;      /* the flag, variable or key that names the kubeconfig */
     const struct side *side; /* what it is used for, if only for a side; else NULL */
     bool is_sole;            /* the program uses no further identity */
-    /* Words for a shell that make a check with --self ask just what this user needs. */
+    /* NAME=VALUE and flags, not quoted, that make a check with --self ask just what this user
+     * needs. */
     struct strings variables;
     struct strings flags;
 };

@@ -25,7 +25,7 @@ struct plan {
     VEC(struct patch) patches;
     /* For each finding of the result, in its order: what is not granted, and why. */
     const struct diagnostics *of_findings;
-    /* The command that grants all that can be granted, with any flags that takes; or NULL. */
+    /* The command that grants all that it can to the accounts that are vouched for; or NULL. */
     const char *command;
     bool withholds;             /* that command grants more than `patches` */
     enum verdict verdict_after; /* once the patches are applied */
