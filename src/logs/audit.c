@@ -16,72 +16,75 @@ struct audit {
     struct audit_history *history;
 };
 
-static bool was_counted(struct audit_history *history, const cJSON *event)
+static bool was_counted(struct audit_history *history, const struct audit_event *event)
 {
-    const char *id = json_string(event, "auditID");
-    if (text_is_empty(id) || !text_equal(json_string(event, "verb"), "watch"))
+    if (text_is_empty(event->id) || !text_equal(event->verb, "watch"))
         return false;
-    if (text_equal(json_string(event, "stage"), "ResponseStarted")) {
+    if (event->is_start) {
         snprintf(history->started[history->next++ % AUDIT_RECENT_WATCHES], AUDIT_ID_BYTES, "%s",
-                 id);
+                 event->id);
         return false;
     }
     for (size_t i = 0; i < AUDIT_RECENT_WATCHES; i++)
-        if (strcmp(history->started[i], id) == 0) {
+        if (strncmp(history->started[i], event->id, AUDIT_ID_BYTES - 1) == 0) {
             history->started[i][0] = '\0';
             return true;
         }
     return false;
 }
 
-/* Older servers leave the message out, so the request itself must tell what was refused. */
-static void read_request(struct log_tally *tally, const cJSON *event, const char *user)
+/* GKE and older servers leave the message out, so the request itself must tell what was refused. */
+static void count_request(struct log_tally *tally, const struct audit_event *event)
 {
-    const cJSON *target = json_member(event, "objectRef");
+    const struct audit_target *target = &event->target;
     struct logged_denial denial = {
-        .user = span_of(user),
-        .verb = span_of(json_string(event, "verb")),
-        .group = span_of(json_string(target, "apiGroup")),
-        .resource = span_of(json_string(target, "resource")),
-        .subresource = span_of(json_string(target, "subresource")),
-        .namespace = span_of(json_string(target, "namespace")),
-        .name = span_of(json_string(target, "name")),
+        .user = span_of(event->user),
+        .verb = span_of(event->verb),
+        .group = span_of(target->group),
+        .resource = span_of(target->resource),
+        .subresource = span_of(target->subresource),
+        .namespace = span_of(target->namespace),
+        .name = span_of(target->name),
     };
-    if (!target)
-        tally_add_failure(tally, FAILURE_URL, user);
-    else if (text_is_empty(user) || !tally_add_denial(tally, &denial))
-        tally_add_failure(tally, FAILURE_DAMAGED_LINE, user);
+    if (!target->resource)
+        tally_add_failure(tally, event->is_url ? FAILURE_URL : FAILURE_NO_DETAILS, event->user);
+    else if (text_is_empty(event->user) || !tally_add_denial(tally, &denial))
+        tally_add_failure(tally, FAILURE_DAMAGED_LINE, event->user);
 }
 
-static void read_event(const struct audit *audit, const cJSON *event)
+static void count_event(const struct audit *audit, const struct audit_event *event)
 {
-    const cJSON *code = json_at(event, "responseStatus.code");
-    int status = cJSON_IsNumber(code) ? code->valueint : 0;
-    const char *decision = cJSON_GetStringValue(
-        json_member(json_member(event, "annotations"), "authorization.k8s.io/decision"));
-    bool forbidden = text_equal(decision, "forbid");
-    if ((status < 400 && !forbidden) || was_counted(audit->history, event))
+    bool forbidden = text_equal(event->decision, "forbid");
+    if ((event->status < 400 && !forbidden) || was_counted(audit->history, event))
         return;
 
-    const char *user = text_or(json_string(event, "impersonatedUser.username"),
-                               json_string(event, "user.username"));
-    const char *message = text_or(json_string(event, "responseStatus.message"),
-                                  text_or(json_string(event, "responseObject.message"), ""));
-    tally_begin_record(audit->tally, text_or(json_string(event, "stageTimestamp"),
-                                             json_string(event, "requestReceivedTimestamp")));
+    const char *user = event->user;
+    const char *message = text_or(event->message, "");
+    tally_begin_record(audit->tally, event->time);
     /* The message comes first: a refusal to impersonate names another user than the request. */
     if (denials_read(audit->tally, message, user))
         return;
     if (forbidden)
-        read_request(audit->tally, event, user);
-    else if (status == 401)
+        count_request(audit->tally, event);
+    else if (event->status == 401)
         tally_add_failure(audit->tally, FAILURE_CREDENTIALS, text_or(user, "system:anonymous"));
-    else if (status == 404 && !json_member(event, "objectRef"))
+    else if (event->status == 404 && !event->target.resource)
         return; /* Clients probe discovery for the APIs that they could use. */
-    else if (!other_failures_read(audit->tally, message, user) && status == 403)
-        tally_add_failure(audit->tally,
-                          text_equal(decision, "allow") ? FAILURE_ADMISSION : FAILURE_NO_DETAILS,
-                          user);
+    else if (!other_failures_read(audit->tally, message, user) && event->status == 403)
+        tally_add_failure(
+            audit->tally,
+            text_equal(event->decision, "allow") ? FAILURE_ADMISSION : FAILURE_NO_DETAILS, user);
+}
+
+static bool read_event(const struct audit *audit, const cJSON *node)
+{
+    struct arena scratch = {0};
+    struct audit_event event;
+    bool found = audit_event_read(&scratch, node, &event);
+    if (found)
+        count_event(audit, &event);
+    arena_free(&scratch);
+    return found;
 }
 
 static bool read_text(const struct audit *audit, const char *text, int depth);
@@ -94,10 +97,8 @@ static bool read_node(const struct audit *audit, const cJSON *node, int depth)
         return false;
     if (cJSON_IsString(node))
         return read_text(audit, node->valuestring, depth + 1);
-    if (json_member(node, "auditID") && json_member(node, "stage")) {
-        read_event(audit, node);
+    if (read_event(audit, node))
         return true;
-    }
     bool found = false;
     for (const cJSON *child = node->child; child; child = child->next) {
         found |= read_node(audit, child, depth + 1);
@@ -108,22 +109,49 @@ static bool read_node(const struct audit *audit, const cJSON *node, int depth)
     return found;
 }
 
-/* Parses the field of a CSV row that begins at `*at`, inside its quotation marks, and passes it. */
-static cJSON *parse_csv_field(const char **at)
+/* Adds the cell of a CSV row that begins at `*at`, inside its quotation marks, and passes it. */
+static void unquote_cell(const char **at, struct buf *cell)
 {
-    struct buf field = {0};
     for (; **at && (**at != '"' || *++*at == '"'); ++*at)
-        buf_add_char(&field, **at);
-    cJSON *tree = cJSON_Parse(buf_text(&field));
-    buf_free(&field);
+        buf_add_char(cell, **at);
+}
+
+static cJSON *parse_csv_cell(const char **at)
+{
+    struct buf cell = {0};
+    unquote_cell(at, &cell);
+    cJSON *tree = cJSON_Parse(buf_text(&cell));
+    buf_free(&cell);
     return tree;
+}
+
+/* The cells of a row of CSV, or of `az -o tsv`, which quotes nothing. The caller deletes them. */
+static cJSON *split_row(const char *at)
+{
+    cJSON *row = must_allocate(cJSON_CreateArray());
+    for (size_t count = 0; *at && count < AUDIT_MAX_COLUMNS; count++) {
+        struct buf cell = {0};
+        at += strspn(at, " ");
+        if (*at == '"') {
+            at++;
+            unquote_cell(&at, &cell);
+        }
+        size_t length = strcspn(at, *at == '{' ? "\t" : ",;|\t");
+        buf_append(&cell, at, length);
+        while (cell.length > 0 && cell.data[cell.length - 1] == ' ')
+            cell.data[--cell.length] = '\0';
+        json_add_string(row, NULL, buf_text(&cell));
+        buf_free(&cell);
+        at += length + (at[length] ? 1 : 0);
+    }
+    return row;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_WRAPPERS bounds it. */
 static bool read_text(const struct audit *audit, const char *text, int depth)
 {
     const char *at = strchr(text, '{');
-    if (!at || !strstr(at, "auditID"))
+    if (!at || !audit_event_may_be_in(at))
         return false;
     bool found = false;
     const char *text_end = at + strlen(at);
@@ -137,7 +165,7 @@ static bool read_text(const struct audit *audit, const char *text, int depth)
         const char *start = at[1] == '\\' && at > text && at[-1] == '"' ? at - 1 : at;
         cJSON *tree =
             text_starts_with(at, "{\"\"")
-                ? parse_csv_field(&at)
+                ? parse_csv_cell(&at)
                 : cJSON_ParseWithLengthOpts(start, (size_t)(text_end - start), &at, false);
         if (!tree)
             break;
@@ -149,5 +177,19 @@ static bool read_text(const struct audit *audit, const char *text, int depth)
 
 bool audit_read(struct log_tally *tally, struct audit_history *history, const char *line)
 {
-    return read_text(&(struct audit){tally, history}, line, 0);
+    const struct audit audit = {tally, history};
+    if (!audit_event_may_be_in(line))
+        return false;
+
+    const char *text = line + strspn(line, " \t");
+    cJSON *list = *text == '[' ? cJSON_Parse(text) : NULL;
+    bool found = list ? read_node(&audit, list, 0) : read_text(&audit, line, 0);
+    cJSON_Delete(list);
+    if (found || *text == '{')
+        return found;
+
+    cJSON *row = split_row(line);
+    found = read_event(&audit, row);
+    cJSON_Delete(row);
+    return found;
 }

@@ -5,12 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MARKER_HASH_BITS = 14, MARKER_MAX_GRAMS = 255 };
+enum { MARKER_HASH_BITS = 14, MARKER_MAX_GRAMS = 511 };
 
 /* A hash table of the markers' four-byte pieces. The numbers in it count from 1; 0 is none. */
 struct marker_index {
-    uint8_t first[1 << MARKER_HASH_BITS];
-    uint8_t next[MARKER_MAX_GRAMS + 1];
+    uint16_t first[1 << MARKER_HASH_BITS];
+    uint16_t next[MARKER_MAX_GRAMS + 1];
 };
 
 /* Fills a zeroed index. */

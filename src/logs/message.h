@@ -2,6 +2,7 @@
 #ifndef DRARBAC_LOGS_MESSAGE_H
 #define DRARBAC_LOGS_MESSAGE_H
 
+#include "audit_event.h"
 #include "tally.h"
 
 /*
@@ -14,7 +15,7 @@ bool denials_read(struct log_tally *tally, const char *text, const char *writer)
 bool other_failures_read(struct log_tally *tally, const char *text, const char *writer);
 
 /* audit.c */
-enum { AUDIT_RECENT_WATCHES = 64, AUDIT_ID_BYTES = 40 };
+enum { AUDIT_RECENT_WATCHES = 64 };
 
 /* A refused watch is audited at two stages. This remembers the first, so that it counts once. */
 struct audit_history {

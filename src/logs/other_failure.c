@@ -46,6 +46,13 @@ static bool is_admission_refusal(const char *text)
     return length > strlen("User ") && *reason != 'U' && *reason != ' ';
 }
 
+/* The header of a CSV export from Logs Explorer or Logs Insights, with a column for each field. */
+static bool is_flat_table(const char *text)
+{
+    return (strstr(text, "protoPayload.status.code") || strstr(text, "responseStatus.code")) &&
+           !strstr(text, "@message");
+}
+
 bool other_failures_read(struct log_tally *tally, const char *text, const char *writer)
 {
     for (size_t i = 0; i < COUNT_OF(PHRASES); i++)
@@ -57,6 +64,8 @@ bool other_failures_read(struct log_tally *tally, const char *text, const char *
         tally_add_failure(tally, FAILURE_ADMISSION, writer);
     else if (strstr(text, "403 Forbidden") || strstr(text, "/decision\":\"forbid\""))
         tally_add_failure(tally, FAILURE_NO_DETAILS, writer);
+    else if (is_flat_table(text))
+        tally_add_failure(tally, FAILURE_FLAT_TABLE, writer);
     else
         return false;
     return true;

@@ -1,4 +1,5 @@
 #include "drarbac/base/buf.h"
+#include "gather.h"
 #include "marker.h"
 #include "message.h"
 
@@ -13,8 +14,7 @@ struct log_reader {
     struct buf unfinished; /* the start of a line whose end has not come yet */
     struct buf line;       /* the line being parsed */
     struct buf parts[2];   /* a long line that the container runtime split, for stdout and stderr */
-    struct buf event;      /* the lines so far of an audit event that is indented JSON */
-    size_t event_indent;   /* of its fields */
+    struct gatherer entry;
     struct audit_history audit_history;
     struct marker_index markers;
 };
@@ -33,17 +33,23 @@ void log_reader_close(struct log_reader *reader)
     buf_free(&reader->line);
     buf_free(&reader->parts[0]);
     buf_free(&reader->parts[1]);
-    buf_free(&reader->event);
+    buf_free(&reader->entry.text);
     free(reader);
+}
+
+static bool is_within_limit(size_t length, struct error *error)
+{
+    if (length <= LOG_MAX_LINE_BYTES)
+        return true;
+    error_set(error, "a line is longer than the limit of %d MiB", LOG_MAX_LINE_BYTES >> 20);
+    return FAIL_HINT(error, "give a log with one message or audit event on each line");
 }
 
 static bool append_within_limit(struct buf *line, const char *bytes, size_t length,
                                 struct error *error)
 {
-    if (line->length + length > LOG_MAX_LINE_BYTES) {
-        error_set(error, "a line is longer than the limit of %d MiB", LOG_MAX_LINE_BYTES >> 20);
-        return FAIL_HINT(error, "give a log with one message or audit event on each line");
-    }
+    if (!is_within_limit(line->length + length, error))
+        return false;
     buf_append(line, bytes, length);
     return true;
 }
@@ -95,14 +101,7 @@ static bool parse(struct log_reader *reader, struct buf *line, struct error *err
     if (line->length == 0)
         return true;
     make_plain(line);
-    char *text = line->data;
-    if (text_starts_with(text, "\xEF\xBB\xBF"))
-        text += 3;
-    for (char *end; (end = strchr(text, '\r')); text = end + 1) {
-        *end = '\0';
-        read_record(reader, text);
-    }
-    read_record(reader, text);
+    read_record(reader, line->data);
     line->length = 0;
     if (!tally_overflowed(reader->tally))
         return true;
@@ -126,37 +125,26 @@ static const char *runtime_message(const char *start, const char *end, size_t *s
     return fields + FIELDS_BYTES;
 }
 
-static bool end_event(struct log_reader *reader, struct error *error)
+static bool end_entry(struct log_reader *reader, struct error *error)
 {
-    if (reader->event.length > 0)
-        buf_add_char(&reader->event, '}');
-    return parse(reader, &reader->event, error);
+    gatherer_end(&reader->entry);
+    return parse(reader, &reader->entry.text, error);
 }
 
 static bool read_line(struct log_reader *reader, const char *start, const char *end,
                       struct error *error)
 {
-    static const char EVENT_KEY[] = "\"auditID\"";
-    while (end > start && end[-1] == '\r')
-        end--;
+    if (end - start >= 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0)
+        start += 3;
     const char *text = start;
     while (text < end && (*text == ' ' || *text == '\t'))
         text++;
-    size_t indent = (size_t)(text - start);
-    size_t length = (size_t)(end - text);
+    const struct log_line whole = {(size_t)(text - start), text, (size_t)(end - text)};
 
-    /* An indented event is put on one line, from its ID on: nothing before that is of use. */
-    bool is_id = indent > 0 && length >= strlen(EVENT_KEY) &&
-                 memcmp(text, EVENT_KEY, strlen(EVENT_KEY)) == 0;
-    bool has_ended = is_id ? indent <= reader->event_indent : indent < reader->event_indent;
-    if (length > 0 && has_ended && !end_event(reader, error))
+    if (gatherer_ends_before(&reader->entry, whole) && !end_entry(reader, error))
         return false;
-    if (is_id && reader->event.length == 0) {
-        buf_add_char(&reader->event, '{');
-        reader->event_indent = indent;
-    }
-    if (reader->event.length > 0)
-        return append_within_limit(&reader->event, text, length, error);
+    if (gatherer_take(&reader->entry, whole))
+        return is_within_limit(reader->entry.text.length, error);
 
     size_t stream = 0;
     bool partial = false;
@@ -168,13 +156,25 @@ static bool read_line(struct log_reader *reader, const char *start, const char *
            (partial || parse(reader, line, error));
 }
 
+/* Carriage returns end a line too, with a line feed or without. */
+static bool read_to_line_feed(struct log_reader *reader, const char *start, const char *end,
+                              struct error *error)
+{
+    while (end > start && end[-1] == '\r')
+        end--;
+    for (const char *at; (at = memchr(start, '\r', (size_t)(end - start))); start = at + 1)
+        if (!read_line(reader, start, at, error))
+            return false;
+    return read_line(reader, start, end, error);
+}
+
 /* `end` follows a line break, or is the end of a single line. */
 static bool read_lines(struct log_reader *reader, const char *start, const char *end,
                        struct error *error)
 {
     while (start < end) {
-        bool awaits_part =
-            reader->parts[0].length > 0 || reader->parts[1].length > 0 || reader->event.length > 0;
+        bool awaits_part = reader->parts[0].length > 0 || reader->parts[1].length > 0 ||
+                           gatherer_is_busy(&reader->entry);
         const char *marker = awaits_part ? start : marker_find(&reader->markers, start, end);
         if (!marker)
             break;
@@ -184,7 +184,7 @@ static bool read_lines(struct log_reader *reader, const char *start, const char 
                 start--;
             line_end = memchr(marker, '\n', (size_t)(end - marker));
         }
-        if (!read_line(reader, start, line_end ? line_end : end, error))
+        if (!read_to_line_feed(reader, start, line_end ? line_end : end, error))
             return false;
         start = line_end ? line_end + 1 : end;
     }
@@ -228,6 +228,6 @@ bool log_reader_feed(struct log_reader *reader, const char *bytes, size_t length
 
 bool log_reader_finish(struct log_reader *reader, struct error *error)
 {
-    return read_unfinished(reader, error) && end_event(reader, error) &&
+    return read_unfinished(reader, error) && end_entry(reader, error) &&
            parse(reader, &reader->parts[0], error) && parse(reader, &reader->parts[1], error);
 }

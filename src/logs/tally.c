@@ -34,6 +34,9 @@ static const struct other_failure SORTS[] = {
                                   "a denial could not be read, because its line is cut, wrapped "
                                   "or changed",
                               .may_be_rbac = true},
+    [FAILURE_FLAT_TABLE] = {.what = "a table of audit fields could not be read; export the whole "
+                                    "entries as JSON",
+                            .may_be_rbac = true},
     [FAILURE_EMPTY_FILE] = {.what =
                                 "a log file is empty, so the command that wrote it may have failed",
                             .may_be_rbac = true},

@@ -37,6 +37,7 @@ enum failure_sort {
     FAILURE_URL,
     FAILURE_NO_DETAILS,
     FAILURE_DAMAGED_LINE,
+    FAILURE_FLAT_TABLE,
     FAILURE_EMPTY_FILE,
 };
 
