@@ -12,6 +12,10 @@ rules:
   - apiGroups: [apps]
     resources: [daemonsets, deployments, statefulsets]
     verbs: [list]
+  # With --all-components, find the descheduler.
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [list]
   # See that an account exists; read switches and Cluster Autoscaler's status.
   - apiGroups: [""]
     resources: [configmaps, serviceaccounts]

@@ -3,16 +3,26 @@
 #include "drarbac/api/resource.h"
 #include "drarbac/base/shape.h"
 
+#define POD_TEMPLATE "spec.template"
+#define JOB_POD_TEMPLATE "spec.jobTemplate.spec.template"
+
 static const struct shape metadata_shapes[] = {
     {"metadata.name", SHAPE_REQUIRED_STRING},
     {"metadata.namespace", SHAPE_STRING},
     {0},
 };
 static const struct shape workload_shapes[] = {
-    {"spec.template.spec.serviceAccountName", SHAPE_STRING},
-    {"spec.template.spec.serviceAccount", SHAPE_STRING},
-    {"spec.template.spec.containers[].image", SHAPE_STRING},
-    {"spec.template.spec.containers[].name", SHAPE_STRING},
+    {POD_TEMPLATE ".spec.serviceAccountName", SHAPE_STRING},
+    {POD_TEMPLATE ".spec.serviceAccount", SHAPE_STRING},
+    {POD_TEMPLATE ".spec.containers[].image", SHAPE_STRING},
+    {POD_TEMPLATE ".spec.containers[].name", SHAPE_STRING},
+    {0},
+};
+static const struct shape cron_job_shapes[] = {
+    {JOB_POD_TEMPLATE ".spec.serviceAccountName", SHAPE_STRING},
+    {JOB_POD_TEMPLATE ".spec.serviceAccount", SHAPE_STRING},
+    {JOB_POD_TEMPLATE ".spec.containers[].image", SHAPE_STRING},
+    {JOB_POD_TEMPLATE ".spec.containers[].name", SHAPE_STRING},
     {0},
 };
 static const struct shape container_shapes[] = {
@@ -55,6 +65,7 @@ static const struct {
     [KIND_DEPLOYMENT] = {{"Deployment", "apps", "deployments", true}, workload_shapes},
     [KIND_STATEFUL_SET] = {{"StatefulSet", "apps", "statefulsets", true}, workload_shapes},
     [KIND_DAEMON_SET] = {{"DaemonSet", "apps", "daemonsets", true}, workload_shapes},
+    [KIND_CRON_JOB] = {{"CronJob", "batch", "cronjobs", true}, cron_job_shapes},
     [KIND_SERVICE_ACCOUNT] = {{"ServiceAccount", "", "serviceaccounts", true}, metadata_shapes},
     [KIND_CONFIG_MAP] = {{"ConfigMap", "", "configmaps", true}, config_map_shapes},
     [KIND_LEASE] = {{"Lease", "coordination.k8s.io", "leases", true}, metadata_shapes},
@@ -72,7 +83,7 @@ const struct kind_info *kind_info(enum kind kind)
 
 bool kind_is_workload(enum kind kind)
 {
-    return kind <= KIND_DAEMON_SET;
+    return (int)kind < WORKLOAD_KIND_COUNT;
 }
 
 const char *object_name(const cJSON *object)
@@ -95,9 +106,21 @@ const char *object_annotation(const cJSON *object, const char *key)
     return cJSON_GetStringValue(json_member(json_at(object, "metadata.annotations"), key));
 }
 
+const cJSON *object_pod_template(const cJSON *workload)
+{
+    /* The items of a list have no `kind`, so the shape tells. */
+    const cJSON *of_jobs = json_at(workload, JOB_POD_TEMPLATE);
+    return of_jobs ? of_jobs : json_at(workload, POD_TEMPLATE);
+}
+
+const cJSON *object_pod_spec(const cJSON *workload)
+{
+    return json_member(object_pod_template(workload), "spec");
+}
+
 const cJSON *object_containers(const cJSON *workload)
 {
-    return json_array(workload, "spec.template.spec.containers");
+    return json_array(object_pod_spec(workload), "containers");
 }
 
 const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *error)
@@ -110,7 +133,8 @@ const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *err
     if (!object_name(object))
         error_set(error, "metadata.name is missing");
     else if (kind_is_workload(kind) && !object_containers(object))
-        error_set(error, "spec.template.spec.containers is missing");
+        error_set(error, "%s.spec.containers is missing",
+                  kind == KIND_CRON_JOB ? JOB_POD_TEMPLATE : POD_TEMPLATE);
     else
         return NULL;
     return object;

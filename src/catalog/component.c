@@ -125,6 +125,8 @@ const char *switch_text(struct arena *arena, const struct catalog_switch *which)
     const char *value = which->values.count > 0 ? which->values.items[0]
                         : which->inverted       ? "false"
                                                 : "true";
+    if (which->shown_as)
+        return which->shown_as;
     if (which->gate)
         return arena_printf(arena, "feature gate %s", which->gate);
     if (which->env)

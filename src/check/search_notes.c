@@ -56,21 +56,21 @@ static void describe_nothing_found(const struct context *context, struct diagnos
         if (looks_for_managed(context))
             note_managed(context, component, said);
     }
-    diagnostic_add(arena, said,
-                   options->ignore_not_found ? DIAGNOSTIC_NONE_FOUND_NOTE : DIAGNOSTIC_NONE_FOUND,
-                   "Found no %s among the Deployments, StatefulSets and DaemonSets %s%s.%s%s",
-                   strings_join(arena, &names, " or "),
-                   !in_cluster          ? "in the files"
-                   : options->namespace ? arena_printf(arena, "in namespace %s", options->namespace)
-                                        : "in all namespaces",
-                   context->inventory->missed.count > 0 ? " that could be listed" : "",
-                   looks_for_managed(context) && !diagnostics_find(said, DIAGNOSTIC_MANAGED)
-                       ? " There is no sign of a managed autoscaler."
-                       : "",
-                   options->ignore_not_found || context->inventory->missed.count > 0
-                       ? ""
-                       : " Name an account with --service-account, or add --ignore-not-found if "
-                         "none is expected.");
+    diagnostic_add(
+        arena, said, options->ignore_not_found ? DIAGNOSTIC_NONE_FOUND_NOTE : DIAGNOSTIC_NONE_FOUND,
+        "Found no %s among the Deployments, StatefulSets, DaemonSets and CronJobs %s%s.%s%s",
+        strings_join(arena, &names, " or "),
+        !in_cluster          ? "in the files"
+        : options->namespace ? arena_printf(arena, "in namespace %s", options->namespace)
+                             : "in all namespaces",
+        context->inventory->missed.count > 0 ? " that could be listed" : "",
+        looks_for_managed(context) && !diagnostics_find(said, DIAGNOSTIC_MANAGED)
+            ? " There is no sign of a managed autoscaler."
+            : "",
+        options->ignore_not_found || context->inventory->missed.count > 0
+            ? ""
+            : " Name an account with --service-account, or add --ignore-not-found if "
+              "none is expected.");
 }
 
 static void warn_of_unused_targets(const struct context *context, const struct findings *findings,

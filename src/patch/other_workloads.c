@@ -5,7 +5,6 @@ static const struct other_kind {
     struct resource resource;
     const char *pod; /* where it keeps its pod's spec */
 } kinds[] = {
-    {"CronJob", {"batch", "cronjobs", ""}, "spec.jobTemplate.spec.template.spec"},
     {"Job", {"batch", "jobs", ""}, "spec.template.spec"},
     {"ReplicaSet", {"apps", "replicasets", ""}, "spec.template.spec"},
     {"ReplicationController", {"", "replicationcontrollers", ""}, "spec.template.spec"},

@@ -73,10 +73,13 @@ struct patch_search *patch_search_start(struct arena *arena, struct patch_scope 
 }
 
 /* Why a listing in `namespace`, or with NULL in all, was not whole; or NULL. */
-static const char *listing_problem(const struct patch_search *search, const char *namespace)
+static const char *listing_problem(const struct patch_search *search, const char *namespace,
+                                   bool cron_jobs_count)
 {
     for (size_t i = 0; i < search->listings.count; i++) {
         const struct object_listing *listing = &search->listings.items[i]->listing;
+        if (search->listings.items[i]->kind == KIND_CRON_JOB && !cron_jobs_count)
+            continue;
         if (text_equal(listing->namespace, namespace) && listing->outcome != LOOKUP_FOUND)
             return listing->problem;
     }
@@ -85,7 +88,7 @@ static const char *listing_problem(const struct patch_search *search, const char
 
 const char *patch_search_problem(const struct patch_search *search)
 {
-    return listing_problem(search, NULL);
+    return listing_problem(search, NULL, false);
 }
 
 static bool is_binding(const struct lookup *lookup)
@@ -219,7 +222,7 @@ bool patch_search_wants(void *search, const struct binding *binding)
     return false;
 }
 
-/* Whether the account is gone, and no Deployment, StatefulSet or DaemonSet names it. */
+/* Whether the account is gone, and no workload names it. */
 static bool looks_abandoned(const struct patch_search *search, const struct lookups *objects,
                             struct account account)
 {
@@ -252,8 +255,9 @@ static struct account_use use_of(const struct patch_search *search, const struct
     struct account_use use = seen ? *seen : (struct account_use){0};
 
     use.exists = lookup->outcome == LOOKUP_FOUND;
+    /* CronJobs that may not be listed leave no doubt about an account whose workload is seen. */
     use.problem = use.exists || lookup->outcome == LOOKUP_ABSENT
-                      ? listing_problem(search, account.namespace)
+                      ? listing_problem(search, account.namespace, !seen)
                       : lookup->problem;
     if (looks_abandoned(search, objects, account)) {
         const struct other_workloads *others = map_get(&search->others, account.namespace);

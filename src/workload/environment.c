@@ -79,7 +79,7 @@ static struct value from_config_map_key(const struct builder *builder, const cJS
 static const char *from_field(const struct builder *builder, const char *path)
 {
     struct strings parts = text_split(builder->arena, path, '\'');
-    const cJSON *template = json_at(builder->workload, "spec.template");
+    const cJSON *template = object_pod_template(builder->workload);
 
     if (text_equal(path, "metadata.namespace"))
         return builder->namespace;

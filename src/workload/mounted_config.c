@@ -24,7 +24,7 @@ struct key_references {
 
 static const cJSON *volume_named(const cJSON *workload, const char *name)
 {
-    const cJSON *volumes = json_array(workload, "spec.template.spec.volumes");
+    const cJSON *volumes = json_array(object_pod_spec(workload), "volumes");
     const cJSON *volume;
     cJSON_ArrayForEach (volume, volumes)
         if (name && text_equal(json_string(volume, "name"), name))
@@ -141,7 +141,7 @@ static void collect(struct arena *arena, const cJSON *node, const char *const *s
             strings_add(arena, values, text);
     } else if (!text_equal(*steps, "*")) {
         collect(arena, json_member(node, *steps), steps + 1, count - 1, values);
-    } else if (node && cJSON_IsArray(node)) {
+    } else if (node) {
         for (const cJSON *item = node->child; item; item = item->next)
             collect(arena, item, steps + 1, count - 1, values);
     }

@@ -81,8 +81,7 @@ bool container_runs(const struct component *component, const cJSON *containers,
 
 static const char *label_of(const cJSON *workload, const char *key)
 {
-    return text_or(object_label(json_at(workload, "spec.template"), key),
-                   object_label(workload, key));
+    return text_or(object_label(object_pod_template(workload), key), object_label(workload, key));
 }
 
 /* `selector` is KEY=VALUE pairs between commas. */
@@ -123,7 +122,8 @@ const cJSON *workload_suspect(const struct component *component, const cJSON *wo
     const cJSON *container;
     const cJSON *suspect = NULL;
 
-    if (component->type != COMPONENT_AUTOSCALER ||
+    /* A CronJob that is named after an autoscaler restarts it, or cleans up after it. */
+    if (component->type != COMPONENT_AUTOSCALER || json_at(workload, "spec.jobTemplate") ||
         !strstr(text_or(object_name(workload), ""), component->name) ||
         !is_labelled_as(component, workload) || workload_is_excluded(component, workload))
         return NULL;
@@ -156,7 +156,7 @@ bool workload_is_of_interest(const struct catalog *catalog, const cJSON *workloa
 
 struct account workload_account(const cJSON *workload)
 {
-    const cJSON *pod = json_at(workload, "spec.template.spec");
+    const cJSON *pod = object_pod_spec(workload);
     return (struct account){text_or(object_namespace(workload), ""),
                             text_or(json_string(pod, "serviceAccountName"),
                                     text_or(json_string(pod, "serviceAccount"), "default"))};

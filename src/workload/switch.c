@@ -51,12 +51,19 @@ static void read_config(struct arena *arena, struct switch_state *state,
 
     if (config->unseen)
         set_unknown(arena, state, config->unseen, false);
-    VEC_EACH (const char *const, text, &texts)
-        if (!make_unknown(arena, state,
-                          environment_mark(arena, &launch->environment, value_known(*text)),
-                          false) &&
-            text_to_bool(*text, &value))
+    /* A path with "*" may lead to several values. One that turns the switch on is enough. */
+    VEC_EACH (const char *const, text, &texts) {
+        if ((state->given && state->state == STATE_ON) ||
+            make_unknown(arena, state,
+                         environment_mark(arena, &launch->environment, value_known(*text)), false))
+            continue;
+        if (state->which->values.count > 0) {
+            if (holds_value(arena, state->which, *text))
+                set(state, true, switch_text(arena, state->which));
+        } else if (text_to_bool(*text, &value) && (value || state->state != STATE_UNKNOWN)) {
             set(state, value, arena_printf(arena, "%s: %s", key, *text));
+        }
+    }
 }
 
 /* In a file, a boolean such as %DRA% or REPLACE_ME is yet to be filled in, by whichever tool. */

@@ -201,7 +201,7 @@ def test_a_vendor_must_be_one_of_the_named_component(drarbac, flags, words):
 
 
 @pytest.mark.parametrize("image", ["own/scheduler:v0.14.0", "own/binder:v0.14.0",
-                                   "kueue/kueueviz-backend:v0.19.2", "descheduler:v0.36.0",
+                                   "kueue/kueueviz-backend:v0.19.2", "koord-descheduler:v1.8.0",
                                    "volcanosh/vc-controller-manager:v1.15.0"])
 def test_what_is_only_named_alike_is_not_found(drarbac, image):
     assert drarbac.reading(program(image)).check(ALL).autoscalers == []

@@ -30,8 +30,8 @@ class TestSmallCluster:
         assert relay.connections == 1
         assert requests.pop(("create", "subjectaccessreviews")) == len(found["permissions"])
         assert {resource for verb, resource in requests if verb == "list"} == {
-            "deployments", "statefulsets", "daemonsets"}
-        assert sum(requests.values()) <= 14, requests
+            "deployments", "statefulsets", "daemonsets", "cronjobs"}
+        assert sum(requests.values()) <= 15, requests
         cached = [event for event in events if "resourceVersion=0" in event["requestURI"]]
         assert set(count_requests(cached)) == {
             ("select", "clusterrolebindings"), ("select", "rolebindings")}

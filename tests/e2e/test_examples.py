@@ -3,6 +3,7 @@ import pytest
 import yaml
 
 from harness.cluster_api import SCALABLE, cluster_api_served, node_group, scaler
+from harness.components import program
 from harness.objects import binding, cluster_autoscaler, grant, granted_by, karpenter, new, rule
 from harness.plugin import EXAMPLES, example
 from harness.programs import FIXTURES
@@ -36,6 +37,7 @@ def varied_installs(live):
     admin = live(patched)
     admin("fix", "--yes", "--service-account", patched.id).expect(0)
     return live(withhold(patched, f"update {LEASES}"), by_configmap, by_role,
+                program("descheduler:v0.36.0", kind="CronJob"),
                 withhold(cluster_autoscaler(namespace="new", rules=[rule()]), f"create {LEASES}"),
                 new("ConfigMap", "s", by_configmap.namespace,
                     data={"IGNORE_DRA_REQUESTS": "false"}),

@@ -166,7 +166,7 @@ OF_OTHER_KINDS = {
     "Rollout": of_kind("Rollout", "argoproj.io/v1alpha1", SECOND.workload["spec"]),
     "DeploymentConfig":
         of_kind("DeploymentConfig", "apps.openshift.io/v1", SECOND.workload["spec"]),
-    "CronJob": of_kind("CronJob", "batch/v1", {"jobTemplate": {"spec": SECOND.workload["spec"]}}),
+    "Job": of_kind("Job", "batch/v1", SECOND.workload["spec"]),
     "StatefulSet": of_kind("StatefulSet", "apps.kruise.io/v1beta1", SECOND.workload["spec"]),
     "ConfigMap": new("ConfigMap", "odd", "meadow", data={"addon.yaml": text_of(SECOND)}),
     "ManifestWork": of_kind("ManifestWork", "example.com/v1",

@@ -9,6 +9,7 @@ enum kind {
     KIND_DEPLOYMENT,
     KIND_STATEFUL_SET,
     KIND_DAEMON_SET,
+    KIND_CRON_JOB,
     KIND_SERVICE_ACCOUNT,
     KIND_CONFIG_MAP,
     KIND_LEASE,
@@ -20,7 +21,7 @@ enum kind {
 };
 
 /* The kinds below this number are workloads. */
-enum { WORKLOAD_KIND_COUNT = KIND_DAEMON_SET + 1 };
+enum { WORKLOAD_KIND_COUNT = KIND_CRON_JOB + 1 };
 
 struct kind_info {
     const char *name;
@@ -37,6 +38,10 @@ const char *object_name(const cJSON *object);
 const char *object_namespace(const cJSON *object);
 const char *object_label(const cJSON *object, const char *key);
 const char *object_annotation(const cJSON *object, const char *key);
+/* The template of a workload's pods, or NULL. A CronJob keeps it in the template of its Jobs. */
+const cJSON *object_pod_template(const cJSON *workload);
+/* That template's `spec`, or NULL. */
+const cJSON *object_pod_spec(const cJSON *workload);
 /* A workload's containers, or NULL. */
 const cJSON *object_containers(const cJSON *workload);
 

@@ -33,6 +33,7 @@ struct catalog_switch {
     const char *config;
     struct strings values;
     struct strings command_holds;
+    const char *shown_as;
     const char *fatal_with; /* the program exits if this switch and that one are both on */
     bool inverted;
     bool strict;
@@ -205,6 +206,7 @@ struct component {
     struct strings marker_variables;
     struct strings marker_flags;
     struct strings search_words;
+    bool runs_as_cron_job;
     VEC(struct vendor) vendors;
 
     enum flag_style flag_style;

@@ -20,7 +20,7 @@ struct mounted_config mounted_config_read(struct arena *arena, const struct work
                                           struct value path, const struct lookups *fetched);
 /*
  * The scalars at `path`, as text. Its steps are keys between slashes, and the step "*" is every
- * item of a list. A NULL path has none.
+ * item of a list or value of a map. A NULL path has none.
  */
 struct strings config_values(struct arena *arena, const struct mounted_config *config,
                              const char *path);

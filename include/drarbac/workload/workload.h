@@ -1,4 +1,4 @@
-/* One container of a Deployment, StatefulSet or DaemonSet. */
+/* One container of a Deployment, StatefulSet, DaemonSet or CronJob. */
 #ifndef DRARBAC_WORKLOAD_WORKLOAD_H
 #define DRARBAC_WORKLOAD_WORKLOAD_H
 

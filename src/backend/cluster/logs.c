@@ -3,7 +3,10 @@
 
 #include "drarbac/kube/pager.h"
 
+#include <string.h>
+
 enum { MAX_PODS = 20, PAGE_SIZE = 100 };
+#define JOB_NAME_LABEL "job-name"
 
 struct container_logs {
     struct container_log *items;
@@ -33,11 +36,18 @@ static const char *expression_text(struct arena *arena, const cJSON *expression)
     return text_equal(relation, "Exists") ? key : NULL;
 }
 
+static bool is_cron_job(const cJSON *workload)
+{
+    return json_at(workload, "spec.jobTemplate") != NULL;
+}
+
 /* NULL if the selector cannot be read, or would select every pod. */
 static const char *selector_text(struct arena *arena, const cJSON *workload)
 {
     struct strings terms = {0};
     const cJSON *item;
+    if (is_cron_job(workload))
+        return JOB_NAME_LABEL;
     cJSON_ArrayForEach (item, json_at(workload, "spec.selector.matchLabels")) {
         if (!item->string || !cJSON_IsString(item))
             return NULL;
@@ -66,21 +76,38 @@ static void add_problem(const struct pod_search *search, const char *problem)
     strings_add_once(search->arena, &search->request->problems, problem);
 }
 
+/*
+ * A CronJob has no selector, but names each Job after itself and the minute. It is idle most of the
+ * time, so the pods of its finished Jobs count too. Those of any other workload are history.
+ */
+static bool is_pod_of(const cJSON *workload, const cJSON *pod)
+{
+    const char *phase = json_string(pod, "status.phase");
+    const char *job = object_label(pod, JOB_NAME_LABEL);
+
+    if (!is_cron_job(workload))
+        return !text_equal(phase, "Succeeded") && !text_equal(phase, "Failed");
+    if (!text_starts_with(job, object_name(workload)))
+        return false;
+    const char *rest = job + strlen(object_name(workload));
+    return rest[0] == '-' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")];
+}
+
 /* False once there are too many pods. */
 static bool take_pod(void *context, const cJSON *pod, struct error *error)
 {
     (void)error;
     struct pod_search *search = context;
     const char *container = search->request->container;
-    const char *phase = json_string(pod, "status.phase");
     const cJSON *status = find_named(json_array(pod, "status.containerStatuses"), container);
     bool has_previous = json_at(status, "lastState.terminated") ||
                         cJSON_GetNumberValue(json_member(status, "restartCount")) > 0;
     /* In CrashLoopBackOff a kubelet gives the previous log as the current one too. */
     bool has_current = !json_at(status, "state.waiting");
     if (text_is_empty(object_name(pod)) || strings_have(&search->pods, object_name(pod)) ||
-        text_is_empty(json_string(pod, "spec.nodeName")) || text_equal(phase, "Succeeded") ||
-        text_equal(phase, "Failed") || !find_named(json_array(pod, "spec.containers"), container) ||
+        text_is_empty(json_string(pod, "spec.nodeName")) ||
+        !is_pod_of(search->request->workload, pod) ||
+        !find_named(json_array(pod, "spec.containers"), container) ||
         (!has_previous && !has_current))
         return true;
     if (search->pods.count == MAX_PODS) {

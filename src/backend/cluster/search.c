@@ -25,6 +25,7 @@ struct scope {
     struct progress *progress;
     enum kind kind;
     const char *namespace;
+    bool optional; /* nothing that is being checked usually runs as this kind */
     bool has_objects;
     bool forbidden;
     bool namespace_is_absent;
@@ -80,6 +81,8 @@ static void end_scope(void *context, const struct reply *failure)
     struct progress *progress = scope->progress;
     bool was_named = progress->search->namespaces.count > 0;
 
+    if (scope->optional)
+        failure = NULL;
     scope->forbidden = failure && reply_is(failure, 403);
     if (failure && !scope->forbidden)
         cluster_fail(progress->cluster, &failure->error);
@@ -103,6 +106,7 @@ static bool list_next_scope(void *context)
                           .kind = kind_info(scope->kind)->name,
                           .page_size = WORKLOADS_A_PAGE,
                           .overlaps_pages = true,
+                          .optional = scope->optional,
                           .skips = skips_workload,
                           .take_object = take_workload,
                           .done = end_scope,
@@ -110,10 +114,22 @@ static bool list_next_scope(void *context)
     return true;
 }
 
+static bool wants_cron_jobs(const struct search *search)
+{
+    VEC_EACH (const struct component *const, component, &search->components)
+        if ((*component)->runs_as_cron_job)
+            return true;
+    return false;
+}
+
 static void add_scope(struct progress *progress, enum kind kind, const char *namespace)
 {
     struct scope *scope = arena_alloc(progress->cluster->arena, sizeof *scope);
-    *scope = (struct scope){.progress = progress, .kind = kind, .namespace = namespace};
+    *scope =
+        (struct scope){.progress = progress,
+                       .kind = kind,
+                       .namespace = namespace,
+                       .optional = kind == KIND_CRON_JOB && !wants_cron_jobs(progress->search)};
     *VEC_PUSH(progress->cluster->arena, &progress->scopes) = scope;
 }
 

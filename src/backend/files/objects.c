@@ -100,7 +100,9 @@ static enum wholeness wholeness_of(const cJSON *workload)
 
     cJSON_ArrayForEach (container, containers)
         if (json_member(container, "image"))
-            return json_at(workload, "spec.selector") ? WHOLE : LACKS_SELECTOR;
+            return json_at(workload, "spec.selector") || json_at(workload, "spec.jobTemplate")
+                       ? WHOLE
+                       : LACKS_SELECTOR;
     return LACKS_IMAGE;
 }
 

@@ -158,8 +158,8 @@ static void review_other_workload(struct review_of_input *review, struct entry *
     else
         tell(review, DIAGNOSTIC_UNREAD_INPUT, entry,
              arena_printf(scratch,
-                          "%s %s/%s has a container of %s, but only a Deployment, StatefulSet or "
-                          "DaemonSet can "
+                          "%s %s/%s has a container of %s, but only a Deployment, StatefulSet, "
+                          "DaemonSet or CronJob can "
                           "be judged. To judge its account, add --service-account %s --component "
                           "%s --target-version VERSION.",
                           json_string(entry->tree, "kind"), account.namespace,

@@ -16,6 +16,7 @@ static const struct {
     {"apps/", "Deployment", FORM_WORKLOAD},
     {"apps/", "StatefulSet", FORM_WORKLOAD},
     {"apps/", "DaemonSet", FORM_WORKLOAD},
+    {"batch/", "CronJob", FORM_WORKLOAD},
     {"v1", "ServiceAccount", FORM_ACCOUNT},
     {"v1", "ConfigMap", FORM_CONFIG_MAP},
     {RBAC_GROUP "/", "Role", FORM_ROLE},

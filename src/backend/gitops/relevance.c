@@ -48,7 +48,7 @@ void relevance_learn(struct input *input)
     VEC_EACH (struct document *const, each, &input->documents) {
         if ((*each)->form != FORM_WORKLOAD)
             continue;
-        const cJSON *pod = json_at((*each)->tree, "spec.template.spec");
+        const cJSON *pod = object_pod_spec((*each)->tree);
         note_name(input, &input->accounts,
                   text_or(json_string(pod, "serviceAccountName"),
                           text_or(json_string(pod, "serviceAccount"), "default")));

@@ -76,7 +76,8 @@ static void survey_place(struct survey *survey, const struct place *place)
 
     /* One without a selector is a patch. */
     VEC_EACH (struct document *const, each, &place->documents)
-        if ((*each)->form == FORM_WORKLOAD && json_at((*each)->tree, "spec.selector"))
+        if ((*each)->form == FORM_WORKLOAD &&
+            (json_at((*each)->tree, "spec.selector") || json_at((*each)->tree, "spec.jobTemplate")))
             map_put(arena, &holders_by_account,
                     arena_printf(arena, "%s/%s", document_namespace(*each),
                                  workload_account((*each)->tree).name),

@@ -13,6 +13,7 @@ KINDS = {
     "Deployment": Kind("apps/v1", "deployments", True),
     "StatefulSet": Kind("apps/v1", "statefulsets", True),
     "DaemonSet": Kind("apps/v1", "daemonsets", True),
+    "CronJob": Kind("batch/v1", "cronjobs", True),
     "ClusterRoleBinding": Kind(f"{RBAC}/v1", "clusterrolebindings", False),
     "ClusterRole": Kind(f"{RBAC}/v1", "clusterroles", False),
     "RoleBinding": Kind(f"{RBAC}/v1", "rolebindings", True),

@@ -6,6 +6,7 @@ import threading
 from urllib.parse import parse_qsl, urlsplit
 
 from .loopback import serving
+from .objects import pod_template
 
 NODE = "stand-in"
 RUNNING = {"state": {"running": {}}}
@@ -57,7 +58,7 @@ class Kubelet:
     def run(self, workload, name, log=None, previous=None, status=RUNNING, phase="Running",
             labels=None):
         """Adds a pod of the workload. A log is a list of lines, a status to fail with, or None."""
-        template = workload["spec"]["template"]
+        template = pod_template(workload)
         path = self.create(f"/api/v1/namespaces/{workload['metadata']['namespace']}/pods",
                            {"name": name, "labels": labels or template["metadata"]["labels"]},
                            spec={**template["spec"], "nodeName": NODE})

@@ -108,9 +108,17 @@ def workload(name, namespace, image, account=None, kind="Deployment", **containe
     """One container, whose further fields (command, args, env ...) are keywords."""
     pod = {"containers": [{"name": "main", "image": image, **container}],
            **({"serviceAccountName": account} if account else {})}
-    return new(kind, name, namespace, spec={
-        "selector": {"matchLabels": {"pod": "main"}},
-        "template": {"metadata": {"labels": {"pod": "main"}}, "spec": pod}})
+    template = {"metadata": {"labels": {"pod": "main"}}, "spec": pod}
+    if kind == "CronJob":
+        pod["restartPolicy"] = "Never"
+        return new(kind, name, namespace,
+                   spec={"schedule": "@hourly", "jobTemplate": {"spec": {"template": template}}})
+    return new(kind, name, namespace,
+               spec={"selector": {"matchLabels": {"pod": "main"}}, "template": template})
+
+
+def pod_template(item):
+    return item["spec"].get("jobTemplate", item)["spec"]["template"]
 
 
 def definition(group, plural, kind, version="v1"):
@@ -153,7 +161,7 @@ class Install:
             f"{namespace}.{name}", [*read_rules(reads, without), *write_rules(writes), *rules],
             self.subject)
         self.workload = workload(name, namespace, image, name, **workload_fields)
-        self.pod = self.workload["spec"]["template"]["spec"]
+        self.pod = pod_template(self.workload)["spec"]
         self.container = self.pod["containers"][0]
 
     def __iter__(self):
