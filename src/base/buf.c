@@ -63,6 +63,14 @@ void buf_printf(struct buf *buf, const char *format, ...)
     buf->length += (size_t)length;
 }
 
+void buf_drop_front(struct buf *buf, size_t length)
+{
+    buf->length -= length;
+    buf->capacity = buf->length + 1;
+    memmove(buf->data, buf->data + length, buf->capacity);
+    buf->data = must_allocate(realloc(buf->data, buf->capacity));
+}
+
 const char *buf_text(const struct buf *buf)
 {
     return buf->data ? buf->data : "";

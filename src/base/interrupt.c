@@ -16,10 +16,10 @@ static void note_signal(int number)
     atomic_store(&arrived, number);
 }
 
-void interrupt_catch(void)
+static void catch_signals(int flags)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_flags = (int)SA_RESETHAND};
+    struct sigaction action = {.sa_flags = flags};
     action.sa_handler = note_signal;
     sigemptyset(&action.sa_mask);
 
@@ -29,7 +29,17 @@ void interrupt_catch(void)
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
     }
+}
+
+void interrupt_catch(void)
+{
+    catch_signals((int)SA_RESETHAND);
     (void)signal(SIGPIPE, SIG_IGN);
+}
+
+void interrupt_insist(void)
+{
+    catch_signals(0);
 }
 
 int interrupt_signal(void)
@@ -51,6 +61,8 @@ bool interrupt_await_input(int descriptor)
 
 void interrupt_deliver(void)
 {
-    if (interrupt_signal())
-        (void)raise(interrupt_signal());
+    if (!interrupt_signal())
+        return;
+    (void)signal(interrupt_signal(), SIG_DFL);
+    (void)raise(interrupt_signal());
 }

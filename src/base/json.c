@@ -102,6 +102,17 @@ void json_add_bool(cJSON *parent, const char *key, bool value)
     add(parent, key, cJSON_CreateBool(value));
 }
 
+cJSON *json_add_copy(cJSON *parent, const char *key, const cJSON *value)
+{
+    return value ? add(parent, key, must_allocate(cJSON_Duplicate(value, true))) : NULL;
+}
+
+void json_remove(cJSON *object, const char *key)
+{
+    while (cJSON_GetObjectItemCaseSensitive(object, key))
+        cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+}
+
 cJSON *json_new_object(struct arena *arena)
 {
     return json_adopt(arena, must_allocate(cJSON_CreateObject()));

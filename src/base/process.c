@@ -15,6 +15,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -67,10 +68,11 @@ static bool is_set_from(const struct strings *variables, size_t first, const cha
     return false;
 }
 
-static char **environment_with(struct arena *arena, const struct strings *variables)
+static char **environment_of(struct arena *arena, const struct process *process)
 {
+    const struct strings *variables = &process->variables;
     struct strings all = {0};
-    for (char **inherited = environ; inherited && *inherited; inherited++)
+    for (char **inherited = environ; !process->confined_to && inherited && *inherited; inherited++)
         if (!is_set_from(variables, 0, *inherited))
             strings_add(arena, &all, *inherited);
     for (size_t i = 0; i < variables->count; i++)
@@ -130,7 +132,7 @@ static int spawn(const struct process *process, const int theirs[STREAMS], pid_t
     for (size_t i = 0; i < process->arguments.count; i++)
         arguments[i] = (char *)process->arguments.items[i];
     int problem = posix_spawn(id, process->path, &actions, &attributes, arguments,
-                              environment_with(&scratch, &process->variables));
+                              environment_of(&scratch, process));
 
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -162,6 +164,17 @@ static int open_pipes(const struct process *process, int ours[STREAMS], int thei
     return 0;
 }
 
+static void confine(pid_t id, size_t bytes)
+{
+#ifdef __linux__
+    /* This fails only where the limit is lower already, or the program has ended. */
+    (void)prlimit(id, RLIMIT_DATA, &(struct rlimit){bytes, bytes}, NULL);
+    (void)prlimit(id, RLIMIT_FSIZE, &(struct rlimit){bytes, bytes}, NULL);
+#else
+    (void)id, (void)bytes;
+#endif
+}
+
 static bool start(const struct process *process, struct child *child, struct error *error)
 {
     /* Where our parent left SIGCHLD ignored, the kernel would throw the exit status away. */
@@ -173,6 +186,8 @@ static bool start(const struct process *process, struct child *child, struct err
     int problem = open_pipes(process, child->pipes, theirs);
     if (!problem)
         problem = spawn(process, theirs, &child->id);
+    if (!problem && process->confined_to)
+        confine(child->id, process->confined_to);
     for (int stream = 0; stream < STREAMS; stream++)
         close_pipe(&theirs[stream]);
     child->ended = problem != 0;
@@ -299,6 +314,8 @@ bool process_run(const struct process *process, struct buf *output, struct error
     for (int stream = 0; stream < STREAMS; stream++)
         close_pipe(&child.pipes[stream]);
     stop(&child);
+    if (process->confined_to && child.id > 0)
+        kill(-child.id, SIGKILL);
     if (!succeeded)
         buf_free(output);
     return succeeded;

@@ -13,7 +13,8 @@ enum { NODE_COST = 64 };
 struct yaml_reader {
     struct arena *arena;
     const char *name;
-    const char *text;
+    struct json_cursor *cursor; /* libyaml has been given all that is before it */
+    size_t bytes_given;
     int lines_before; /* of the file, if the text is a part of it */
     struct item_stream stream;
     bool streams_next;   /* the node about to be read is the value of the stream's key */
@@ -24,7 +25,7 @@ struct yaml_reader {
     bool ended;
     struct map anchors; /* of this document: name to a finished node */
     cJSON *spent;       /* keys and merged maps of this document, which anchors may point at */
-    size_t alias_bytes;
+    size_t *alias_bytes;
     struct error *error;
 };
 
@@ -51,14 +52,14 @@ static bool advance(struct yaml_reader *reader)
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
 
-    size_t line = parser->problem_mark.line + 1;
+    size_t line = parser->problem_mark.line + 1 + (size_t)reader->lines_before;
+    /* Of a byte that is no text, libyaml tells only the offset. */
     if (parser->error == YAML_READER_ERROR) {
-        line = 1;
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += reader->text[i] == '\n';
+        line = (size_t)reader->cursor->line;
+        for (size_t back = 1; back + parser->problem_offset <= reader->bytes_given; back++)
+            line -= *(reader->cursor->at - back) == '\n';
     }
     size_t context_line = parser->context_mark.line + 1 + (size_t)reader->lines_before;
-    line += (size_t)reader->lines_before;
     const char *problem = text_or(parser->problem, "out of memory");
     if (strstr(problem, "cannot start any token"))
         problem = "found a tab, or a character such as @ or ` that needs quotes";
@@ -97,9 +98,9 @@ static cJSON *read_scalar(struct yaml_reader *reader)
 /* Counts a copy of `node`, placed at `depth`, against the limits. */
 static bool afford(struct yaml_reader *reader, const cJSON *node, int depth)
 {
-    reader->alias_bytes += NODE_COST + (node->string ? strlen(node->string) : 0) +
-                           (node->valuestring ? strlen(node->valuestring) : 0);
-    if (depth > YAML_MAX_DEPTH || reader->alias_bytes > YAML_MAX_ALIAS_BYTES)
+    *reader->alias_bytes += NODE_COST + (node->string ? strlen(node->string) : 0) +
+                            (node->valuestring ? strlen(node->valuestring) : 0);
+    if (depth > YAML_MAX_DEPTH || *reader->alias_bytes > YAML_MAX_ALIAS_BYTES)
         return false;
     for (const cJSON *child = node->child; child; child = child->next)
         if (!afford(reader, child, depth + 1))
@@ -251,15 +252,40 @@ static void close_reader(void *pointer)
     yaml_parser_delete(&reader->parser);
 }
 
+static int give_text(void *context, unsigned char *into, size_t room, size_t *given)
+{
+    struct yaml_reader *reader = context;
+    struct json_cursor *cursor = reader->cursor;
+    size_t left = (size_t)(cursor->end - cursor->at);
+
+    *given = left < room ? left : room;
+    for (size_t i = 0; i < *given; i++)
+        cursor->line += (into[i] = (unsigned char)cursor->at[i]) == '\n';
+    cursor->at += *given;
+    reader->bytes_given += *given;
+    return 1;
+}
+
+struct yaml_reader *yaml_open_at(struct arena *arena, const char *name, struct json_cursor *cursor)
+{
+    struct yaml_reader *reader = arena_alloc(arena, sizeof *reader);
+    *reader = (struct yaml_reader){.arena = arena,
+                                   .name = name,
+                                   .cursor = cursor,
+                                   .lines_before = cursor->line - 1,
+                                   .alias_bytes = arena_alloc(arena, sizeof(size_t))};
+    must_allocate(yaml_parser_initialize(&reader->parser) ? reader : NULL);
+    yaml_parser_set_input(&reader->parser, give_text, reader);
+    arena_defer(arena, close_reader, reader);
+    return reader;
+}
+
 struct yaml_reader *yaml_open(struct arena *arena, const char *name, const char *text,
                               size_t length)
 {
-    struct yaml_reader *reader = arena_alloc(arena, sizeof *reader);
-    *reader = (struct yaml_reader){.arena = arena, .name = name, .text = text};
-    must_allocate(yaml_parser_initialize(&reader->parser) ? reader : NULL);
-    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)text, length);
-    arena_defer(arena, close_reader, reader);
-    return reader;
+    struct json_cursor *cursor = arena_alloc(arena, sizeof *cursor);
+    *cursor = (struct json_cursor){text, text + length, 1};
+    return yaml_open_at(arena, name, cursor);
 }
 
 void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream)
@@ -267,9 +293,9 @@ void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream)
     reader->stream = stream;
 }
 
-void yaml_begin_at_line(struct yaml_reader *reader, int line)
+void yaml_share_limit(struct yaml_reader *reader, size_t *total)
 {
-    reader->lines_before = line - 1;
+    reader->alias_bytes = total;
 }
 
 bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error)

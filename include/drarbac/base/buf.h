@@ -16,6 +16,8 @@ void buf_append(struct buf *buf, const char *bytes, size_t length);
 void buf_add(struct buf *buf, const char *text);
 void buf_add_char(struct buf *buf, char byte);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Removes the first `length` bytes, and gives their memory back. Not for a secret one. */
+void buf_drop_front(struct buf *buf, size_t length);
 /* The content, never NULL; valid until the next change. */
 const char *buf_text(const struct buf *buf);
 /* Moves the content into `arena` and leaves the buf empty. */

@@ -9,6 +9,8 @@
  * fail with EINTR; a second of the same kind ends the process. SIGPIPE is ignored.
  */
 void interrupt_catch(void);
+/* From here on a second signal only sets the flag too: there is something to clean up. */
+void interrupt_insist(void);
 /* The signal that arrived, or 0. Any thread may ask. */
 int interrupt_signal(void);
 /* Waits until a read would not block. False if a signal arrived, also just before the call. */

@@ -58,6 +58,10 @@ cJSON *json_add_array(cJSON *parent, const char *key);
 void json_add_string(cJSON *parent, const char *key, const char *text);
 void json_add_strings(cJSON *parent, const char *key, const struct strings *list);
 void json_add_bool(cJSON *parent, const char *key, bool value);
+/* Adds a deep copy of `value`, unless that is NULL, and returns the copy. */
+cJSON *json_add_copy(cJSON *parent, const char *key, const cJSON *value);
+/* Removes every member of that name. */
+void json_remove(cJSON *object, const char *key);
 /* An empty object that `arena` owns. */
 cJSON *json_new_object(struct arena *arena);
 

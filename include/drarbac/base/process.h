@@ -15,6 +15,11 @@ struct process {
     const char *input;        /* what it reads from stdin, through a pipe; or NULL */
     bool shares_stdin;        /* without this and `input`, it reads /dev/null */
     bool detached;            /* it has no terminal, and its stderr is dropped or captured */
+    /*
+     * It gets `variables` alone, and all that it has started ends with it. On Linux it is also
+     * held to this many bytes, of memory and in any one file. 0 for none of that. Set `detached`.
+     */
+    size_t confined_to;
     /* If set, this gets the first 64 KiB of its stderr, also on failure. The caller frees it. */
     struct buf *errors;
     size_t output_limit; /* a whole number of MiB */

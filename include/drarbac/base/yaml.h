@@ -9,6 +9,7 @@ enum {
     YAML_MAX_DEPTH = 200,
     /* How much aliases may copy in one stream: bytes of text, and 64 for each node. */
     YAML_MAX_ALIAS_BYTES = 64 << 20,
+    YAML_LOOK_BACK = 64 << 10,
 };
 
 /*
@@ -22,12 +23,17 @@ struct yaml_reader;
 struct yaml_reader *yaml_open(struct arena *arena, const char *name, const char *text,
                               size_t length);
 /*
+ * The same for the text at `cursor`, which it borrows and moves on. Between calls, and in those of
+ * a stream, the caller may move the text, as long as the YAML_LOOK_BACK bytes before it stay too.
+ */
+struct yaml_reader *yaml_open_at(struct arena *arena, const char *name, struct json_cursor *cursor);
+/*
  * Has the reader hand over the items of long lists. The reading then also ends at an interrupt,
  * with an error that names no line.
  */
 void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream);
-/* Says on which line of its file the text begins. */
-void yaml_begin_at_line(struct yaml_reader *reader, int line);
+/* Counts what aliases copy in `total`, so that several readers share the limit. */
+void yaml_share_limit(struct yaml_reader *reader, size_t *total);
 /* Gives the next document, which the caller deletes (an empty one is a null), or NULL at the end.
  */
 MUST_CHECK bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error);

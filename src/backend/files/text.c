@@ -97,13 +97,11 @@ static bool take_document(struct reading *reading, const cJSON *node, int line)
 static bool read_yaml(struct reading *reading, struct json_cursor from)
 {
     struct arena scratch = {0};
-    struct yaml_reader *reader =
-        yaml_open(&scratch, reading->file.input->name, from.at, (size_t)(from.end - from.at));
+    struct yaml_reader *reader = yaml_open_at(&scratch, reading->file.input->name, &from);
     cJSON *document;
     bool valid;
 
     reading->file.is_yaml = true;
-    yaml_begin_at_line(reader, from.line);
     yaml_stream_items(reader, (struct item_stream){"items", take_item, reading});
     while ((valid = yaml_next(reader, &document, reading->error)) && document) {
         valid = take_document(reading, document, yaml_line(document));

@@ -4,6 +4,7 @@
 
 #include "drarbac/backend/gitops.h"
 #include "drarbac/base/map.h"
+#include "drarbac/base/path.h"
 
 enum form {
     FORM_NONE,
@@ -134,15 +135,6 @@ struct input {
 
 /* paths.c */
 
-/* NULL if it does not exist. */
-const char *path_real(struct arena *arena, const char *path);
-/* "." if it has no slash. */
-const char *path_folder(struct arena *arena, const char *path);
-const char *path_join(struct arena *arena, const char *folder, const char *name);
-bool path_is_folder(const char *path);
-bool path_is_file(const char *path);
-/* Of real paths. A folder is within itself. */
-bool path_is_within(const char *path, const char *folder);
 /* A real path as the user would type it. */
 const char *path_shown(const struct input *input, const char *real);
 /* The paths of its entries, sorted, without the hidden ones. */

@@ -6,45 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-const char *path_real(struct arena *arena, const char *path)
-{
-    char *real = realpath(path, NULL);
-    const char *copy = arena_strdup(arena, real);
-    free(real);
-    return copy;
-}
-
-const char *path_folder(struct arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return ".";
-    return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
-}
-
-const char *path_join(struct arena *arena, const char *folder, const char *name)
-{
-    return arena_printf(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
-}
-
-bool path_is_folder(const char *path)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-bool path_is_file(const char *path)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool path_is_within(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    return text_starts_with(path, folder) && (path[length] == '/' || path[length] == '\0');
-}
-
 const char *path_shown(const struct input *input, const char *real)
 {
     if (!path_is_within(real, input->current_folder))
