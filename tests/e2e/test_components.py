@@ -117,7 +117,10 @@ def volcano(version, gate="", key=None, rules=()):
     ("1.14.4", "", None, THREE_READS),
     ("1.14.4", "DynamicResourceAllocation=false", True, set()),
     ("1.14.4", "", True, THREE_READS | CLAIM_WRITES),
-    ("1.15.1", "", False, THREE_READS | CLAIM_WRITES)])
+    ("1.15.1", "", False, THREE_READS | CLAIM_WRITES),
+    ("1.16.0", "DRADeviceTaints=true", None, THREE_READS | CLAIM_WRITES),
+    ("1.16.0", "DRADeviceTaintRules=true", None,
+     THREE_READS | CLAIM_WRITES | caches("devicetaintrules"))])
 def test_volcano(drarbac, version, gate, key, expected):
     assert gaps(drarbac.reading(volcano(version, gate, key)).check(ALL).autoscaler) == expected
 
@@ -220,6 +223,9 @@ TEMPLATES = "resourceclaimtemplates"
     ("0.18.0", {}, [TEMPLATES]),
     ("0.18.0", {"KueueDRAIntegration": False}, []),
     ("0.18.0", {"KueueDRAIntegrationPartitionableDevices": True}, [TEMPLATES, "resourceslices"]),
+    ("0.18.6", {"KueueDRAIntegrationConsumableCapacity": True}, [TEMPLATES]),
+    ("0.20.0", {"KueueDRADeviceFeasibility": True, "KueueDRAIntegrationDeviceTaints": True},
+     [TEMPLATES, *THE_THREE, "devicetaintrules"]),
     ("0.19.2", {}, [TEMPLATES, "deviceclasses", "resourceslices"]),
     ("0.19.2", {"KueueDRAIntegrationPartitionableDevices": False}, [TEMPLATES, "deviceclasses"]),
     ("0.19.2", {"KueueDRAIntegrationPartitionableDevices": False,
@@ -231,6 +237,17 @@ def test_kueue(drarbac, where, version, chosen, expected):
                       args=gates(flag if where == "flag" else ""))
     config = mount_config(install, "config", {"featureGates": chosen} if where == "config" else {})
     assert gaps(drarbac.reading(install, config).check(ALL).autoscaler) == caches(*expected)
+
+
+@pytest.mark.parametrize("version, gate, kind", [
+    ("0.17.8", "DynamicResourceAllocation=true", "heads-up"),
+    ("0.18.6", "DynamicResourceAllocation=true", "blocker"),
+    ("0.18.6", "DynamicResourceAllocation=false", None),
+    ("0.19.2", "DRAExtendedResources=true", "blocker")])
+def test_kueue_exits_on_a_gate_that_it_has_retired(drarbac, version, gate, kind):
+    install = program(f"kueue/kueue:v{version}", [rule(["*"])], args=gates(gate))
+    found = drarbac.reading(install).check(ALL).expect(int(kind == "blocker")).autoscaler
+    assert {each["kind"] for each in found.remarks(code="fatal-flag")} == {kind} - {None}
 
 
 def test_a_kueue_from_before_dra_is_told_the_first_release_that_has_it(drarbac):

@@ -39,6 +39,7 @@ CASES = [
     (karpenter("1.0.1"), [NODE_LEASES, *UPDATES]),
     (karpenter("1.0.9"), [NODE_LEASES, DEFINITIONS]),
     (karpenter("1.0.9", env=variable("DISABLE_WEBHOOK", "true")), [NODE_LEASES]),
+    (karpenter("1.0.4", env=variable("DISABLE_WEBHOOK", "true")), [NODE_LEASES, DEFINITIONS]),
     (karpenter("1.2.0"), ["list,watch events"]),
     (karpenter("1.2.1"), []),
     (karpenter("1.15.1", env=[]), []),

@@ -82,6 +82,8 @@ static void maps_karpenter_providers_to_core(void **state)
         {"karpenter-provider-ibm-cloud/controller:v1.0.4", "1.12"},
         {"karpenter-provider-ibm-cloud/controller:v1.0.5", "1.13"},
         {"karpenter-provider-ibm-cloud/controller:v1.0.6", NULL},
+        {"someone/karpenter-provider-proxmox:v0.4.0", "1.6"},
+        {"someone/karpenter-provider-proxmox:v0.10.1", "1.8"},
         {"someone/karpenter-provider-proxmox:v0.11.0", "1.10"},
         {"someone/karpenter-provider-proxmox:v0.11.1", "1.13"},
         {"someone/karpenter-provider-proxmox:v0.12.0", "1.14"},

@@ -83,7 +83,9 @@ components:
     provider: proxmox
     images: ["*karpenter-provider-proxmox"]
     tags:
-    - {from: 0.0, until: 0.11.0, release: 1.10}
+    - {from: 0.1, until: 0.7.0, release: 1.6}
+    - {from: 0.7.1, until: 0.10, release: 1.8}
+    - {from: 0.11.0, until: 0.11.0, release: 1.10}
     - {from: 0.11.1, until: 0.11, release: 1.13}
     - {from: 0.12, until: 0.12, release: 1.14}
   - name: cluster-api
@@ -275,6 +277,9 @@ components:
     effect: It cannot force the drain of a broken node., source: *terminator}
   - {name: forced-drains, from: 1.0, resources: [pods], verbs: [delete], requiredIf: logged,
     effect: A drain that reaches its terminationGracePeriod never finishes., source: *terminator}
+  - {name: node-lookups, from: 1.0, resources: [nodes], verbs: [get], level: recommended,
+    effect: "It adds and removes nodes, but logs many errors.",
+    source: "runs of OpenShift's builds of 1.4 and 1.13"}
   - {name: pool-hash, from: 0.32, resources: [nodepools.karpenter.sh], verbs: [patch],
     level: recommended, effect: "It logs errors, and may not replace nodes when a NodePool changes.",
     source: "kubernetes-sigs/karpenter, pkg/controllers/nodepool/hash"}
@@ -304,9 +309,19 @@ components:
   - {name: webhook-definitions, releases: [1.0.2..1.0], when: [webhook],
     resources: [customresourcedefinitions.apiextensions.k8s.io], effect: *crash-loop,
     source: &migration "kubernetes-sigs/karpenter v1.0.9, pkg/controllers/migration/crd"}
+  # Core 1.0.2, which AWS 1.0.4 holds, migrates even with the webhook off.
+  - {name: definitions-1.0.2, releases: [1.0.2], exceptVendors: [aws], effect: *crash-loop,
+    resources: [customresourcedefinitions.apiextensions.k8s.io],
+    source: &always-migrates "kubernetes-sigs/karpenter v1.0.2, pkg/controllers/controllers.go"}
+  - {name: aws-definitions-1.0.4, releases: [1.0.4], vendor: aws, effect: *crash-loop,
+    resources: [customresourcedefinitions.apiextensions.k8s.io], source: *always-migrates}
+  - {name: aws-migration-1.0.4, releases: [1.0.4], vendor: aws, level: recommended,
+    resources: [customresourcedefinitions.apiextensions.k8s.io/status], verbs: [patch],
+    effect: &not-migrated Its objects are not migrated to the v1 storage version.,
+    source: *always-migrates}
   - {name: webhook-migration, releases: [1.0.2..1.0], when: [webhook], level: recommended,
     resources: [customresourcedefinitions.apiextensions.k8s.io/status], verbs: [patch],
-    effect: Its objects are not migrated to the v1 storage version., source: *migration}
+    effect: *not-migrated, source: *migration}
   # Only the chart, not the source, shows the webhook's own verbs, so these do not fail a check.
   - {name: webhook-certificates, from: 0.32, until: 1.0, when: [webhook], requiredIf: logged,
     resources: [configmaps, secrets], namespace: $(system-namespace),

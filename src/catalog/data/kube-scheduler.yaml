@@ -48,6 +48,10 @@ components:
     betaIn: [1.36], onByDefaultIn: [1.37..]}
   - {name: extended-resources, gate: DRAExtendedResource, from: 1.34, alphaIn: [1.34..1.35],
     betaIn: [1.36], onByDefaultIn: [1.36..]}
+  - {name: gang-scheduling, gate: GangScheduling, from: 1.35, until: 1.35, alphaIn: [1.35]}
+  # From 1.36 the gang, preemption and topology gates need this one, which starts the read alone.
+  - {name: workloads, gate: GenericWorkload, from: 1.36, alphaIn: [1.36], betaIn: [1.37..]}
+  - {name: composite-groups, gate: CompositePodGroup, from: 1.37, alphaIn: [1.37..]}
   - {name: no-dra-informers, gate: DisableDynamicResourceAllocationInformer}
   - {name: leader-elect, flag: leader-elect, config: leaderElection/leaderElect, onByDefault: true}
   - {name: skip-authentication-lookup, flag: authentication-skip-lookup}
@@ -79,7 +83,7 @@ components:
   - {name: taint-rules-1.36, from: 1.36, until: 1.36, when: [device-taint-rules],
     resources: *rules, apiVersion: v1beta2, effect: *stalls, source: *scheduler}
   - {name: taint-rules, from: 1.37, when: [device-taint-rules], resources: *rules, apiVersion: v1,
-    effect: *stalls, source: *scheduler}
+    effect: *stalls, source: &untagged "kubernetes/kubernetes, pkg/scheduler, in untagged copies of 1.37"}
   - name: caches
     resources: [namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods,
       replicationcontrollers, services, replicasets.apps, statefulsets.apps,
@@ -89,6 +93,21 @@ components:
     source: *scheduler
   - {name: volumeattachments, from: 1.32, resources: [volumeattachments.storage.k8s.io],
     effect: *stalls, source: "kubernetes/kubernetes, pkg/scheduler/framework/plugins/nodevolumelimits"}
+  - {name: workloads, from: 1.35, until: 1.35, when: [gang-scheduling],
+    resources: [workloads.scheduling.k8s.io], apiVersion: v1alpha1, effect: *stalls,
+    source: "kubernetes/kubernetes v1.35.0, pkg/scheduler/framework/plugins/gangscheduling"}
+  - {name: pod-groups-1.36, from: 1.36, until: 1.36, when: [workloads],
+    resources: [podgroups.scheduling.k8s.io], apiVersion: v1alpha2, effect: *stalls,
+    source: "kubernetes/kubernetes v1.36.2, pkg/scheduler/scheduler.go"}
+  - {name: pod-groups, from: 1.37, when: [workloads], resources: [podgroups.scheduling.k8s.io],
+    apiVersion: v1beta1, effect: *stalls, source: *untagged}
+  - {name: composite-pod-groups, from: 1.37, when: [composite-groups],
+    resources: [compositepodgroups.scheduling.k8s.io], apiVersion: v1alpha3, effect: *stalls,
+    source: *untagged}
+  - {name: pod-group-status, from: 1.36, when: [workloads], level: recommended,
+    resources: [podgroups.scheduling.k8s.io/status], verbs: [patch],
+    effect: "It binds pods, but logs errors, and the status of pod groups is out of date.",
+    source: "kubernetes/kubernetes v1.36.2, pkg/scheduler"}
 
   - {name: lease, when: [leader-elect], resources: [leases.coordination.k8s.io], verbs: [get],
     namespace: $(lease-namespace), resourceName: $(lease),

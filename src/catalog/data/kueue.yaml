@@ -1,4 +1,4 @@
-# Kueue: its needs in resource.k8s.io only. It never reads resourceclaims.
+# Kueue: its needs in resource.k8s.io only.
 apiVersion: drarbac/v1
 kind: Catalog
 components:
@@ -6,7 +6,7 @@ components:
   type: other
   draOnly: true
   oldest: 0.14
-  newest: 0.19
+  newest: 0.20
   imageSuffixes: [amd64, arm64, rhel9]
   flagStyle: go
   booleanFlags: [zap-devel]
@@ -28,8 +28,15 @@ components:
     alphaIn: [0.18], betaIn: [0.19..], onByDefaultIn: [0.19..]}
   - {name: partitionable-devices, gate: KueueDRAIntegrationPartitionableDevices, from: 0.18,
     alphaIn: [0.18], betaIn: [0.19..], onByDefaultIn: [0.19..]}
-  - {name: consumable-capacity, gate: KueueDRAIntegrationConsumableCapacity, from: 0.18,
-    alphaIn: [0.18..]}
+  - {name: consumable-capacity, gate: KueueDRAIntegrationConsumableCapacity, from: 0.19,
+    alphaIn: [0.19..]}
+  - {name: device-feasibility, gate: KueueDRADeviceFeasibility, from: 0.20, alphaIn: [0.20..]}
+  - {name: device-taints, gate: KueueDRAIntegrationDeviceTaints, from: 0.20, alphaIn: [0.20..]}
+  # 0.18 locks both older gates off. 0.19 knows the second no more, and Kubernetes has the first.
+  - {name: dra-locked, gate: DynamicResourceAllocation, from: 0.18, until: 0.18,
+    fatalWith: dra-locked}
+  - {name: extended-resources-gone, gate: DRAExtendedResources, from: 0.18,
+    fatalWith: extended-resources-gone}
 
   needs:
   - name: templates-0.14
@@ -62,6 +69,14 @@ components:
     effect: *stalls
     source: *main
     inChart: 0.18.0
+  - {name: device-feasibility, from: 0.20, when: [device-feasibility], unlessUnserved: true,
+    resources: [deviceclasses.resource.k8s.io, resourceclaims.resource.k8s.io,
+      resourceslices.resource.k8s.io], apiVersion: v1,
+    effect: It stalls at the first topology-aware workload that has a claim.,
+    source: "kubernetes-sigs/kueue, pkg/cache/scheduler/dra, in untagged copies of 0.20"}
+  - {name: device-taints, from: 0.20, when: [device-taints], unlessUnserved: true,
+    resources: [devicetaintrules.resource.k8s.io], apiVersion: v1, effect: *stalls,
+    source: "kubernetes-sigs/kueue, cmd/kueue, in untagged copies of 0.20"}
 
   charts:
   - {name: upstream, chart: kueue}

@@ -6,7 +6,7 @@ components:
   type: scheduler
   draOnly: true
   oldest: 1.12
-  newest: 1.15
+  newest: 1.16
   executables: [vc-scheduler, vc-agent-scheduler]
   imageSuffixes: [amd64, arm64]
   configFlag: scheduler-conf
@@ -20,7 +20,8 @@ components:
     betaIn: [1.12..1.13], lockedFrom: 1.15}
   - {name: claims, partOfDra: true, from: 1.12, until: 1.14,
     config: tiers/*/plugins/*/arguments/predicate.DynamicResourceAllocationEnable}
-  - {name: device-taints, gate: DRADeviceTaints, from: 1.13, alphaIn: [1.13..1.15]}
+  - {name: device-taints, gate: DRADeviceTaints, from: 1.13, until: 1.15, alphaIn: [1.13..1.15]}
+  - {name: device-taint-rules, gate: DRADeviceTaintRules, from: 1.16, betaIn: [1.16..]}
 
   needs:
   - name: dra-1.12
@@ -34,9 +35,12 @@ components:
     source: &cache volcano-sh/volcano, pkg/scheduler/cache/cache.go
   - {name: dra, from: 1.14, when: [dra], resources: *dra, apiVersion: v1, effect: *stalls,
     source: *cache}
-  - {name: taint-rules, from: 1.13, whenAll: [dra, device-taints],
+  - {name: taint-rules, from: 1.13, until: 1.15, whenAll: [dra, device-taints],
     resources: [devicetaintrules.resource.k8s.io], apiVersion: v1alpha3, effect: *stalls,
     source: *cache}
+  - {name: taint-rules-1.16, from: 1.16, when: [device-taint-rules],
+    resources: [devicetaintrules.resource.k8s.io], apiVersion: v1beta2, effect: *stalls,
+    source: "volcano-sh/volcano v1.16.0-alpha.1, pkg/scheduler/cache/cache.go; not the final 1.16.0"}
   - name: claims-1.12
     from: 1.12
     until: 1.14
