@@ -269,12 +269,57 @@ static const struct field api_fields[] = {
 RECORD(api, NULL, finish_api);
 #undef ENTRY
 
+#define ENTRY struct built_in_rule
+static const struct field built_in_rule_fields[] = {
+    REQUIRED("name", name, TEXT),      REQUIRED("resources", resources, RESOURCES),
+    REQUIRED("verbs", verbs, TEXTS),   OPTIONAL("resourceName", resource_name, TEXT),
+    OPTIONAL("from", from, VERSION),   OPTIONAL("gatedFrom", gated_from, VERSION),
+    OPTIONAL("until", until, VERSION), {0},
+};
+RECORD(built_in_rule, NULL, NULL);
+#undef ENTRY
+
+#define ENTRY struct built_in_role
+static const struct field built_in_role_fields[] = {
+    REQUIRED("name", name, TEXT),
+    OPTIONAL("namespace", namespace, TEXT),
+    NESTED("rules", rules, RECORDS, &built_in_rule_record),
+    OPTIONAL("partOf", part_of, TEXT),
+    OPTIONAL("aggregates", aggregates, TEXT),
+    {0},
+};
+RECORD(built_in_role, NULL, NULL);
+#undef ENTRY
+
+#define ENTRY struct built_in_binding
+static const struct field built_in_binding_fields[] = {
+    REQUIRED("name", name, TEXT),
+    OPTIONAL("namespace", namespace, TEXT),
+    OPTIONAL("group", group, TEXT),
+    OPTIONAL("serviceAccount", service_account, TEXT),
+    {0},
+};
+RECORD(built_in_binding, NULL, finish_built_in_binding);
+#undef ENTRY
+
+#define ENTRY struct built_in
+static const struct field built_in_fields[] = {
+    REQUIRED("oldest", oldest, VERSION),
+    REQUIRED("newest", newest, VERSION),
+    NESTED("roles", roles, RECORDS, &built_in_role_record),
+    NESTED("bindings", bindings, RECORDS, &built_in_binding_record),
+    {0},
+};
+RECORD(built_in, NULL, NULL);
+#undef ENTRY
+
 #define ENTRY struct catalog
 static const struct field catalog_fields[] = {
     OPTIONAL("apiVersion", api_version, TEXT),
     OPTIONAL("kind", kind, TEXT),
     REQUIRED("newestKubernetes", newest_kubernetes, VERSION),
     NESTED("apis", apis, RECORDS, &api_record),
+    NESTED("builtIn", built_in, RECORD, &built_in_record),
     OPTIONAL("harmless", harmless, RESOURCES),
     NESTED("unnamed", unnamed, RECORD, &unnamed_record),
     NESTED("components", components, RECORDS, &component_record),

@@ -32,6 +32,15 @@ bool finish_api(const struct record_reader *reader, const cJSON *node, void *fil
     return true;
 }
 
+bool finish_built_in_binding(const struct record_reader *reader, const cJSON *node, void *filled)
+{
+    const struct built_in_binding *binding = filled;
+    return (binding->group ? !binding->service_account
+                           : binding->service_account && binding->namespace) ||
+           record_fail(reader, node, NULL,
+                       "a binding has a group; or else a serviceAccount and a namespace");
+}
+
 bool finish_compatibility(const struct record_reader *reader, const cJSON *node, void *filled)
 {
     return version_parse(((const struct compatibility *)filled)->name).known ||

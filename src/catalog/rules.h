@@ -8,6 +8,7 @@
 void begin_component(const struct record_reader *reader, const cJSON *node, void *entry);
 
 bool finish_api(const struct record_reader *reader, const cJSON *node, void *filled);
+bool finish_built_in_binding(const struct record_reader *reader, const cJSON *node, void *filled);
 bool finish_compatibility(const struct record_reader *reader, const cJSON *node, void *filled);
 bool finish_component(const struct record_reader *reader, const cJSON *node, void *filled);
 bool finish_need(const struct record_reader *reader, const cJSON *node, void *filled);

@@ -203,6 +203,7 @@ struct diagnostics coverage_describe(const struct context *context,
         diagnostic_add(arena, &said, DIAGNOSTIC_ASSUMED_ROLE,
                        "The rules of %s were assumed to be those that Kubernetes %s ships.",
                        strings_in_prose(arena, &finding->review->assumed_roles),
-                       version_text(arena, built_in_release(context->options->kubernetes)));
+                       version_text(arena, built_in_release(&context->options->catalog->built_in,
+                                                            context->options->kubernetes)));
     return said;
 }

@@ -195,7 +195,8 @@ static void examine_upgrade(struct cause_search *search, const struct role *role
 
     if (!search->context->abilities.proves_absence || !present.known || !target.known)
         return;
-    struct version first = built_in_first_allows(arena, role->name, search->permission);
+    struct version first = built_in_first_allows(
+        arena, &search->context->options->catalog->built_in, role->name, search->permission);
     if (first.known && version_compare(present, first) < 0 && version_compare(first, target) <= 0)
         add_clue(search, DIAGNOSTIC_NO_RULE, role->location,
                  arena_printf(arena, "%s does not yet have ", role_text(arena, role)),

@@ -2,16 +2,15 @@
 
 #include "aggregation.h"
 #include "drarbac/base/interrupt.h"
-#include "drarbac/rbac/built_in.h"
 
 /* A reason names at most this many roles that may hold the grant. */
 enum { MOST_DOUBTS = 10 };
 
-void evaluator_prepare(struct arena *arena, struct rbac *rbac)
+void evaluator_prepare(struct arena *arena, struct rbac *rbac, const struct built_in *built_in)
 {
     if (rbac->proves_absence)
         return;
-    built_in_add(arena, rbac);
+    built_in_add(arena, built_in, rbac);
     aggregation_gather(arena, rbac);
 }
 

@@ -72,3 +72,25 @@ def test_what_is_assumed_is_what_the_server_has(drarbac, server, dump, named):
                 account, question)
     for role in ("system:kube-scheduler", "view", READER) if named else ("view", "admin"):
         assert "allowed" in map(assumed[account_of(role)].get, questions), role
+
+
+def test_a_catalog_file_adds_a_release_of_the_built_in_roles(drarbac, tmp_path):
+    added, dropped = (Question("", resource, "list", None, None)
+                      for resource in ("limitranges", "services"))
+    catalog = tmp_path / "catalog.yaml"
+    catalog.write_text("""
+apiVersion: drarbac/v1
+kind: Catalog
+builtIn:
+  newest: 1.90
+  roles:
+  - name: system:kube-scheduler
+    rules:
+    - {name: limits, from: 1.90, resources: [limitranges], verbs: [list]}
+    - {name: caches, until: 1.89}
+""")
+    for release, allowed in (("1.89", dropped), ("1.90", added)):
+        decided = decisions(drarbac, [list(askers())], [added, dropped], f"--catalog={catalog}",
+                            f"--target-version=kubernetes={release}")
+        scheduler = decided[account_of("system:kube-scheduler")]
+        assert [each for each in (added, dropped) if scheduler[each] == "allowed"] == [allowed]

@@ -2,6 +2,7 @@
 
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/yaml.h"
+#include "drarbac/catalog/catalog.h"
 #include "drarbac/rbac/evaluator.h"
 
 #include <signal.h>
@@ -57,7 +58,10 @@ static void give(struct world *world, const char *role)
 
 static void prepare(struct world *world)
 {
-    evaluator_prepare(world->arena, &world->rbac);
+    struct catalog catalog = {0};
+    struct error error;
+    assert_true(catalog_load_embedded(world->arena, &catalog, &error));
+    evaluator_prepare(world->arena, &world->rbac, &catalog.built_in);
 }
 
 /* `request` is "VERB GROUP RESOURCE SUBRESOURCE NAMESPACE NAME": "-" is none, as is a lost end. */

@@ -5,6 +5,7 @@
 
 #include "drarbac/base/error.h"
 #include "drarbac/catalog/component.h"
+#include "drarbac/rbac/built_in.h"
 
 enum { CATALOG_MAX_BYTES = 1 << 20 };
 
@@ -23,6 +24,7 @@ struct catalog {
     const char *kind;
     struct version newest_kubernetes;
     VEC(struct api) apis;
+    struct built_in built_in;
     struct resources harmless; /* a refusal on these only warns, whichever program logged it */
     struct component unnamed;  /* for an account with neither a workload nor a component */
     VEC(struct component) components;

@@ -2,8 +2,8 @@
 #ifndef DRARBAC_RBAC_EVALUATOR_H
 #define DRARBAC_RBAC_EVALUATOR_H
 
+#include "drarbac/rbac/built_in.h"
 #include "drarbac/rbac/review.h"
-#include "drarbac/rbac/role.h"
 
 /*
  * Does what the cluster would do to `rbac`: adds the built-in roles and bindings of its Kubernetes
@@ -11,7 +11,7 @@
  * the last role and binding are added. It changes nothing if `rbac` proves absence, because the
  * cluster has then done both.
  */
-void evaluator_prepare(struct arena *arena, struct rbac *rbac);
+void evaluator_prepare(struct arena *arena, struct rbac *rbac, const struct built_in *built_in);
 /*
  * Answers a review, and sets its `asked_by`. An answer that hangs on a role which `rbac` lacks is
  * unknown, and names the role, unless `rbac` proves absence. A built-in role that decided an

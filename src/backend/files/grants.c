@@ -197,7 +197,7 @@ static const struct rbac *selection_finish(struct selection *selection)
 {
     if (selection->has_aggregated_role)
         select_parts(selection);
-    evaluator_prepare(selection->arena, &selection->rbac);
+    evaluator_prepare(selection->arena, &selection->rbac, &selection->manifests->catalog->built_in);
     return &selection->rbac;
 }
 
