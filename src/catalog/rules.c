@@ -10,17 +10,9 @@
 void begin_component(const struct record_reader *reader, const cJSON *node, void *entry)
 {
     struct component *component = entry;
-    bool stands_alone = json_member(node, "newest") && json_member(node, "needs") &&
-                        (json_member(node, "vendors") || json_member(node, "executables") ||
-                         json_member(node, "markerVariables"));
 
-    if (reader->is_embedded)
-        return;
-    /* Users defined these before the catalog had them, and their files must mean what they did. */
-    if (component->type != COMPONENT_AUTOSCALER && !component->in_user_catalog && stands_alone &&
-        !cJSON_IsTrue(json_member(node, "extends")))
-        *component = (struct component){0};
-    component->in_user_catalog = true;
+    (void)node;
+    component->in_user_catalog = !reader->is_embedded;
 }
 
 bool finish_api(const struct record_reader *reader, const cJSON *node, void *filled)
@@ -60,9 +52,27 @@ bool finish_status_map(const struct record_reader *reader, const cJSON *node, vo
            record_fail(reader, node, NULL, "this is not a valid namespace and name");
 }
 
+/* A switch is set in one way, so the way that an entry gives replaces that of an earlier file. */
+static void drop_earlier_way(const cJSON *node, struct catalog_switch *which)
+{
+    bool by_setting =
+        json_member(node, "flag") || json_member(node, "env") || json_member(node, "config");
+    bool by_gate = json_member(node, "gate") != NULL;
+    bool by_command = json_member(node, "commandHolds") != NULL;
+
+    if (!by_setting && (by_gate || by_command))
+        which->flag = which->env = which->config = NULL;
+    if (!by_gate && (by_setting || by_command))
+        which->gate = NULL;
+    if (!by_command && (by_setting || by_gate))
+        which->command_holds = (struct strings){0};
+}
+
 bool finish_switch(const struct record_reader *reader, const cJSON *node, void *filled)
 {
-    const struct catalog_switch *which = filled;
+    struct catalog_switch *which = filled;
+
+    drop_earlier_way(node, which);
     int ways = (which->flag || which->env || which->config) + (which->gate != NULL) +
                (which->command_holds.count > 0);
     /* One that is locked on from its first release never had a way to be set. */

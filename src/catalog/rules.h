@@ -4,7 +4,7 @@
 
 #include "record.h"
 
-/* Prepares a component that a user's file names, before its keys are read. */
+/* Marks a component that a user's file names. */
 void begin_component(const struct record_reader *reader, const cJSON *node, void *entry);
 
 bool finish_api(const struct record_reader *reader, const cJSON *node, void *filled);

@@ -2,7 +2,6 @@
 #include "stages.h"
 
 #include "drarbac/needs/identity.h"
-#include "drarbac/patch/patch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,48 +98,12 @@ static void add_alternatives(struct arena *arena, const struct requirements *req
     }
 }
 
-static void add_cluster_wide_needs(struct arena *arena, const struct component *component,
-                                   const struct review *asked, struct review *review)
-{
-    VEC_EACH (const struct need, need, &component->needs)
-        VEC_EACH (const struct resource, resource, &need->resources)
-            VEC_EACH (const char *const, verb, &need->verbs)
-                if (!need->namespace && !need->resource_name && resource_is_plain(*resource))
-                    add_unless_asked(arena, asked, review, permission_of(*resource, *verb));
-}
-
-/* Where our ClusterRole cannot be read, the answers about all that it may hold tell what it does.
- */
-static void add_patch_questions(const struct context *context, const struct assessment *assessment,
-                                struct review *review)
-{
-    struct arena *arena = context->arena;
-    const struct catalog *catalog = context->options->catalog;
-    const struct lookup *role =
-        lookups_find(context->objects, KIND_CLUSTER_ROLE, NULL, patch_name(arena, review->account));
-
-    if (!context->abilities.proves_absence || (role && role->outcome != LOOKUP_UNSEEN))
-        return;
-    add_cluster_wide_needs(arena, &catalog->unnamed, assessment->review, review);
-    VEC_EACH (const struct component, component, &catalog->components)
-        if (component->type == COMPONENT_AUTOSCALER || component == assessment->install->component)
-            add_cluster_wide_needs(arena, component, assessment->review, review);
-}
-
 void questions_add_second(const struct context *context, const struct assessment *assessment,
                           struct review *review)
 {
     struct arena *arena = context->arena;
-    bool may_be_patched = false;
 
     add_alternatives(arena, &assessment->requirements, assessment->review, review);
     VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
         add_alternatives(arena, &upgrade->added, assessment->review, review);
-    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
-        may_be_patched |=
-            (requirement->level == NEED_REQUIRED ||
-             requirement->required_if == REQUIRED_IF_CLAIMS || context->options->allow_writes) &&
-            review_decision(assessment->review, requirement->permission) == DECISION_NOT_ALLOWED;
-    if (may_be_patched)
-        add_patch_questions(context, assessment, review);
 }

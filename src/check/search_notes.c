@@ -87,6 +87,24 @@ static void warn_of_unused_targets(const struct context *context, const struct f
     }
 }
 
+/* A slip in an entry's name or images would leave its workload unchecked, and say nothing. */
+static void warn_of_unmatched_entries(const struct context *context,
+                                      const struct findings *findings, struct diagnostics *said)
+{
+    VEC_EACH (const struct component, component, &context->options->catalog->components) {
+        bool is_unmatched = component->in_user_catalog && !context->options->self &&
+                            check_selects(context->options, component);
+        VEC_EACH (const struct finding, finding, findings)
+            is_unmatched = is_unmatched && finding->install->component != component;
+        if (is_unmatched)
+            diagnostic_add(
+                context->arena, said, DIAGNOSTIC_ENTRY_UNMATCHED,
+                "The --catalog entry %s matched no workload. If one runs it, compare its "
+                "image and command with the entry's images and executables.",
+                component->name);
+    }
+}
+
 struct diagnostics search_notes_describe(const struct context *context,
                                          const struct findings *findings, struct strings left_alone)
 {
@@ -108,6 +126,7 @@ struct diagnostics search_notes_describe(const struct context *context,
                   : " An autoscaler may be there. Ask for list on those kinds, or narrow "
                     "the check with -n or --service-account.");
     warn_of_unused_targets(context, findings, &said);
+    warn_of_unmatched_entries(context, findings, &said);
     strings_sort(&others);
     if (others.count > 0)
         diagnostic_add(arena, &said, DIAGNOSTIC_OTHER_COMPONENTS,

@@ -6,9 +6,13 @@
 
 #include "drarbac/api/owner.h"
 #include "drarbac/backend/apply.h"
+#include "drarbac/base/file.h"
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/yaml.h"
 #include "drarbac/report/installed.h"
 #include "drarbac/report/text.h"
+
+enum { VALUES_MAX_BYTES = 4 << 20 };
 
 static bool check_mode(const struct arguments *arguments, struct error *error)
 {
@@ -34,20 +38,25 @@ static bool rehearse_all(const struct inspection *inspection, struct error *erro
     return true;
 }
 
-/* `kubectl apply` replaces a role's rules whole. */
-static void warn_of_unseen_roles(struct arena *arena, const struct settings *settings,
-                                 const struct plan *plan)
+static bool read_values_file(struct arena *arena, const char *path, struct values_files *files,
+                             struct error *error)
 {
-    const char *rest = settings->reads_files
-                           ? "its rules. To keep them, give that role with -f too"
-                           : "its rules with only those that were asked about. To keep all, have "
-                             "someone who may read that role print the patch";
+    struct buf content = {0};
+    cJSON *document = NULL;
 
-    VEC_EACH (const struct patch, patch, &plan->patches)
-        VEC_EACH (const struct change, change, &patch->changes)
-            if (change_is_of_role(change) && change->before->outcome == LOOKUP_UNSEEN)
-                console_say("If the cluster already has %s, this would replace %s.",
-                            change_text(arena, change), rest);
+    if (!file_read(path, VALUES_MAX_BYTES, &content, error))
+        return false;
+    size_t length = content.length;
+    struct yaml_reader *reader = yaml_open(arena, path, buf_take(&content, arena), length);
+    do {
+        if (!yaml_next(reader, &document, error))
+            return false;
+        *VEC_PUSH(arena, files) =
+            (struct values_file){path, document ? json_adopt(arena, document) : NULL};
+        if (document && !cJSON_IsObject(document) && !cJSON_IsNull(document))
+            return FAIL(error, "%s is not a map of Helm values", path);
+    } while (document);
+    return true;
 }
 
 /* The values say so in a comment, but they usually go straight into a file. */
@@ -65,15 +74,20 @@ static int print_patch(struct arena *arena, const struct settings *settings,
 {
     const struct cluster_report *report = &inspection->report;
     struct error error;
-    const char *text = settings->format->patch(arena, report, &error);
+    struct values_files values = {0};
 
+    VEC_EACH (const char *const, path, &settings->arguments->values)
+        if (settings->format->is_values && !read_values_file(arena, *path, &values, &error))
+            return console_fail(&error);
+    const char *text = settings->format->patch(arena, report, &values, &error);
     if (!text)
         return console_fail(&error);
     console_write_objects(arena, text);
     if (settings->format->is_values)
         warn_of_roles_left_out(arena, &report->plan);
-    else
-        warn_of_unseen_roles(arena, settings, &report->plan);
+    if (settings->format->is_values && *text && values.count == 0)
+        console_say("Add --values with your present values, or Helm will drop any rules that they "
+                    "have under this key.");
     if (!text_equal(settings->arguments->dry_run, "server") || report->plan.patches.count == 0)
         return EXIT_OK;
     if (!rehearse_all(inspection, &error))
@@ -132,7 +146,7 @@ static int apply_all(struct arena *arena, const struct settings *settings,
     page_newline(&page);
     page_write(&page, TONE_STRONG, "Patch");
     page_newline(&page);
-    page_block(&page, "  ", format_named(NULL)->patch(arena, report, &error));
+    page_block(&page, "  ", format_named(NULL)->patch(arena, report, NULL, &error));
     page_newline(&page);
     report_write_gains(&page, &report->plan);
     warn_of_owners(&page, &report->plan);

@@ -45,69 +45,83 @@ static bool find_patches(const struct pruning *pruning, struct installed_patches
     return check_patches(pruning->arena, &pruning->settings.check, &source, patches, error);
 }
 
-/* All that would be deleted, each object with its version, as one text to compare. */
-static const char *deletions_text(struct arena *arena, const struct installed_patches *patches)
+/* What would be deleted of a patch, each object with its version, as one text to compare. */
+static const char *deletions_text(struct arena *arena, const struct installed_patch *patch)
 {
+    struct changes changes = plan_prune(arena, patch);
     struct buf text = {0};
 
-    VEC_EACH (const struct installed_patch, patch, patches) {
-        struct changes changes = plan_prune(arena, patch);
-        VEC_EACH (const struct change, change, &changes)
-            buf_printf(
-                &text, "%s %s\n", change_text(arena, change),
-                text_or(json_string(change->before->object, "metadata.resourceVersion"), ""));
-    }
+    VEC_EACH (const struct change, change, &changes)
+        buf_printf(&text, "%s %s\n", change_text(arena, change),
+                   text_or(json_string(change->before->object, "metadata.resourceVersion"), ""));
     return buf_take(&text, arena);
 }
 
 /* While a prompt waits, an account may come back, or an install's role may lose a rule. */
-static bool check_still_safe(const struct pruning *pruning, struct error *error)
+static bool check_still_safe(struct arena *arena, const struct installed_patch *patch,
+                             const struct installed_patches *now, struct error *error)
 {
-    struct installed_patches now;
-
-    if (!find_patches(pruning, &now, error))
-        return false;
-    if (text_equal(deletions_text(pruning->arena, &now),
-                   deletions_text(pruning->arena, &pruning->patches)))
-        return true;
-    error_set(error, "the cluster has changed since the list was made, so nothing was removed");
+    VEC_EACH (const struct installed_patch, same, now)
+        if (text_equal(same->name, patch->name) &&
+            text_equal(deletions_text(arena, same), deletions_text(arena, patch)))
+            return true;
+    error_set(error, "the cluster has changed since the list was made, so %s was not removed",
+              patch->name);
     return FAIL_HINT(error, "run the command again");
 }
 
-static bool rehearse_all(const struct pruning *pruning, struct error *error)
+/* Those that can be removed. Each of the others is explained, and sets `status`. */
+static struct installed_patches rehearse_all(const struct pruning *pruning, int *status)
 {
+    bool asks_server = !text_equal(pruning->settings.arguments->dry_run, "client");
+    struct installed_patches ready = {0};
+    struct error error;
+
     VEC_EACH (const struct installed_patch, patch, &pruning->patches) {
         struct changes changes = plan_prune(pruning->arena, patch);
-        if (!apply_rehearse(pruning->cluster, &changes, error))
-            return false;
+        if (changes.count == 0 || interrupt_signal())
+            continue;
+        if (asks_server && !apply_rehearse(pruning->cluster, &changes, &error))
+            *status = console_fail(&error);
+        else
+            *VEC_PUSH(pruning->arena, &ready) = *patch;
     }
-    return true;
+    return ready;
 }
 
-static int remove_all(const struct pruning *pruning, size_t count)
+/* A patch that cannot be removed does not hold up the others. */
+static int remove_all(const struct pruning *pruning)
 {
     struct arena *arena = pruning->arena;
     const struct arguments *arguments = pruning->settings.arguments;
-    const char *amount = arena_printf(arena, "%zu patch%s", count, count == 1 ? "" : "es");
+    int status = EXIT_OK;
+    const struct installed_patches ready = rehearse_all(pruning, &status);
+    const char *amount =
+        arena_printf(arena, "%zu patch%s", ready.count, ready.count == 1 ? "" : "es");
+    struct installed_patches now = ready;
     struct error error;
 
-    if (!text_equal(arguments->dry_run, "client") && !rehearse_all(pruning, &error))
-        return console_fail(&error);
+    if (ready.count == 0 || interrupt_signal())
+        return EXIT_UNKNOWN;
     if (writing_is_dry_run(arguments)) {
         console_say("%s would be removed (%s dry run).", amount, arguments->dry_run);
-        return EXIT_OK;
-    }
-    int status = writing_ask(arena, arguments, arena_printf(arena, "Remove %s?", amount));
-    if (status != EXIT_OK)
         return status;
-    if (!arguments->yes && !check_still_safe(pruning, &error))
-        return console_fail(&error);
-    VEC_EACH (const struct installed_patch, patch, &pruning->patches) {
-        struct changes changes = plan_prune(arena, patch);
-        if (changes.count > 0 && !writing_make(arena, arguments, pruning->cluster, &changes))
-            return EXIT_UNKNOWN;
     }
-    return EXIT_OK;
+    int answer = writing_ask(arena, arguments, arena_printf(arena, "Remove %s?", amount));
+    if (answer != EXIT_OK)
+        return answer;
+    if (!arguments->yes && !find_patches(pruning, &now, &error))
+        return console_fail(&error);
+    VEC_EACH (const struct installed_patch, patch, &ready) {
+        struct changes changes = plan_prune(arena, patch);
+        if (interrupt_signal())
+            return EXIT_UNKNOWN;
+        if (!check_still_safe(arena, patch, &now, &error))
+            status = console_fail(&error);
+        else if (!writing_make(arena, arguments, pruning->cluster, &changes))
+            status = EXIT_UNKNOWN;
+    }
+    return status;
 }
 
 int prune_command(struct arena *arena, const struct arguments *arguments)
@@ -132,6 +146,6 @@ int prune_command(struct arena *arena, const struct arguments *arguments)
     if (removable == 0)
         console_say("%s", pruning.patches.count > 0 ? "No patch is known to be safe to remove."
                                                     : "No patch was found.");
-    int status = removable > 0 ? remove_all(&pruning, removable) : EXIT_OK;
+    int status = removable > 0 ? remove_all(&pruning) : EXIT_OK;
     return is_in_doubt ? EXIT_UNKNOWN : status;
 }

@@ -27,7 +27,8 @@ const struct command command_table[] = {
      .examples = EXAMPLE("Show the patch, ask, and apply it", "fix")
          EXAMPLE("Print the patch alone", "fix --dry-run")
              EXAMPLE("Grant before switching DRA on", "fix --enable-dra --yes")
-                 EXAMPLE("The lasting fix for a Helm release", "fix --dry-run -o helm-values"),
+                 EXAMPLE("The lasting fix for a Helm release",
+                         "fix --dry-run -o helm-values --values values.yaml"),
      .flag = FOR_FIX,
      .run = fix_command},
     {.name = "prune",

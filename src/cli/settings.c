@@ -259,6 +259,7 @@ static struct invocation invocation_of(struct arena *arena, const struct argumen
         .dra_only = arguments->dra_only,
         .reads_only = arguments->reads_only,
         .ignore_other_identity = arguments->ignore_other_identity,
+        .allow_partial = arguments->allow_partial,
         .allow_writes = arguments->allow_writes,
         .has_program_flags = arguments->has_program_flags,
         .program_flags = arguments->program_flags,

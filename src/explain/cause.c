@@ -60,13 +60,12 @@ const struct role *cause_main_role(struct arena *arena, const struct rbac *rbac,
 {
     const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
     const struct bindings bindings = rbac_bindings_of(arena, rbac, account);
-    const char *own_name = patch_name(arena, account);
     const struct role *best = NULL;
     int best_rank = 0;
 
     for (size_t i = 0; i < bindings.count; i++) {
         const struct role *role = rbac_role_held(rbac, bindings.items[i], account);
-        if (!role || text_equal(role->name, own_name))
+        if (!role || patch_name_is_for(arena, role->name, account))
             continue;
         int rank = 2 * role_allows(role, list_nodes) + !names_only_groups(bindings.items[i]);
         if (rank > best_rank || (best && rank == best_rank && strcmp(role->name, best->name) < 0)) {

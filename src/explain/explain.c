@@ -1,6 +1,6 @@
 #include "cause.h"
+#include "patches.h"
 
-#include "drarbac/check/suggest.h"
 #include "drarbac/explain/owner_advice.h"
 #include "drarbac/patch/lasting.h"
 #include "drarbac/patch/patch.h"
@@ -32,21 +32,17 @@ static bool is_edited_by_hand(struct arena *arena, const cJSON *role, struct own
 
 /*
  * Reading every binding is slow in a big cluster, so a pass does it only for a reason. An answer
- * names one of the roles that grant it. If none of those is our patch or edited by hand, then
- * nothing rests on either.
+ * names one of the roles that grant it. If none of those is edited by hand, nothing rests on an
+ * edit.
  */
 static bool needs_rbac(const struct explain_context *context, const struct finding *finding)
 {
-    struct arena *arena = context->arena;
-    const struct principal *principal = finding->install->principal;
-    const struct lookup *patch = lookups_find(context->objects, KIND_CLUSTER_ROLE, NULL,
-                                              patch_name(arena, principal->account));
     const struct lookup *last = NULL;
     struct owner owner;
 
-    if (!finding->review || principal->is_caller)
+    if (!finding->review || finding->install->principal->is_caller)
         return false;
-    if (missing_of(context, finding).count > 0 || patch_is_ours(patch->object))
+    if (!context->abilities.proves_absence || missing_of(context, finding).count > 0)
         return true;
     VEC_EACH (const struct access, access, &finding->accesses) {
         const struct question *question = access->question;
@@ -55,13 +51,18 @@ static bool needs_rbac(const struct explain_context *context, const struct findi
                 ? lookups_find(context->objects, question->granted_by_kind,
                                question_role_namespace(question), question->granted_by)
                 : NULL;
-        const struct lookup *ours =
-            lookups_find(context->objects, KIND_ROLE, question->permission.namespace, patch->name);
-        if ((ours && patch_is_ours(ours->object)) ||
-            (role && role != last && is_edited_by_hand(arena, role->object, &owner)))
+        if (role && role != last && is_edited_by_hand(context->arena, role->object, &owner))
             return true;
         last = role;
     }
+    return false;
+}
+
+static bool has_seen_patch(const struct lookups *objects)
+{
+    for (size_t i = 0; i < objects->count; i++)
+        if (patch_is_ours(objects->items[i]->object))
+            return true;
     return false;
 }
 
@@ -108,44 +109,32 @@ static void warn_of_hand_edit(struct arena *arena, const struct finding *finding
             ->location = role->location;
 }
 
-/* Sets `held` to what the account's patch grants. Returns false if it has none that can be read. */
-static bool read_patch(struct arena *arena, const struct account_rbac *own,
-                       struct permissions *held)
+/* Every cluster has these, so files need not. */
+static bool is_built_in_name(const char *role)
 {
-    const char *name = patch_name(arena, own->account);
-
-    for (size_t i = 0; i < own->bindings.count; i++) {
-        const struct binding *binding = own->bindings.items[i];
-        const struct role *role = rbac_role_of(own->rbac, binding);
-        if (role && text_equal(role->name, name) && patch_is_ours(role->object) &&
-            !role_permissions(arena, role, binding->namespace, held))
-            return false;
-    }
-    return held->count > 0;
+    return text_starts_with(role, "system:") || text_equal(role, "view") ||
+           text_equal(role, "edit") || text_equal(role, "admin") ||
+           text_equal(role, "cluster-admin") ||
+           text_equal(role, "extension-apiserver-authentication-reader");
 }
 
-static void explain_patch(const struct explain_context *context, const struct finding *finding,
-                          const struct account_rbac *own, struct explanation *explanation)
+/* It was bound for a reason, which may be a need that the catalog does not know. */
+static void warn_of_missing_role(const struct explain_context *context,
+                                 const struct account_rbac *own, const struct binding *binding,
+                                 struct explanation *explanation)
 {
-    struct arena *arena = context->arena;
-    struct permissions held = {0};
+    bool is_absent = context->abilities.proves_absence;
 
-    if (!read_patch(arena, own, &held))
+    if (rbac_role_of(own->rbac, binding) || !binding_names_account(binding, own->account) ||
+        (!is_absent && is_built_in_name(binding->role_name)) ||
+        diagnostics_find(&explanation->diagnostics, DIAGNOSTIC_MISSING_ROLE))
         return;
-    VEC_EACH (const struct permission, permission, &held)
-        if (!grant_is_lasting(arena, own, *permission))
-            permissions_add_once(arena, &explanation->resting_on_patch, *permission);
-    if (finding->verdict == VERDICT_OK && !own->rbac->problem &&
-        patch_is_superseded(arena, own, &held, component_may_get_dra(finding->install->component)))
-        diagnostic_add(arena, &explanation->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED,
-                       "The install's own roles now grant all that patch %s does, so it is no "
-                       "longer needed.",
-                       patch_name(arena, own->account))
-            ->command = context->abilities.accepts_changes
-                            ? suggest_prune(arena, context->options, &own->account)
-                            : NULL;
-    if (diagnostics_find(&explanation->diagnostics, DIAGNOSTIC_PATCH_UNNEEDED))
-        explanation->resting_on_patch.count = 0;
+    diagnostic_add(context->arena, &explanation->diagnostics, DIAGNOSTIC_BINDING_TO_NOTHING,
+                   "%s names %s %s, which %s. Whatever it was meant for will be refused%s.",
+                   binding_text(context->arena, binding), kind_info(binding->role_kind)->name,
+                   binding->role_name, is_absent ? "does not exist" : "is not in the files",
+                   is_absent ? "" : " unless the cluster has that role")
+        ->location = binding->location;
 }
 
 static struct explanation explain(const struct explain_context *context,
@@ -176,9 +165,13 @@ static struct explanation explain(const struct explain_context *context,
                 owner.text,
                 owner_advice(arena, owner, &explanation.origin, &finding->accesses, &missing));
     }
-    for (size_t i = 0; i < own.bindings.count; i++)
+    for (size_t i = 0; i < own.bindings.count; i++) {
         warn_of_hand_edit(arena, finding, &own, own.bindings.items[i], &explanation);
-    explain_patch(context, finding, &own, &explanation);
+        warn_of_missing_role(context, &own, own.bindings.items[i], &explanation);
+    }
+    patches_note_reliance(arena, finding, &own, &explanation.diagnostics);
+    explanation.resting_on_patch =
+        patches_explain(context, finding, &own, &explanation.diagnostics);
     return explanation;
 }
 
@@ -187,12 +180,15 @@ void explain_result(struct arena *arena, const struct check_options *options,
 {
     const struct explain_context context = {
         arena, options, source->abilities, result->kubernetes, &result->findings, &result->objects};
-    bool needed = false;
+    bool needed = has_seen_patch(&result->objects);
 
     VEC_EACH (const struct finding, finding, &result->findings)
         needed = needed || needs_rbac(&context, finding);
-    if (!needed)
+    if (!needed) {
+        VEC_EACH (struct finding, finding, &result->findings)
+            patches_note_reliance(arena, finding, NULL, &finding->diagnostics);
         return;
+    }
 
     struct suspects *suspects = suspects_new(&context);
     const struct rbac *rbac = source->read_rbac(source->self, suspects_want, suspects);

@@ -3,7 +3,7 @@
 #include "drarbac/api/owner.h"
 #include "drarbac/patch/patch.h"
 
-static bool names_an_account(const struct binding *binding, struct account account)
+bool binding_names_account(const struct binding *binding, struct account account)
 {
     struct binding narrowed = *binding;
 
@@ -20,15 +20,17 @@ void lasting_add_lookups(struct arena *arena, const struct rbac *rbac, struct ac
                          struct lookups *lookups)
 {
     struct bindings bindings = rbac_bindings_of(arena, rbac, account);
-    const char *patch = patch_name(arena, account);
     bool is_patched = false;
 
     for (size_t i = 0; i < bindings.count; i++)
-        is_patched = is_patched || text_equal(bindings.items[i]->role_name, patch);
+        is_patched = is_patched || patch_name_is_for(arena, bindings.items[i]->role_name, account);
     for (size_t i = 0; is_patched && i < bindings.count; i++) {
         const struct binding *binding = bindings.items[i];
-        if (!text_equal(binding->role_name, patch) && names_an_account(binding, account))
+        if (binding_names_account(binding, account))
             lookups_add(arena, lookups, binding->kind, binding->namespace, binding->name);
+        if (patch_name_is_for(arena, binding->role_name, account))
+            lookups_add(arena, lookups, patch_role_kind(binding->namespace), binding->namespace,
+                        binding->role_name);
     }
 }
 
@@ -41,8 +43,11 @@ const char *lasting_problem(const struct account_rbac *own)
 {
     for (size_t i = 0; i < own->bindings.count; i++) {
         const struct lookup *lookup = lookup_of(own, own->bindings.items[i]);
+        const struct role *role = rbac_role_of(own->rbac, own->bindings.items[i]);
         if (lookup && lookup->outcome != LOOKUP_FOUND && lookup->outcome != LOOKUP_ABSENT)
             return lookup->problem;
+        if (role && !role->object && role->incomplete)
+            return role->incomplete;
     }
     return NULL;
 }
@@ -53,6 +58,14 @@ static bool has_owner(struct arena *arena, const cJSON *object)
     return owner_of(arena, object, &owner);
 }
 
+/* Helm and Argo CD delete a hook once it has run, or before they run it again. */
+static bool is_passing(const cJSON *object)
+{
+    return json_string(object, "metadata.deletionTimestamp") ||
+           object_annotation(object, "helm.sh/hook") ||
+           object_annotation(object, "argocd.argoproj.io/hook");
+}
+
 static bool is_installs_own(struct arena *arena, const struct account_rbac *own,
                             const struct binding *binding, const struct role *role)
 {
@@ -60,9 +73,10 @@ static bool is_installs_own(struct arena *arena, const struct account_rbac *own,
     const struct lookup *account =
         lookups_find(own->objects, KIND_SERVICE_ACCOUNT, own->account.namespace, own->account.name);
 
-    if (!bound || !bound->object || !names_an_account(binding, own->account) ||
-        patch_is_ours(role->object) || text_equal(role->name, "cluster-admin") ||
-        owner_hand_edit(arena, role->object) || owner_hand_edit(arena, bound->object))
+    if (!bound || !bound->object || !binding_names_account(binding, own->account) ||
+        is_passing(role->object) || is_passing(bound->object) || patch_is_ours(role->object) ||
+        text_equal(role->name, "cluster-admin") || owner_hand_edit(arena, role->object) ||
+        owner_hand_edit(arena, bound->object))
         return false;
     if (!own->is_managed && !(account && has_owner(arena, account->object)))
         return true;

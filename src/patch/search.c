@@ -106,19 +106,21 @@ static int compare_objects(const void *left_pointer, const void *right_pointer)
     return order ? order : strcmp(text_or(left->namespace, ""), text_or(right->namespace, ""));
 }
 
-/* A long name ends in a hash, so then only a binding tells the account. */
+/* A long name is cut, and then only a binding tells the account. */
 static struct account account_of(struct arena *arena, const struct lookup *first)
 {
     struct strings parts = text_split(arena, first->name, ':');
     const cJSON *subject = cJSON_GetArrayItem(json_array(first->object, "subjects"), 0);
-    struct account account = parts.count == 3
-                                 ? (struct account){parts.items[1], parts.items[2]}
-                                 : (struct account){text_or(json_string(subject, "namespace"), ""),
-                                                    text_or(json_string(subject, "name"), "")};
+    const struct account candidates[] = {parts.count >= 3
+                                             ? (struct account){parts.items[1], parts.items[2]}
+                                             : (struct account){"", ""},
+                                         {text_or(json_string(subject, "namespace"), ""),
+                                          text_or(json_string(subject, "name"), "")}};
 
-    return account_is_valid(account) && text_equal(patch_name(arena, account), first->name)
-               ? account
-               : (struct account){0};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (account_is_valid(candidates[i]) && patch_name_is_for(arena, first->name, candidates[i]))
+            return candidates[i];
+    return (struct account){0};
 }
 
 static bool is_selected(const struct patch_scope *scope, struct account account)
@@ -144,9 +146,14 @@ void patch_search_add_accounts(struct patch_search *search, struct lookups *look
         if (!is_selected(&search->scope, patch.account))
             continue;
         *VEC_PUSH(arena, &search->patches) = patch;
-        if (patch.account.name)
-            lookups_add(arena, lookups, KIND_SERVICE_ACCOUNT, patch.account.namespace,
-                        patch.account.name);
+        if (!patch.account.name)
+            continue;
+        lookups_add(arena, lookups, KIND_SERVICE_ACCOUNT, patch.account.namespace,
+                    patch.account.name);
+        /* A check looks for an account's patch by its usual name, and would miss this one. */
+        if (!text_equal(patch.name, patch_name(arena, patch.account)))
+            lookups_add(arena, lookups, objects[first]->kind, objects[first]->namespace,
+                        patch.name);
     }
 }
 
@@ -165,7 +172,7 @@ struct diagnostics patch_search_orphans(const struct patch_search *search,
     VEC_EACH (const struct installed_patch, patch, &search->patches)
         if (patch->account.name &&
             account_lookup(objects, patch->account)->outcome == LOOKUP_ABSENT)
-            strings_add(arena, &gone, account_text(arena, patch->account));
+            strings_add_once(arena, &gone, account_text(arena, patch->account));
     if (gone.count > 0)
         diagnostic_add(
             arena, &said, DIAGNOSTIC_ORPHANED_PATCH,
@@ -272,7 +279,7 @@ struct installed_patches patch_search_finish(const struct patch_search *search,
 {
     struct installed_patches judged = {0};
     VEC_EACH (const struct installed_patch, patch, &search->patches)
-        *VEC_PUSH(search->arena, &judged) = patch_judge(
-            search->arena, *patch, use_of(search, objects, patch->account), rbac, objects);
+        patch_judge(search->arena, *patch, use_of(search, objects, patch->account), rbac, objects,
+                    &judged);
     return judged;
 }

@@ -16,11 +16,12 @@ struct account_use {
 };
 
 /*
- * The patch with its grants, state and reason. `rbac` has the bindings of its account and roles,
- * and `objects` what lasting_add_lookups() added.
+ * Adds the patch to `judged`, with its grants, state and reason. If only what a tenant can make
+ * keeps it, it is added in parts, so that the rest can go. `rbac` has the bindings of its account
+ * and roles, and `objects` what lasting_add_lookups() added.
  */
-struct installed_patch patch_judge(struct arena *arena, struct installed_patch patch,
-                                   struct account_use use, const struct rbac *rbac,
-                                   const struct lookups *objects);
+void patch_judge(struct arena *arena, struct installed_patch patch, struct account_use use,
+                 const struct rbac *rbac, const struct lookups *objects,
+                 struct installed_patches *judged);
 
 #endif

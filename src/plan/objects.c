@@ -48,30 +48,6 @@ static bool read_role(struct arena *arena, const struct check_result *result,
     return true;
 }
 
-/* Where our role cannot be read, the answers tell what rests on it. False if one is missing. */
-static bool infer_role(struct arena *arena, const struct patch *patch, const struct lookup *role,
-                       struct permissions *held)
-{
-    for (size_t i = 0; i < patch->review->questions.count; i++) {
-        const struct question *question = patch->review->questions.items[i];
-        struct permission permission = question->permission;
-        if (!text_equal(permission.namespace, role->namespace))
-            continue;
-        if (question->decision == DECISION_UNKNOWN)
-            return false;
-        if (!text_equal(question->granted_by, role->name) ||
-            question->granted_by_kind != role->kind)
-            continue;
-        permissions_add_once(arena, held, permission);
-        /* Of two roles that grant it, an answer names either. A patch holds these as a pair. */
-        if (text_equal(permission.verb, "list") || text_equal(permission.verb, "watch")) {
-            permissions_add_once(arena, held, permission_with_verb(permission, "list"));
-            permissions_add_once(arena, held, permission_with_verb(permission, "watch"));
-        }
-    }
-    return true;
-}
-
 /* Why the object must not be replaced, or NULL. For a role, sets `held` to what it grants. */
 static const char *obstacle(struct arena *arena, const struct check_result *result,
                             const struct patch *patch, const struct change *change,
@@ -132,16 +108,25 @@ static const char *revive(struct arena *arena, const struct check_result *result
     return NULL;
 }
 
-static const cJSON *labelled(cJSON *object)
+static cJSON *labelled(cJSON *object)
 {
     json_add_string(json_add_object(json_member(object, "metadata"), "labels"), PATCH_LABEL,
                     PRODUCT_NAME);
     return object;
 }
 
+/* Whether a `get` on a DRA resource is refused now, or was when the role was last written. */
+static bool uses_get(const struct patch *patch, const struct lookup *role)
+{
+    VEC_EACH (const struct permission, permission, &patch->mends)
+        if (text_equal(permission->namespace, role->namespace) &&
+            text_equal(permission->verb, "get") && resource_is_dra(permission->resource))
+            return true;
+    return object_annotation(role->object, PATCH_USES_GET) != NULL;
+}
+
 static const char *plan_scope(struct arena *arena, const struct check_result *result,
-                              struct source_abilities abilities, const char *namespace,
-                              struct patch *patch)
+                              const char *namespace, struct patch *patch)
 {
     struct change both[] = {
         {.before = seen(arena, result, patch_role_kind(namespace), namespace, patch->name)},
@@ -156,14 +141,14 @@ static const char *plan_scope(struct arena *arena, const struct check_result *re
         problem = revive(arena, result, &both[0], &grants, patch);
     if (problem)
         return problem;
-    if (both[0].before->outcome == LOOKUP_UNSEEN && abilities.proves_absence &&
-        !infer_role(arena, patch, both[0].before, &grants))
-        return "what an earlier one granted is not known, as its role cannot be read and a review "
-               "got no answer";
     VEC_EACH (const struct permission, permission, &added)
         permissions_add_once(arena, &grants, *permission);
 
-    both[0].object = labelled(role_object(arena, namespace, patch->name, &grants));
+    cJSON *role = labelled(role_object(arena, namespace, patch->name, &grants));
+    if (uses_get(patch, both[0].before))
+        json_add_string(json_add_object(json_member(role, "metadata"), "annotations"),
+                        PATCH_USES_GET, "true");
+    both[0].object = role;
     both[1].object =
         labelled(binding_object(arena, namespace, patch->name, patch->principal->account));
     for (size_t i = 0; i < COUNT_OF(both); i++) {
@@ -174,13 +159,53 @@ static const char *plan_scope(struct arena *arena, const struct check_result *re
     return NULL;
 }
 
+/* Whether the check saw each object of that name that the patch would write, or that there is none.
+ */
+static bool is_in_sight(struct arena *arena, const struct check_result *result, const char *name,
+                        const struct strings *scopes)
+{
+    VEC_EACH (const char *const, scope, scopes)
+        if (seen(arena, result, patch_role_kind(*scope), *scope, name)->outcome == LOOKUP_UNSEEN ||
+            seen(arena, result, patch_binding_kind(*scope), *scope, name)->outcome == LOOKUP_UNSEEN)
+            return false;
+    return true;
+}
+
+/* The name of a patch in the files that has its ClusterRole there, or all it would write; or NULL.
+ */
+static const char *name_in_files(struct arena *arena, const struct check_result *result,
+                                 struct account account, const struct strings *scopes)
+{
+    for (size_t i = 0; i < result->objects.count; i++) {
+        const struct lookup *found = result->objects.items[i];
+        if (found->object && patch_name_is_for(arena, found->name, account) &&
+            (found->kind == KIND_CLUSTER_ROLE || is_in_sight(arena, result, found->name, scopes)))
+            return found->name;
+    }
+    return NULL;
+}
+
+static const char *choose_name(struct arena *arena, const struct check_result *result,
+                               struct source_abilities abilities, const struct patch *patch,
+                               const struct strings *scopes)
+{
+    struct account account = patch->principal->account;
+    const char *name = patch_name(arena, account);
+
+    if (is_in_sight(arena, result, name, scopes))
+        return name;
+    name = abilities.accepts_changes ? NULL : name_in_files(arena, result, account, scopes);
+    return name ? name : patch_name_for_grants(arena, account, &patch->grants);
+}
+
 const char *patch_plan_changes(struct arena *arena, const struct check_result *result,
                                struct source_abilities abilities, struct patch *patch)
 {
     struct strings scopes = permissions_scopes(arena, &patch->mends);
 
+    patch->name = choose_name(arena, result, abilities, patch, &scopes);
     VEC_EACH (const char *const, namespace, &scopes) {
-        const char *problem = plan_scope(arena, result, abilities, *namespace, patch);
+        const char *problem = plan_scope(arena, result, *namespace, patch);
         if (problem)
             return problem;
     }

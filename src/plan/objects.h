@@ -5,8 +5,8 @@
 #include "drarbac/plan/plan.h"
 
 /*
- * Sets the patch's changes from its other members, keeping all that its objects grant today.
- * Returns NULL or, if that cannot be done safely, why not, as a clause.
+ * Sets the patch's name and changes from its other members, keeping all that its objects grant
+ * today. Returns NULL or, if that cannot be done safely, why not, as a clause.
  */
 const char *patch_plan_changes(struct arena *arena, const struct check_result *result,
                                struct source_abilities abilities, struct patch *patch);

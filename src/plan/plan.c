@@ -2,7 +2,6 @@
 #include "objects.h"
 
 #include "drarbac/check/suggest.h"
-#include "drarbac/patch/patch.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
 
@@ -192,7 +191,6 @@ static void add_to_patch(struct planner *planner, const struct finding *finding,
         *patch = *VEC_PUSH(arena, &planner->patches) = arena_alloc(arena, sizeof **patch);
         **patch = (struct patch){.principal = principal,
                                  .review = finding->review,
-                                 .name = patch_name(arena, principal->account),
                                  .may_write = consent_given(planner, principal) == CONSENT_WRITES};
     }
     VEC_EACH (const struct permission, permission, granted) {

@@ -37,7 +37,9 @@ void report_write_installed(struct page *page, const struct installed_patches *p
     VEC_EACH (const struct installed_patch, patch, patches) {
         bool is_removable = patch_is_removable(patch);
         page_paragraph(page, is_removable ? TONE_DOUBT : TONE_STRONG,
-                       is_removable ? "Remove" : "Keep", patch->name);
+                       is_removable ? "Remove" : "Keep",
+                       patch->part ? arena_printf(page->arena, "%s (%s)", patch->name, patch->part)
+                                   : patch->name);
         page_paragraph(
             page, TONE_PLAIN, "State",
             arena_printf(page->arena, "%s. %s", patch_state_name(patch->state), patch->reason));

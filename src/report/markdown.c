@@ -184,7 +184,7 @@ static void write_fix(struct markdown *markdown, const struct cluster_report *re
         buf_printf(&markdown->text, "\n<details><summary>%s</summary>\n\n%s\n</details>\n",
                    report->plan.withholds ? "The part of the patch that needs no more flags"
                                           : "The patch",
-                   markdown_block(arena, "", "yaml", patch_as_yaml(arena, report, NULL)));
+                   markdown_block(arena, "", "yaml", patch_as_yaml(arena, report, NULL, NULL)));
 }
 
 static bool has_more_than_notes(const struct diagnostics *diagnostics)

@@ -191,10 +191,7 @@ static bool is_active(const struct component_needs *item, const struct need *nee
             (permission_equal(requirement->permission, permission) &&
              switch_states_decide(&item->switches, need, &open) == STATE_ON))
             return true;
-    /* The first release called a read active wherever another need made it so. */
-    return need->level == NEED_REQUIRED && permission_is_cluster_wide_read(permission) &&
-           requirements_find(&item->needs.requirements, permission) &&
-           requirement_is_certain(requirements_find(&item->needs.requirements, permission));
+    return false;
 }
 
 static void add_need(struct arena *arena, cJSON *list, const struct component_needs *item,

@@ -100,11 +100,22 @@ static void note_flags(struct arena *arena, const struct component_needs *item, 
                        text_escape(arena, state->fatal));
 }
 
+/* No chart has such a name. Nor do the roles for another account, or for fewer of its needs. */
+static const char *roles_name(struct arena *arena, const struct requirements_output *output)
+{
+    const struct account *account = output->account;
+
+    return arena_printf(
+        arena, "drarbac-requirements:%s%s%s%s", output->components.items->program.component->name,
+        account ? arena_printf(arena, ":%s:%s", account->namespace, account->name) : "",
+        output->filter.dra_only ? ":dra-only" : "", output->filter.reads_only ? ":reads-only" : "");
+}
+
 const char *requirements_as_rbac(struct arena *arena, struct style style,
                                  const struct requirements_output *output)
 {
     const struct component_needs *item = output->components.items;
-    const char *name = item->program.component->name;
+    const char *name = roles_name(arena, output);
     const struct switch_state *open;
     struct permissions grants = {0};
     bool lacks_templates = false;

@@ -13,7 +13,7 @@ static void write_patch(struct page *page, const struct cluster_report *report)
     if (!report_fix_command(report))
         page_write(page, TONE_PLAIN, " (it does not help until the block above is removed)");
     page_newline(page);
-    page_block(page, "  ", patch_as_yaml(page->arena, report, NULL));
+    page_block(page, "  ", patch_as_yaml(page->arena, report, NULL, NULL));
 }
 
 static void write_cluster(struct page *page, const struct cluster_report *report,

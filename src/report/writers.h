@@ -28,11 +28,11 @@ const char *check_as_markdown(struct arena *arena, struct style style,
 
 /* patch.c */
 const char *patch_as_yaml(struct arena *arena, const struct cluster_report *report,
-                          struct error *error);
+                          const struct values_files *values, struct error *error);
 const char *patch_as_json(struct arena *arena, const struct cluster_report *report,
-                          struct error *error);
+                          const struct values_files *values, struct error *error);
 const char *patch_as_helm_values(struct arena *arena, const struct cluster_report *report,
-                                 struct error *error);
+                                 const struct values_files *values, struct error *error);
 /* Adds a copy of each of the patch's objects to an array. */
 void patch_add_objects(cJSON *list, const struct cluster_report *report);
 

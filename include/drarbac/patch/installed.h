@@ -14,9 +14,10 @@ enum patch_state {
     PATCH_SUPERSEDED, /* the install's own roles grant all that it does */
 };
 
-/* All the objects that bear our label and one name. */
+/* The objects that bear our label and one name, or a part of them that has a state of its own. */
 struct installed_patch {
     const char *name;
+    const char *part;          /* NULL for the whole; else which, such as "in team-a" */
     struct account account;    /* both members are NULL if its name and bindings tell none */
     struct lookups objects;    /* all found; bindings before roles, and then by namespace */
     struct permissions grants; /* what its roles hold, as far as that can be read */

@@ -15,16 +15,19 @@ struct account_rbac {
     bool is_managed; /* a workload that runs as it bears an owner's marks */
 };
 
-/* If a patch is bound to the account, adds its other bindings: their marks show who made them. */
+/* Whether the binding names the account itself, and not just one of its groups. */
+bool binding_names_account(const struct binding *binding, struct account account);
+/* If a patch is bound to the account, adds its roles, and the bindings whose marks tell who made
+ * them. */
 void lasting_add_lookups(struct arena *arena, const struct rbac *rbac, struct account account,
                          struct lookups *lookups);
-/* Why one of those could not be read, as a clause; or NULL. */
+/* Why one of those bindings, or its role, could not be read, as a clause; or NULL. */
 const char *lasting_problem(const struct account_rbac *own);
 
 /*
  * Whether one of the install's own roles grants the permission. Those are bound to the account by
- * name, and are neither our patch nor cluster-admin. Neither role nor binding is edited by hand, or
- * added by hand to an install that something manages.
+ * name, and are neither our patch nor cluster-admin. Neither role nor binding is a hook, is being
+ * deleted, is edited by hand, or is added by hand to an install that something manages.
  */
 bool grant_is_lasting(struct arena *arena, const struct account_rbac *own,
                       struct permission permission);

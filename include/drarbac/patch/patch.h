@@ -7,8 +7,20 @@
 
 #define PATCH_LABEL "app.kubernetes.io/managed-by"
 
+/* On a role whose `get` on a DRA resource is needed, and not merely added beside list and watch. */
+#define PATCH_USES_GET "kubectl-drarbac/uses-get"
+
 /* The name of all its objects. No two accounts share one, and it never changes between releases. */
 const char *patch_name(struct arena *arena, struct account account);
+/*
+ * The name of a patch made without sight of the cluster's own: patch_name() and a digest of
+ * `grants`. `kubectl apply` replaces a role's rules whole, and this name can only meet the same
+ * rules.
+ */
+const char *patch_name_for_grants(struct arena *arena, struct account account,
+                                  const struct permissions *grants);
+/* Whether `name`, which may be NULL, is either of those for the account. */
+bool patch_name_is_for(struct arena *arena, const char *name, struct account account);
 /* Whether the object, which may be NULL, bears our label. */
 bool patch_is_ours(const cJSON *object);
 /* The kinds of the two objects in `namespace`, or with NULL of the cluster-wide ones. */

@@ -67,6 +67,7 @@ struct rbac {
     struct bindings built_in_bindings;
     /* What could not be read, as a clause; or NULL. */
     const char *problem;
+    const char *bindings_problem; /* the same, if bindings are missing and not just some role */
     /*
      * Whether these are a cluster's own objects, so that a role which is not here does not exist.
      * A role that could not be read must then be here, marked `incomplete`.

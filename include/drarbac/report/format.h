@@ -19,6 +19,19 @@ struct check_output {
     const char *directory;   /* the working directory; NULL if it cannot be named */
 };
 
+/* One document of a --values file. */
+struct values_file {
+    const char *path;
+    const cJSON *values; /* as yaml_next() made it */
+};
+
+/* In the order in which Helm would get them. */
+struct values_files {
+    struct values_file *items;
+    size_t count;
+    size_t capacity;
+};
+
 /* A writer is NULL if its command does not have the format. */
 struct format {
     const char *name; /* "" for what a command prints without -o */
@@ -26,7 +39,7 @@ struct format {
                          const struct check_output *output);
     /* Gives "" if there is nothing to print, and NULL with an error if it cannot be said so. */
     const char *(*patch)(struct arena *arena, const struct cluster_report *report,
-                         struct error *error);
+                         const struct values_files *values, struct error *error);
     const char *(*requirements)(struct arena *arena, struct style style,
                                 const struct requirements_output *output);
     bool is_for_one_component; /* its requirements cannot hold several */

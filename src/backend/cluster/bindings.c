@@ -184,7 +184,8 @@ const struct rbac *bindings_read(void *self, bool (*wanted)(void *, const struct
     struct rbac *rbac = arena_alloc(cluster->arena, sizeof *rbac);
 
     rbac->proves_absence = true;
-    rbac->problem = text_or(store->cluster_role_bindings.problem, store->role_bindings.problem);
+    rbac->problem = rbac->bindings_problem =
+        text_or(store->cluster_role_bindings.problem, store->role_bindings.problem);
     add_bindings(cluster->arena, rbac, &store->bindings, filter);
     add_roles(cluster, store, rbac);
     return rbac;
