@@ -6,13 +6,15 @@ To record further commands, add them to COMMANDS and run this file with the rele
     DRARBAC_BINARY=RELEASED python3 tests/e2e/test_compatibility.py
 """
 import json
+import re
 
 import pytest
 import yaml
 
 from harness.plugin import example
 from harness.programs import FIXTURES
-from harness.runner import Runner
+from harness.runner import Finding, Runner
+from harness.withholding import gaps
 
 RELEASED = FIXTURES / "released"
 BOTH = "-f cluster-autoscaler.yaml -f karpenter.yaml"
@@ -28,16 +30,13 @@ COMMANDS = [
     "check -f cluster-autoscaler.yaml --component karpenter --ignore-not-found",
     "check -f karpenter.yaml --target-version 1.13",
     "check -f missing.yaml",
-    f"check -f queue.yaml {OWN}",
     f"check -f cluster-autoscaler.yaml {OWN} --target-version 1.36",
     f"fix --dry-run {BOTH}",
     "fix --dry-run -f cluster-autoscaler.yaml --target-version 1.34 --enable-dra",
-    f"fix --dry-run -f queue.yaml {OWN}",
     f"fix --dry-run -f cluster-autoscaler.yaml -f patch.yaml {OWN} --target-version 1.36",
     "requirements cluster-autoscaler --target-version 1.32",
     "requirements cluster-autoscaler --target-version 1.36",
     "requirements karpenter --target-version 1.14 --enable-dra",
-    f"requirements kueue {OWN}",
 ]
 # Sentences for people, which may be reworded. Each must still be there.
 PROSE = {"message", "reason", "effect", "source", "error"}
@@ -47,7 +46,9 @@ EXACT = {"patch", "items"}
 
 def run(command):
     result = Runner(RELEASED)(*command.split(), "-o", "json")
-    return {"command": command, "exit": result.code, "output": result.json}
+    # Since 0.3.0 the name of a patch made from files ends in a digest.
+    output = re.sub(r'("kubectl-drarbac:[^"]+):[0-9a-f]{10}"', r'\1"', result.stdout)
+    return {"command": command, "exit": result.code, "output": json.loads(output)}
 
 
 def differences(then, now, path=""):
@@ -74,6 +75,27 @@ def recorded():
 def test_nothing_is_lost_or_changed(command):
     [then] = [result for result in recorded() if result["command"] == command]
     assert differences(then, run(command)) == []
+
+
+def test_a_released_entry_for_a_built_in_component_keeps_its_needs():
+    def refused(result):
+        [found] = result["output"]["clusters"][0]["autoscalers"]
+        return gaps(Finding(found))
+    command = f"check -f queue.yaml {OWN}"
+    [then] = [result["output"]["clusters"][0]["autoscalers"][0] for result in recorded()
+              if result["command"] == command]
+    assert {(cell["group"], cell["resource"], cell["verb"]) for cell in Finding(then).cells(
+        need="required", decision="not-allowed")} < refused(run(command))
+
+
+def test_a_catalog_and_a_patch_of_the_second_release_still_open(drarbac, live):
+    second = FIXTURES / "released-0.2.0"
+    admin = live(yaml.safe_load_all((RELEASED / "cluster-autoscaler.yaml").read_text()),
+                 yaml.safe_load_all((second / "patch.yaml").read_text()))
+    flags = ("--catalog", second / "catalog.yaml")
+    assert "rests-on-patch" in admin.check(*flags).expect(0).autoscaler.codes("note")
+    assert "needed" in admin("prune", "--yes", *flags).expect(0).stdout
+    assert "limitranges" in drarbac("requirements", "kueue", *flags).expect(0).stdout
 
 
 def test_the_comparison_notices_a_loss_and_a_change():

@@ -49,7 +49,7 @@ def test_without_the_flag_a_broken_scheduler_is_one_note(either):
 def test_without_the_flag_a_broken_scheduler_is_not_in_the_patch(either):
     scaler = cluster_autoscaler()
     patch = either(scaler, second_scheduler(without=THE_THREE)).patch()
-    assert {item["metadata"]["name"] for item in patch} == {scaler.patch_name}
+    assert [item["subjects"] for item in patch if "subjects" in item] == [[scaler.subject]]
     assert granted_by(patch) == dra_reads()
 
 
@@ -64,7 +64,8 @@ def test_a_released_catalog_that_defines_kueue_has_it_checked_by_default(either)
     files = either(program("kueue/kueue:v0.17.0"))
     assert files.check().expect(2).autoscalers == []
     found = files.check("--catalog", FIXTURES / "released" / "catalog.yaml").expect(1).autoscaler
-    assert found["component"] == "kueue" and gaps(found) == dra("get,list deviceclasses")
+    assert found["component"] == "kueue" and gaps(found) == (
+        dra("get,list deviceclasses") | dra("list,watch resourceclaimtemplates"))
 
 
 @pytest.mark.parametrize("image, vouched", [

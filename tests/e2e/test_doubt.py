@@ -7,8 +7,6 @@ from harness.cluster_api import INFRASTRUCTURE, node_group, scaler
 from harness.objects import (CLUSTER_AUTOSCALER_WRITES, REVIEW, SEARCH, cluster_autoscaler,
                              dra_reads, grant, granted_by, karpenter, rule, write_rules)
 
-VOLUMES = {("storage.k8s.io", "volumeattachments", verb) for verb in ("list", "watch")}
-
 
 @pytest.mark.parametrize("who", ["reviewer", "self"])
 def test_a_role_that_cannot_be_read_keeps_grants_outside_the_check(live, cluster, who):
@@ -21,13 +19,9 @@ def test_a_role_that_cannot_be_read_keeps_grants_outside_the_check(live, cluster
         patch = admin.patch("--self", "--token", token)
     else:
         patch = admin.using(cluster.token_user(SEARCH, REVIEW)).patch("--dra-only")
-    assert granted_by(patch) == dra_reads() | VOLUMES
-
-
-def test_a_patch_from_files_says_that_it_may_replace_another(drarbac):
-    install = karpenter()
-    said = drarbac.reading(install)("fix", "--dry-run").expect(0).stderr
-    assert f"already has ClusterRole {install.patch_name}" in said
+    before_names = {name for _, _, name in cluster.versions()}
+    assert granted_by(patch) == dra_reads()
+    assert not before_names & {item["metadata"]["name"] for item in patch}
 
 
 def test_a_default_namespace_hides_no_autoscaler_in_the_files(drarbac):

@@ -30,11 +30,11 @@ def test_the_patch_carries_our_label_and_none_of_the_owners(either):
     role, binding = either(install).patch()
     assert (role["kind"], binding["kind"]) == ("ClusterRole", "ClusterRoleBinding")
     for item in (role, binding):
-        assert item["metadata"]["name"] == install.patch_name
+        assert item["metadata"]["name"].startswith(install.patch_name)
         assert item["metadata"]["labels"] == {"app.kubernetes.io/managed-by": "kubectl-drarbac"}
         assert "meta.helm.sh/release-name" not in item["metadata"].get("annotations", {})
     assert binding["subjects"] == [install.subject]
-    assert binding["roleRef"]["name"] == install.patch_name
+    assert binding["roleRef"]["name"] == role["metadata"]["name"]
 
 
 def test_it_applies_server_side_and_prints_the_way_back(live, cluster):

@@ -7,7 +7,7 @@ import pytest
 from harness.api import RBAC, path_to
 from harness.cluster import encoded
 from harness.loopback import webhook
-from harness.objects import (REVIEW, SEARCH, binding, cluster_autoscaler, dra_reads, grant,
+from harness.objects import (REVIEW, SEARCH, binding, cluster_autoscaler, grant,
                              granted_by, karpenter, new, role, rule, user_subject)
 from harness.programs import wait_for
 from harness.terminal import Terminal
@@ -90,23 +90,6 @@ def test_a_name_taken_while_the_prompt_waits_is_not_taken_over(live, cluster):
     terminal.type("y\n")
     assert "has changed since it was read" in " ".join(terminal.finish().expect(2).stderr.split())
     assert cluster.versions() == before
-
-
-def test_a_caller_who_cannot_see_an_earlier_patch_does_not_shrink_it(live, cluster):
-    admin = live(karpenter("1.13.0"))
-    admin("fix", "--yes").expect(0)
-    cluster.apply(karpenter(), admin.using(cluster.token_user(SEARCH, REVIEW)).patch(
-        "--target-version=1.14"))
-    assert granted_by([cluster.api.get("ClusterRole", karpenter().patch_name)]) == dra_reads()
-
-
-def test_a_printed_patch_warns_if_an_earlier_role_could_not_be_read(live, cluster):
-    admin = live(INSTALL)
-    warning = f"already has ClusterRole {INSTALL.patch_name}"
-    assert warning not in admin("fix", "--dry-run").expect(0).stderr
-    for run, flags in [(admin.using(cluster.token_user(SEARCH, REVIEW)), []),
-                       (admin, ["--self", "--as", INSTALL.user])]:
-        assert warning in run("fix", "--dry-run", *flags).expect(0).stderr
 
 
 @pytest.mark.plain
@@ -202,8 +185,9 @@ def test_a_caller_who_cannot_read_an_earlier_patch_does_not_replace_it(live, clu
     caller = live(karpenter()).using(cluster.token_user(
         SEARCH, REVIEW, {**WRITE_RBAC, "verbs": ["create", "patch", "escalate", "bind"]}))
     before = cluster.versions()
-    assert "may not get clusterroles" in " ".join(caller("fix", "--yes").expect(2).stderr.split())
-    assert cluster.versions() == before
+    caller("fix", "--yes").expect(0)
+    assert before.items() <= cluster.versions().items()
+    admin.check().expect(0)
 
 
 @contextlib.contextmanager

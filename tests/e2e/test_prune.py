@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from harness.api import RBAC
-from harness.objects import (SEARCH, binding, cluster_autoscaler, dra_reads, grant, granted_by,
-                             karpenter, role, rule, user_subject)
+from harness.denials import denial, klog
+from harness.objects import (DRA, SEARCH, binding, cluster_autoscaler, dra_reads, grant,
+                             granted_by, karpenter, role, rule, user_subject)
 from harness.programs import FIXTURES
 from harness.terminal import Terminal
 from harness.withholding import withhold
@@ -180,6 +181,63 @@ def test_a_grant_made_by_hand_does_not_supersede_it(admin, cluster, grant_by_han
     assert_kept(admin, cluster, "needed")
     cluster.delete(INSTALL.workload)  # The account's marks tell as much.
     assert_kept(admin, cluster, "needed")
+
+
+@pytest.mark.parametrize("which, metadata", [
+    (0, {"annotations": {"helm.sh/hook": "pre-upgrade"}}),
+    (1, {"annotations": {"argocd.argoproj.io/hook": "PreSync"}}),
+    (0, {"finalizers": ["example.com/hold"]})], ids=["helm hook", "argo hook", "being deleted"])
+def test_a_grant_that_is_about_to_go_does_not_supersede_it(live, cluster, which, metadata):
+    admin = live(INSTALL)
+    admin("fix", "--yes").expect(0)
+    passing = grant("passing", [rule()], INSTALL.subject)
+    passing[which]["metadata"].update(metadata)
+    cluster.apply(passing)
+    try:
+        if "finalizers" in metadata:
+            cluster.delete(passing[which])
+        assert_kept(admin, cluster, "needed")
+    finally:
+        cluster.apply(grant("passing", [rule()], INSTALL.subject))
+
+
+def test_a_get_that_a_log_showed_is_not_taken_for_spare(live, cluster, tmp_path):
+    admin = live(karpenter("1.13.0"))
+    named = ("--service-account", karpenter().id)
+    (tmp_path / "log").write_text(klog(denial(karpenter().user, "get", "resourceclaims", DRA)))
+    admin("fix", "--yes", "--log-file=log", *named).expect(0)
+    live(karpenter())("fix", "--yes").expect(0)
+    cluster.apply(karpenter(rules=[rule(verbs=["list", "watch"])]))
+    assert "own-role-unneeded" not in admin.check().expect(0).autoscaler.codes("note")
+    assert states(admin("prune", "--yes").expect(0)) == {karpenter().patch_name: "needed"}
+
+
+@pytest.mark.parametrize("planted, left", [
+    ([role(NAME, [rule(["*"], ["*"], "")], "tenant")], {"Role"}),
+    ([binding("own", NAME, [user_subject("bob")], "tenant", "Role")], set()),
+    ([binding("own", NAME, [user_subject("bob")], "tenant")], {"ClusterRole", "Role"})],
+    ids=["a role with our name and label", "a binding to a namesake", "a binding to our role"])
+def test_a_tenant_cannot_keep_an_orphan_bound(orphaned, cluster, planted, left):
+    if planted[0]["kind"] == "Role":
+        planted[0]["metadata"]["labels"] = {"app.kubernetes.io/managed-by": "kubectl-drarbac",
+                                            "argocd.argoproj.io/instance": "theirs"}
+    cluster.apply(planted)
+    orphaned("prune", "--yes").expect(0)
+    assert {kind for kind, _, _ in ours(cluster)} == left
+
+
+def test_a_patch_in_doubt_or_that_cannot_go_does_not_hold_up_another(orphaned, cluster):
+    other = karpenter()
+    cluster.apply(other)
+    orphaned("fix", "--yes").expect(0)
+    cluster.delete(other)
+    cluster.apply(grant("unreadable", [rule()], INSTALL.subject, "tenant"))
+    caller = orphaned.using(cluster.token_user(
+        *READ_ALL[:1], *READ_ALL[2:], rule(KINDS, ["list"], RBAC),
+        rule(KINDS, ["get"], RBAC, [NAME, other.patch_name, INSTALL.role["metadata"]["name"]]),
+        rule(KINDS, ["delete"], RBAC, [other.patch_name])))
+    caller("prune", "--yes").expect(2)
+    assert {name for _, _, name in ours(cluster)} == {NAME}
 
 
 def change(kind, patch):
