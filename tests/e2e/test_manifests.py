@@ -202,7 +202,7 @@ def test_a_dump_gets_the_live_answer(live, cluster, drarbac, output):
                        "rolebindings", "-A", "--show-managed-fields", "-o", output).stdout
     result = drarbac.check("-f", "-", stdin=dump)
     assert result.autoscaler.missing == expected.autoscaler.missing
-    assert result.cluster["patch"] == expected.cluster["patch"]
+    assert granted_by(result.cluster["patch"]) == granted_by(expected.cluster["patch"])
 
 
 @pytest.mark.parametrize("command", ["check", "fix --dry-run"])

@@ -28,8 +28,9 @@ static const char *extend(struct arena *arena, const struct component *component
     const struct principal principal = {.account = {"ns", "a"}};
     const struct install install = {.component = component, .principal = &principal};
     struct check_result result = {0};
-    struct patch patch = {.principal = &principal, .name = "n"};
-    struct lookup *stored = lookups_add(arena, &result.objects, KIND_CLUSTER_ROLE, NULL, "n");
+    struct patch patch = {.principal = &principal};
+    struct lookup *stored = lookups_add(arena, &result.objects, KIND_CLUSTER_ROLE, NULL,
+                                        patch_name(arena, principal.account));
 
     stored->outcome = LOOKUP_FOUND;
     stored->object = parse_yaml(arena, role);
