@@ -62,6 +62,16 @@ def test_a_stranger_alone_gets_no_closing_command(drarbac, objects):
     assert account in files.check("--service-account", account).cluster["fixCommand"]
 
 
+def test_a_workload_that_only_bears_the_name_gets_no_closing_command(drarbac):
+    item = workload("cluster-autoscaler", "tenant", "registry.example/build:7", "thief")
+    item["metadata"]["labels"] = {"app.kubernetes.io/name": "cluster-autoscaler"}
+    item["spec"]["template"]["metadata"]["labels"].update(item["metadata"]["labels"])
+    item["spec"]["template"]["spec"]["containers"][0]["name"] = "cluster-autoscaler"
+    body, ending = drarbac.reading(item)("check").stdout.rsplit("\n\n", 1)
+    assert CAUTION in " ".join(body.split()) and "--service-account tenant/thief" in body
+    assert "--service-account tenant/thief" not in ending
+
+
 def test_a_forged_log_earns_no_subresource_and_not_all_config_maps(drarbac, tmp_path):
     install = cluster_autoscaler(rules=[rule()])
     withhold(install, "get configmaps")
