@@ -5,8 +5,9 @@ spec:
       initContainers:
         - name: drarbac
           image: registry.example/kubectl-drarbac:TAG # Your build of the Containerfile.
-          # --self reads no workload, so say what runs here. Add --enable-dra if its switch is on.
-          args: [check, --self, --component=cluster-autoscaler, --target-version=1.35]
+          # --self reads the component, its release and its flags from this pod. With --fail-on=gaps,
+          # only a certain fault stops the pod: an unknown release or an absent server does not.
+          args: [check, --self, --allow-partial, --fail-on=gaps, --request-timeout=10s]
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             requests: {cpu: 10m, memory: 16Mi}

@@ -31,6 +31,7 @@ heading() { printf '\n== %s\n' "$1"; }
 
 heading "Two outages: Cluster Autoscaler moved to 1.35, and Karpenter had DRA switched on"
 show 0 "kubectl apply -f tests/fixtures/outages"
+show 0 "kubectl wait --for=condition=Established customresourcedefinitions --all"
 heading "What is missing, and the patch"
 show 1 "kubectl drarbac check"
 heading "Apply the patch"

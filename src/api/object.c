@@ -61,7 +61,8 @@ static const struct shape binding_shapes[] = {
 static const struct {
     struct kind_info info;
     const struct shape *shapes;
-} kinds[KIND_COUNT] = {
+} kinds[] = {
+    [KIND_POD] = {{"Pod", "", "pods", true}, metadata_shapes},
     [KIND_DEPLOYMENT] = {{"Deployment", "apps", "deployments", true}, workload_shapes},
     [KIND_STATEFUL_SET] = {{"StatefulSet", "apps", "statefulsets", true}, workload_shapes},
     [KIND_DAEMON_SET] = {{"DaemonSet", "apps", "daemonsets", true}, workload_shapes},
@@ -121,6 +122,32 @@ const cJSON *object_pod_spec(const cJSON *workload)
 const cJSON *object_containers(const cJSON *workload)
 {
     return json_array(object_pod_spec(workload), "containers");
+}
+
+static struct container_cursor settle_cursor(struct container_cursor cursor)
+{
+    if (!cursor.at && !cursor.is_sidecar && cursor.inits) {
+        cursor.at = cursor.inits->child;
+        cursor.is_sidecar = true;
+    }
+    while (cursor.is_sidecar && cursor.at &&
+           !text_equal(json_string(cursor.at, "restartPolicy"), "Always"))
+        cursor.at = cursor.at->next;
+    return cursor;
+}
+
+struct container_cursor containers_first(const cJSON *workload)
+{
+    const cJSON *containers = object_containers(workload);
+    return settle_cursor((struct container_cursor){
+        .at = containers ? containers->child : NULL,
+        .inits = json_array(object_pod_spec(workload), "initContainers")});
+}
+
+struct container_cursor containers_next(struct container_cursor cursor)
+{
+    cursor.at = cursor.at->next;
+    return settle_cursor(cursor);
 }
 
 const cJSON *object_fault(enum kind kind, const cJSON *object, struct error *error)

@@ -78,14 +78,20 @@ const struct claim_search *claim_search_start(const struct context *context,
     return search;
 }
 
+/* NULL unless the requirement is to create a lease, and that was looked up. */
+static const struct lookup *lease_of(const struct context *context,
+                                     const struct requirement *requirement)
+{
+    return names_a_lease(requirement)
+               ? lookups_find(context->objects, KIND_LEASE, requirement->permission.namespace,
+                              requirement->object_name)
+               : NULL;
+}
+
 /* Files are for a fresh install, which has no lease yet. */
 static bool lease_is_absent(const struct context *context, const struct requirement *requirement)
 {
-    const struct lookup *lease =
-        names_a_lease(requirement)
-            ? lookups_find(context->objects, KIND_LEASE, requirement->permission.namespace,
-                           requirement->object_name)
-            : NULL;
+    const struct lookup *lease = lease_of(context, requirement);
     return !context->abilities.proves_absence || (lease && lease->outcome == LOOKUP_ABSENT);
 }
 
@@ -96,6 +102,30 @@ static bool serves_any(const struct discovery *discovery, const struct resources
         if (!discovery->assumed && discovery_serves(discovery, *resource, NULL) == SERVING_YES)
             return true;
     return false;
+}
+
+/* If it cannot be seen whether a lease exists, creating it is required on that condition. */
+static const struct requirement *with_unseen_lease(const struct context *context,
+                                                   const struct requirement *requirement)
+{
+    const struct lookup *lease = lease_of(context, requirement);
+
+    if (!lease || lease->outcome == LOOKUP_FOUND || lease_is_absent(context, requirement) ||
+        requirement->condition || requirement->level == NEED_REQUIRED)
+        return requirement;
+    struct requirement *copy = arena_alloc(context->arena, sizeof *copy);
+    struct condition *condition = arena_alloc(context->arena, sizeof *condition);
+    *condition =
+        (struct condition){.about = ABOUT_OBJECTS,
+                           .is_supposed = true,
+                           .partial = "lease not seen",
+                           .premise = "If its lease does not exist, it lacks",
+                           .doubt = arena_printf(context->arena, "Lease %s/%s was not read: %s.",
+                                                 lease->namespace, lease->name, lease->problem)};
+    *copy = *requirement;
+    copy->level = NEED_REQUIRED;
+    copy->condition = condition;
+    return copy;
 }
 
 static enum need_level level_of(const struct context *context, const struct assessment *assessment,
@@ -176,7 +206,7 @@ static bool is_another_providers(const struct assessment *assessment, struct res
 /* Whether it stands for kinds that were not seen, and a log has named one of them. */
 static bool is_named_by_log(const struct assessment *assessment, const struct requirement *unseen)
 {
-    if (!unseen->condition || !unseen->condition->about_objects)
+    if (!condition_is_about(unseen->condition, ABOUT_OBJECTS))
         return false;
     VEC_EACH (const struct requirement, logged, &assessment->requirements)
         VEC_EACH (const struct resource, pattern, &unseen->need->resources_like)
@@ -203,8 +233,8 @@ struct accesses accesses_build(const struct context *context, const struct asses
             continue;
         const struct permissions *alternative = requirement_alternative(requirement, review);
         struct access access = {.question = review_find(review, requirement->permission),
-                                .level = level_of(context, assessment, requirement),
-                                .requirement = requirement};
+                                .requirement = with_unseen_lease(context, requirement)};
+        access.level = level_of(context, assessment, access.requirement);
         if (!alternative) {
             access.observed = observed_denial(assessment, requirement->permission);
             put(arena, &accesses, access);

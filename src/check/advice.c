@@ -3,25 +3,15 @@
 
 #include "drarbac/check/suggest.h"
 
-/* With no flags seen, the needs that only warn for that reason are told as one. */
-static const char *warning_effect(const struct assessment *assessment, const struct access *access)
-{
-    const struct requirement *requirement = access->requirement;
-    bool is_supposed = !assessment->program.flags_known && !assessment->program.may_be_anything &&
-                       requirement->need && requirement->need->level == NEED_REQUIRED;
-    return is_supposed ? "With its default flags it would not work." : requirement->effect;
-}
-
-static bool are_told_as_one(const struct assessment *assessment, const struct access *left,
-                            const struct access *right)
+static bool are_told_as_one(const struct access *left, const struct access *right)
 {
     return access_is_warning(left) && access_is_warning(right) &&
-           text_equal(warning_effect(assessment, left), warning_effect(assessment, right)) &&
+           text_equal(left->requirement->effect, right->requirement->effect) &&
            condition_equal(left->requirement->condition, right->requirement->condition);
 }
 
-static void warn_of_recommended(const struct context *context, const struct assessment *assessment,
-                                const struct finding *finding, struct diagnostics *said)
+static void warn_of_recommended(const struct context *context, const struct finding *finding,
+                                struct diagnostics *said)
 {
     struct arena *arena = context->arena;
     struct permissions told = {0};
@@ -32,11 +22,11 @@ static void warn_of_recommended(const struct context *context, const struct asse
         const struct condition *condition = first->requirement->condition;
         struct permissions lacking = {0};
         VEC_EACH (const struct access, access, &finding->accesses)
-            if (are_told_as_one(assessment, first, access))
+            if (are_told_as_one(first, access))
                 *VEC_PUSH(arena, &lacking) = *VEC_PUSH(arena, &told) = access->question->permission;
         diagnostic_add(arena, said, DIAGNOSTIC_RECOMMENDED, "%s %s. %s%s%s",
                        condition ? condition->premise : "It lacks",
-                       permissions_in_prose(arena, &lacking), warning_effect(assessment, first),
+                       permissions_in_prose(arena, &lacking), first->requirement->effect,
                        condition ? " " : "", condition ? condition->doubt : "")
             ->permissions = lacking;
     }
@@ -99,7 +89,7 @@ struct diagnostics advice_describe(const struct context *context,
 {
     struct diagnostics said = {0};
 
-    warn_of_recommended(context, assessment, finding, &said);
+    warn_of_recommended(context, finding, &said);
     /* With another identity it serves another cluster, whose release is not known. */
     if (finding->should_list_nodes)
         warn_of_skew(context->arena, &assessment->program, &said);

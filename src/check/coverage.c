@@ -1,25 +1,8 @@
 /* How much of what a program needs was checked, and as which release. */
 #include "stages.h"
 
-#include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
 #include "drarbac/rbac/built_in.h"
-
-/* What keeps the catalog from vouching for the release, as a phrase; or NULL. */
-static const char *version_limit(const struct program *program)
-{
-    const struct component *component = program->component;
-
-    if (!component->name || component->unversioned)
-        return NULL;
-    if (!program->version.known)
-        return "version not known";
-    if (component_is_newer(component, program->version))
-        return "newer than the catalog";
-    return version_within(program->version, component->oldest, (struct version){0})
-               ? NULL
-               : "older than the catalog";
-}
 
 const char *coverage_limit(const struct context *context, const struct assessment *assessment)
 {
@@ -36,39 +19,7 @@ const char *coverage_limit(const struct context *context, const struct assessmen
     if (options->ignore_other_identity &&
         other_identities_of(arena, &assessment->program, &assessment->switches).count > 0)
         return "own account only";
-    if (version_limit(&assessment->program))
-        return version_limit(&assessment->program);
-    return assessment->needs.unmatched.count > 0 ? "provider not known" : NULL;
-}
-
-static void note_version(struct arena *arena, const struct assessment *assessment,
-                         struct diagnostics *said)
-{
-    const struct install *install = assessment->install;
-    const struct component *component = install->component;
-    struct version version = assessment->program.version;
-    const char *judged = version_text(arena, program_release(&assessment->program));
-
-    if (install->release.note)
-        diagnostic_add(arena, said, DIAGNOSTIC_VERSION, "%s", install->release.note);
-    if (!version_limit(&assessment->program))
-        return;
-    if (!version.known)
-        diagnostic_add(
-            arena, said, DIAGNOSTIC_VERSION,
-            "%s, so it is judged as %s, the newest known. --target-version sets another.",
-            install->workload.object ? "Its version cannot be read from the image"
-                                     : "No version was given",
-            judged);
-    else if (component_is_newer(component, version))
-        diagnostic_add(arena, said, DIAGNOSTIC_VERSION,
-                       "%s is newer than the catalog, so it is judged as %s. Upgrade this plugin, "
-                       "or add the release with --catalog.",
-                       version_text(arena, version), judged);
-    else
-        diagnostic_add(arena, said, DIAGNOSTIC_VERSION,
-                       "The catalog begins at %s. Of %s, only the most basic needs are checked.",
-                       version_text(arena, component->oldest), judged);
+    return NULL;
 }
 
 static void note_no_workload(struct arena *arena, const struct assessment *assessment,
@@ -81,8 +32,8 @@ static void note_no_workload(struct arena *arena, const struct assessment *asses
                        assessment->denials.count > 0 ? " and what its log shows" : "");
     else if (!assessment->program.flags_known)
         diagnostic_add(arena, said, DIAGNOSTIC_NO_WORKLOAD,
-                       "No workload was read, so its flags are not known, and what depends on them "
-                       "only warns. Give them after --.%s",
+                       "No workload was read, so it is judged with its default flags. Give its own "
+                       "after --.%s",
                        component_switch(assessment->install->component, DRA_SWITCH)
                            ? " If DRA is on, add --enable-dra."
                            : "");
@@ -119,21 +70,16 @@ static bool has_twin(const struct inventory *inventory, const struct install *in
            (index + 1 < inventory->installs.count && is_same_workload(install + 1, install));
 }
 
-/* Why a pass may be wrong, unless a flag asked for less; as a sentence, or NULL. */
+/* Why a pass shows little, unless a flag asked for less; as a sentence, or NULL. */
 static const char *doubt_about_pass(const struct context *context,
                                     const struct assessment *assessment)
 {
     if (!assessment->review)
         return "It never acts as its pod's account, so nothing was checked.";
-    if (context->options->filter.dra_only || context->options->filter.reads_only)
+    if (context->options->filter.dra_only || context->options->filter.reads_only ||
+        assessment->install->workload.object)
         return NULL;
-    if (!assessment->install->workload.object)
-        return "No workload was seen, so it may need more than was checked.";
-    if (version_limit(&assessment->program))
-        return "The catalog does not know this release, so it may need more than was checked.";
-    if (assessment->needs.unmatched.count > 0)
-        return "Its provider's own kinds were not found, so they were not checked.";
-    return NULL;
+    return "No workload was seen, so it may need more than was checked.";
 }
 
 static void describe_pass(const struct context *context, const struct assessment *assessment,
@@ -144,18 +90,11 @@ static void describe_pass(const struct context *context, const struct assessment
     const struct component *component = assessment->install->component;
     const char *doubt = doubt_about_pass(context, assessment);
 
-    if (doubt) {
-        bool has_read_logs = check_reads_logs(options);
-        bool has_pods = assessment->install->workload.object && context->abilities.proves_absence;
-        struct diagnostic *warning = diagnostic_add(
-            arena, said, DIAGNOSTIC_PARTIAL_COVERAGE, "%s%s", doubt,
-            has_read_logs || !assessment->review ? ""
-            : has_pods ? " --logs looks in its log for requests that are refused."
-                       : " To look in its log for refused requests, give the log with "
-                         "--log-file, or use --logs on its cluster.");
-        if (!has_read_logs && has_pods && assessment->review)
-            warning->command = suggest_check(arena, options, (struct suggestion){.logs = true});
-    }
+    if (doubt)
+        diagnostic_add(arena, said, DIAGNOSTIC_PARTIAL_COVERAGE, "%s%s", doubt,
+                       check_reads_logs(options) || !assessment->review
+                           ? ""
+                           : " To look in its log for refused requests, give it with --log-file.");
     if (options->filter.dra_only || component->dra_only || !component->name)
         diagnostic_add(arena, said, DIAGNOSTIC_COVERAGE,
                        "It has what it needs for DRA (" DRA_GROUP "). Nothing else was checked.");
@@ -182,7 +121,8 @@ struct diagnostics coverage_describe(const struct context *context,
 
     if (finding->verdict == VERDICT_OK)
         describe_pass(context, assessment, finding, &said);
-    note_version(arena, assessment, &said);
+    if (assessment->install->release.note)
+        diagnostic_add(arena, &said, DIAGNOSTIC_VERSION, "%s", assessment->install->release.note);
     if (!workload->object) {
         note_no_workload(arena, assessment, &said);
         note_other_builds(arena, &assessment->program, &said);

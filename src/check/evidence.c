@@ -1,9 +1,7 @@
-/* What a program's logs and its status ConfigMap show. */
+/* What a program's logs show. */
 #include "stages.h"
 
 #include "drarbac/check/suggest.h"
-
-#include <string.h>
 
 enum { MOST_NAMED = 5, MOST_DENIALS_NAMED = 20 };
 
@@ -11,6 +9,12 @@ enum { MOST_NAMED = 5, MOST_DENIALS_NAMED = 20 };
 static bool is_own(const struct install *install, const char *user, bool takes_nameless)
 {
     return user ? text_equal(user, install->principal->user) : takes_nameless;
+}
+
+/* Whether a line of a log file that names no user can only be about the one checked account. */
+static bool has_one_writer(const struct context *context)
+{
+    return context->inventory->principals.count == 1;
 }
 
 static void add_own(const struct context *context, const struct install *install,
@@ -31,71 +35,9 @@ struct denials evidence_denials(const struct context *context, const struct asse
     if (assessment->pod_logs)
         add_own(context, assessment->install, &assessment->pod_logs->evidence, true, &denials);
     if (context->options->log_files)
-        add_own(context, assessment->install, context->options->log_files,
-                context->inventory->principals.count == 1, &denials);
+        add_own(context, assessment->install, context->options->log_files, has_one_writer(context),
+                &denials);
     return denials_merge(context->arena, &denials);
-}
-
-/* The update of the program's status ConfigMap. Its name is NULL if there is no telling. */
-static struct permission status_update(const struct assessment *assessment)
-{
-    const struct status_map *map = &assessment->install->component->status_map;
-    const struct launch *launch = &assessment->launch;
-    struct permission update = {
-        {"", "configmaps", ""},
-        "update",
-        text_or(launch_flag(launch, map->namespace_flag).text, map->namespace),
-        text_or(launch_flag(launch, map->name_flag).text, map->name)};
-
-    if (!map->name || !name_is_label(update.namespace) || !name_is_subdomain(update.name))
-        update.name = NULL;
-    return update;
-}
-
-/* Only a refused list holds a program at start-up. */
-static bool lacks_a_list(const struct assessment *assessment)
-{
-    VEC_EACH (const struct requirement, requirement, &assessment->requirements)
-        if (requirement_is_certain(requirement) &&
-            text_equal(requirement->permission.verb, "list") &&
-            review_decision(assessment->review, requirement->permission) == DECISION_NOT_ALLOWED)
-            return true;
-    return false;
-}
-
-void evidence_add_status(const struct context *context, const struct assessment *assessment,
-                         struct review *review, struct lookups *lookups)
-{
-    struct permission update = status_update(assessment);
-
-    if (!update.name || assessment->install->principal->is_caller || !lacks_a_list(assessment))
-        return;
-    lookups_add(context->arena, lookups, KIND_CONFIG_MAP, update.namespace, update.name);
-    if (!review_find(assessment->review, update))
-        review_add(context->arena, review, update);
-}
-
-static void describe_status(const struct context *context, const struct assessment *assessment,
-                            const struct finding *finding, struct diagnostics *said)
-{
-    const struct status_map *map = &assessment->install->component->status_map;
-    struct permission update = status_update(assessment);
-
-    /* A program that may not update its status leaves the first one there while it works. */
-    if (!update.name || !lacks_a_list(assessment) ||
-        review_decision(assessment->review, update) != DECISION_ALLOWED)
-        return;
-    const struct lookup *lookup =
-        lookups_find(context->objects, KIND_CONFIG_MAP, update.namespace, update.name);
-    const char *status =
-        lookup ? cJSON_GetStringValue(json_member(json_member(lookup->object, "data"), map->key))
-               : NULL;
-    if (!status || !strstr(status, map->stuck))
-        return;
-    diagnostic_add(context->arena, said, DIAGNOSTIC_STUCK, "ConfigMap %s/%s is stuck at \"%s\".",
-                   update.namespace, update.name, map->stuck);
-    if (map->recovery && finding->verdict == VERDICT_GAPS)
-        diagnostic_add(context->arena, said, DIAGNOSTIC_RECOVERY, "%s", map->recovery);
 }
 
 /* Such as "a, b, c, d, e and 7 more". */
@@ -150,36 +92,76 @@ static void describe_denials(struct arena *arena, const struct assessment *asses
         ->permissions = permissions;
 }
 
-/* Those of one user or, with NULL, those whose lines name none. */
-static void describe_other_failures(struct arena *arena, const struct evidence *evidence,
-                                    const char *user, struct diagnostics *said)
+static void describe_failure(struct arena *arena, const struct other_failure *failure,
+                             struct diagnostics *said)
 {
-    VEC_EACH (const struct other_failure, failure, &evidence->other_failures) {
-        if (!text_equal(failure->user, user))
-            continue;
-        const char *when = how_often(arena, failure->count, failure->last_time);
-        if (failure->may_be_rbac)
-            diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD,
-                           "A permission may be missing that could not be checked: %s (%s).",
-                           failure->what, when);
-        else
-            diagnostic_add(arena, said, DIAGNOSTIC_NOT_RBAC,
-                           "The log shows a failure that is not RBAC, so no grant helps: %s (%s).",
-                           failure->what, when);
+    const char *when = how_often(arena, failure->count, failure->last_time);
+
+    if (failure->may_be_rbac)
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD,
+                       "A permission may be missing that could not be checked: %s (%s). Look in "
+                       "the log, and give a whole, recent one with --log-file.",
+                       failure->what, when);
+    else
+        diagnostic_add(arena, said, DIAGNOSTIC_NOT_RBAC,
+                       "The log shows a failure that is not RBAC, so no grant helps: %s (%s).",
+                       failure->what, when);
+}
+
+static bool needs_finalizers(const struct assessment *assessment)
+{
+    VEC_EACH (const struct need, need, &assessment->install->component->needs)
+        VEC_EACH (const struct resource, resource, &need->resources)
+            if (text_equal(resource->subresource, "finalizers") &&
+                need_applies(need, program_release(&assessment->program)))
+                return true;
+    return false;
+}
+
+static void describe_own_failure(struct arena *arena, const struct assessment *assessment,
+                                 const struct other_failure *failure, struct diagnostics *said)
+{
+    /* The catalog knows which owners this is about, so the authorizer has been asked. */
+    if (failure->is_about_owner && needs_finalizers(assessment))
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_READ,
+                       "The log shows that this API server checks the finalizers of an object's "
+                       "owner, so update on those is required.");
+    else
+        describe_failure(arena, failure, said);
+}
+
+static void describe_pod_logs(struct arena *arena, const struct assessment *assessment,
+                              struct diagnostics *said)
+{
+    const struct log_request *logs = assessment->pod_logs;
+
+    VEC_EACH (const struct other_failure, failure, &logs->evidence.other_failures)
+        if (!failure->user)
+            describe_own_failure(arena, assessment, failure, said);
+    if (logs->logs_read == 0) {
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD,
+                       "None of its logs was read: %s. Give one with --log-file, or leave out "
+                       "--logs.",
+                       text_or(strings_join(arena, &logs->problems, "; "), "they are empty"));
+        return;
     }
+    if (logs->problems.count > 0)
+        diagnostic_add(arena, said, DIAGNOSTIC_LOG_UNREAD, "Not all its logs were read: %s.",
+                       strings_join(arena, &logs->problems, "; "))
+            ->partial = "some logs not read";
+    diagnostic_add(arena, said, DIAGNOSTIC_LOG_READ, "%zu of its logs %s read.", logs->logs_read,
+                   logs->logs_read == 1 ? "was" : "were");
 }
 
 struct diagnostics evidence_describe(const struct context *context,
-                                     const struct assessment *assessment,
-                                     const struct finding *finding)
+                                     const struct assessment *assessment)
 {
     struct arena *arena = context->arena;
-    const struct log_request *logs = assessment->pod_logs;
+    const struct evidence *files = context->options->log_files;
     struct diagnostics said = {0};
 
     if (!assessment->review)
         return said;
-    describe_status(context, assessment, finding, &said);
     describe_denials(arena, assessment, true, &said);
     describe_denials(arena, assessment, false, &said);
     if (assessment->absent_namespaces.count > 0)
@@ -192,22 +174,18 @@ struct diagnostics evidence_describe(const struct context *context,
                        "Only %d distinct denials of one account are checked, so %zu were not. Give "
                        "a shorter log, such as its last hour.",
                        MOST_DENIALS_ASKED, assessment->denials.left_out);
-    if (context->options->log_files && assessment->install->principal->user)
-        describe_other_failures(arena, context->options->log_files,
-                                assessment->install->principal->user, &said);
-    if (context->options->pod_logs && !logs)
+    for (size_t i = 0; files && i < files->other_failures.count; i++) {
+        const struct other_failure *failure = &files->other_failures.items[i];
+        if (is_own(assessment->install, failure->user,
+                   failure->may_be_rbac && has_one_writer(context)))
+            describe_own_failure(arena, assessment, failure, &said);
+    }
+    if (assessment->pod_logs)
+        describe_pod_logs(arena, assessment, &said);
+    else if (context->options->pod_logs && !files)
         diagnostic_add(
             arena, &said, DIAGNOSTIC_LOG_UNREAD,
             "No log was read, as no known workload runs as it. Give its log with --log-file.");
-    if (!logs)
-        return said;
-    describe_other_failures(arena, &logs->evidence, NULL, &said);
-    if (logs->problems.count > 0)
-        diagnostic_add(arena, &said, DIAGNOSTIC_LOG_UNREAD, "Not all its logs were read: %s.",
-                       strings_join(arena, &logs->problems, "; "));
-    if (logs->logs_read > 0)
-        diagnostic_add(arena, &said, DIAGNOSTIC_LOG_READ, "%zu of its logs %s read.",
-                       logs->logs_read, logs->logs_read == 1 ? "was" : "were");
     return said;
 }
 
@@ -279,8 +257,10 @@ struct diagnostics evidence_describe_rest(const struct context *context,
             add_other_users(arena, &assessments[i].pod_logs->evidence, &checked, &users);
     if (files) {
         add_other_users(arena, files, &checked, &users);
-        describe_other_failures(arena, files, NULL, &said);
-        if (context->inventory->principals.count != 1)
+        VEC_EACH (const struct other_failure, failure, &files->other_failures)
+            if (!failure->user && !(failure->may_be_rbac && has_one_writer(context)))
+                describe_failure(arena, failure, &said);
+        if (!has_one_writer(context))
             describe_unattributed(arena, files, &said);
         if (files->denials.count == 0 && files->other_failures.count == 0)
             diagnostic_add(arena, &said, DIAGNOSTIC_LOG_READ, "The log shows no refused request.");

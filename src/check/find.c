@@ -59,12 +59,21 @@ static const char *candidate_text(struct arena *arena, const struct candidate *c
                         candidate->account.namespace, object_name(candidate->object));
 }
 
-static int index_of(const cJSON *list, const cJSON *item)
+static int index_of(const cJSON *workload, const cJSON *container)
 {
     int index = 0;
-    for (const cJSON *each = list->child; each != item; each = each->next)
+    for (struct container_cursor each = containers_first(workload); each.at != container;
+         each = containers_next(each))
         index++;
     return index;
+}
+
+static const cJSON *container_at(const cJSON *workload, int index)
+{
+    struct container_cursor each = containers_first(workload);
+    while (index-- > 0)
+        each = containers_next(each);
+    return each.at;
 }
 
 /* A source may show a workload twice. */
@@ -83,7 +92,7 @@ static void add_install(struct finder *finder, const struct candidate *candidate
                         const struct component *component, const cJSON *container)
 {
     struct arena *arena = finder->arena;
-    int index = index_of(object_containers(candidate->object), container);
+    int index = index_of(candidate->object, container);
 
     if (finder->failed || !is_new(finder, candidate, component, index))
         return;
@@ -100,7 +109,7 @@ static void add_install(struct finder *finder, const struct candidate *candidate
 
     const cJSON *copy = json_copy(arena, candidate->object);
     struct account account = workload_account(copy);
-    container = cJSON_GetArrayItem(object_containers(copy), index);
+    container = container_at(copy, index);
     struct install install = {
         .component = component,
         .workload = {candidate->kind, account.namespace, object_name(copy), copy, container,
@@ -109,6 +118,8 @@ static void add_install(struct finder *finder, const struct candidate *candidate
     };
     if (container_runs(component, object_containers(copy), container))
         install.release = image_release(arena, component, json_string(container, "image"));
+    if (install.principal->is_caller && finder->options->vendor)
+        install.release.vendor = finder->options->vendor;
     *VEC_PUSH(arena, &finder->found.installs) = install;
     start_add_lookups(arena, &install, finder->lookups);
 }
@@ -127,7 +138,8 @@ static void take_unrecognised(struct finder *finder, const struct candidate *can
     *VEC_PUSH(arena, &suggestion.accounts) = candidate->account;
     struct diagnostic *diagnostic = diagnostic_add(
         arena, &finder->found.diagnostics, DIAGNOSTIC_UNRECOGNISED_WORKLOAD,
-        "%s is named and labelled as %s, but its image %s is not one that the catalog knows, so it "
+        "%s has a container that seems to be %s, but its image %s is not one that the catalog "
+        "knows, so it "
         "was not checked. If it is that, say so as below. If not, list its image under notImages "
         "with --catalog.",
         candidate_text(arena, candidate), component->name,
@@ -160,10 +172,10 @@ static void match_component(struct finder *finder, const struct candidate *candi
 {
     const struct check_options *options = finder->options;
     const cJSON *containers = object_containers(candidate->object);
-    const cJSON *container;
     bool selected = check_selects(options, component) || (candidate->named && !options->component);
 
-    cJSON_ArrayForEach (container, containers) {
+    CONTAINERS_EACH (each, candidate->object) {
+        const cJSON *container = each.at;
         if (!container_runs(component, containers, container) ||
             (!candidate->named && workload_is_excluded(component, candidate->object)))
             continue;
@@ -172,9 +184,9 @@ static void match_component(struct finder *finder, const struct candidate *candi
         else
             take_unselected(finder, candidate, component, container);
     }
-    container = selected ? workload_suspect(component, candidate->object) : NULL;
-    if (container)
-        take_unrecognised(finder, candidate, component, container);
+    const cJSON *suspect = selected ? workload_suspect(component, candidate->object) : NULL;
+    if (suspect)
+        take_unrecognised(finder, candidate, component, suspect);
 }
 
 static void visit_workload(void *context, enum kind kind, const cJSON *workload,
@@ -234,40 +246,59 @@ static void add_bare(struct finder *finder, const struct principal *principal)
     start_add_lookups(finder->arena, &install, finder->lookups);
 }
 
-static void add_caller(struct finder *finder, const char *user)
+/* Judges a pod as if it were the template of a workload. */
+static void visit_own_pod(struct finder *finder, const cJSON *pod)
+{
+    cJSON *workload = json_new_object(finder->arena);
+
+    cJSON_AddItemToObject(workload, "metadata", cJSON_Duplicate(json_at(pod, "metadata"), true));
+    cJSON_AddItemToObject(json_add_object(workload, "spec"), "template",
+                          cJSON_Duplicate(pod, true));
+    struct candidate candidate = {
+        .kind = KIND_POD, .object = workload, .account = workload_account(workload), .named = true};
+    VEC_EACH (const struct component, component, &finder->options->catalog->components)
+        match_component(finder, &candidate, component);
+}
+
+static void add_caller(struct finder *finder, const struct caller *caller)
 {
     struct account account = {"", ""};
-    bool has_account = account_of_user(finder->arena, user, &account);
+    bool has_account = account_of_user(finder->arena, caller->user, &account);
     struct principal *principal = principal_of(finder, account);
 
     *principal = (struct principal){.account = account,
                                     .has_account = has_account,
                                     .is_caller = true,
                                     .named = true,
-                                    .user = user};
-    add_bare(finder, principal);
+                                    .user = caller->user};
+    finder->found.is_in_pod = caller->pod || caller->problem;
+    if (caller->pod)
+        visit_own_pod(finder, caller->pod);
+    else if (caller->problem)
+        strings_add(finder->arena, &finder->found.missed, caller->problem);
+    if (finder->found.installs.count == 0)
+        add_bare(finder, principal);
 }
 
-bool finder_finish(struct finder *finder, const struct search *search, const char *caller,
+bool finder_finish(struct finder *finder, const struct search *search, const struct caller *caller,
                    struct inventory *inventory, struct error *error)
 {
     const struct check_options *options = finder->options;
     struct inventory *found = &finder->found;
-    bool valid = !finder->failed;
 
+    if (caller)
+        add_caller(finder, caller);
     if (found->installs.count > 1)
         qsort(found->installs.items, found->installs.count, sizeof(struct install),
               compare_installs);
     if (search) {
         found->missed = search->missed;
         diagnostics_merge(finder->arena, &found->diagnostics, &search->diagnostics);
-    } else {
-        add_caller(finder, caller);
     }
     VEC_EACH (const struct account, account, &options->accounts)
         if (!map_get(&found->principal_index, account_text(finder->arena, *account)))
             add_bare(finder, principal_of(finder, *account));
-    valid = valid && targets_apply(finder->arena, options, found, &finder->error);
+    bool valid = !finder->failed && targets_apply(finder->arena, options, found, &finder->error);
 
     if (valid)
         *inventory = *found;

@@ -1,14 +1,13 @@
-/*
- * From answers to a verdict. It is `unknown` if any diagnostic is of that kind; else `blocked` if
- * any is a blocker; else `gaps` if a required permission is missing; else `ok`.
- */
+/* What blocks an install, what its gaps do to it, and what could not be found out about it. */
 #include "stages.h"
 
 #include "drarbac/catalog/apis.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
+#include "drarbac/workload/token.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 struct judgement {
     const struct context *context;
@@ -41,22 +40,53 @@ static void judge_account(struct judgement *judgement)
             "Whether ServiceAccount %s exists was not checked: %s.", name, lookup->problem);
 }
 
-/*
- * A release that was only supposed cannot prove a program blocked. An autoscaler's account with no
- * workload is the exception: scripts rely on that exit code.
- */
-static void add_blocker(struct judgement *judgement, enum diagnostic_id id, const char *message)
+/* What may give the program a kubeconfig without that being seen, or NULL. */
+static const char *unseen_identity(struct arena *arena, const struct program *program)
 {
-    const struct install *install = judgement->install;
+    const struct launch *launch = program->launch;
+    const char *origin = program->component->identity_config ? launch->config.unseen : NULL;
 
-    if ((install->workload.object || install->component->type != COMPONENT_AUTOSCALER) &&
-        !judgement->assessment->program.version.known && !install->component->unversioned)
-        SAY(judgement, DIAGNOSTIC_VERSION_UNKNOWN,
-            "Its version %s: give it with --target-version. If it is %s: %s",
-            install->workload.object ? "cannot be read" : "is not known",
-            version_text(judgement->arena, judgement->finding.judged_release), message);
-    else
+    VEC_EACH (const struct flag, flag, &launch->flags)
+        if (!flag->name)
+            origin = text_or(origin, value_unseen(flag->value));
+    VEC_EACH (const char *const, name, &program->component->identity_variables)
+        origin = text_or(origin, value_unseen(environment_get(arena, &launch->environment, *name)));
+    return origin;
+}
+
+static void judge_token(struct judgement *judgement)
+{
+    struct account account = judgement->install->principal->account;
+    const struct lookup *lookup = lookups_find(judgement->context->objects, KIND_SERVICE_ACCOUNT,
+                                               account.namespace, account.name);
+    const char *withholder =
+        token_withheld_by(&judgement->install->workload, lookup ? lookup->object : NULL);
+    const char *unseen = unseen_identity(judgement->arena, &judgement->assessment->program);
+
+    if (withholder && unseen)
+        SAY(judgement, DIAGNOSTIC_UNREADABLE_SWITCH,
+            "It gets no token, as %s sets automountServiceAccountToken to false, so it cannot "
+            "work unless a kubeconfig comes from %s. Set that field to true in its pod's spec, or "
+            "give the program's flags after --.",
+            withholder, unseen);
+    else if (withholder)
+        SAY(judgement, DIAGNOSTIC_NO_TOKEN,
+            "It gets no token, as %s sets automountServiceAccountToken to false, so it cannot "
+            "reach the API server. Set that field to true in its pod's spec.",
+            withholder);
+}
+
+/* Returns whether the blocker is certain: it is not if the program may be another release. */
+static bool add_blocker(struct judgement *judgement, enum diagnostic_id id, const char *message)
+{
+    bool is_certain = !judgement->assessment->may_be_unblocked_release;
+
+    if (is_certain)
         SAY(judgement, id, "%s", message);
+    else
+        SAY(judgement, DIAGNOSTIC_VERSION_UNKNOWN, "If it is %s: %s",
+            version_text(judgement->arena, judgement->finding.judged_release), message);
+    return is_certain;
 }
 
 static struct diagnostic *add_effect(struct judgement *judgement, enum diagnostic_id id,
@@ -84,31 +114,61 @@ static const char *way_around_api(const struct judgement *judgement, const struc
     return other;
 }
 
-static void judge_api(struct judgement *judgement, const struct requirement *requirement)
+/*
+ * Whether it is a CRD that must be in the cluster by now. An install that is in files, or has no
+ * workload yet, brings its CRDs along, and so does an upgrade.
+ */
+static bool is_own_kind(const struct install *install, struct permission permission)
 {
-    const struct context *context = judgement->context;
+    bool is_upgrade = install->target.known && install->release.version.known &&
+                      version_compare(install->target, install->release.version) != 0;
+
+    if (!install->workload.object || install->workload.location.file || is_upgrade ||
+        !text_equal(permission.verb, "list"))
+        return false;
+    VEC_EACH (const char *const, pattern, &install->component->own_groups)
+        if (fnmatch(*pattern, permission.resource.group, 0) == 0)
+            return true;
+    return false;
+}
+
+enum serving requirement_serving(const struct context *context, const struct install *install,
+                                 const struct requirement *requirement, const char **why)
+{
     const struct need *need = requirement->need;
     struct resource resource = requirement->permission.resource;
-    const char *why = NULL;
 
-    /* With no version in the catalog it is a built-in kind, or a CRD of the install's own. */
+    /* The rest are built-in kinds, which every cluster serves. */
     if (!need || requirement->level != NEED_REQUIRED || *resource.subresource ||
         !resource_is_plain(resource) ||
-        !(need->api_version || need->must_be_served || resource_is_dra(resource)))
-        return;
+        !(need->api_version || need->must_be_served || resource_is_dra(resource) ||
+          is_own_kind(install, requirement->permission)))
+        return SERVING_YES;
+    return discovery_foresee(context->arena, context->discovery, context->options->catalog,
+                             context->options->kubernetes, resource, need->api_version, why);
+}
+
+static void judge_api(struct judgement *judgement, const struct requirement *requirement)
+{
+    const struct condition *condition = requirement->condition;
+    const bool hangs_on_release = condition_is_about(condition, ABOUT_RELEASE);
+    const char *why = NULL;
     enum serving serving =
-        discovery_foresee(judgement->arena, context->discovery, context->options->catalog,
-                          context->options->kubernetes, resource, need->api_version, &why);
-    if (serving == SERVING_YES)
+        requirement_serving(judgement->context, judgement->install, requirement, &why);
+
+    if (serving == SERVING_YES || (hangs_on_release && !condition->is_supposed))
         return;
-    if (serving == SERVING_UNKNOWN || requirement->condition) {
-        SAY(judgement, DIAGNOSTIC_API_UNKNOWN, "It may be unable to read an API: %s.", why);
+    if (serving == SERVING_UNKNOWN || (condition && !hangs_on_release)) {
+        SAY(judgement, DIAGNOSTIC_API_UNKNOWN, "It may be unable to read an API: %s.", why)
+            ->partial = condition ? condition->partial : NULL;
         return;
     }
-    add_blocker(judgement, DIAGNOSTIC_API_NOT_SERVED,
-                arena_printf(judgement->arena, "No grant can help: %s. %s.", why,
-                             way_around_api(judgement, need)));
-    add_effect(judgement, DIAGNOSTIC_MISSING, requirement->effect);
+    const char *way = is_own_kind(judgement->install, requirement->permission)
+                          ? "Install the CRDs of its release"
+                          : way_around_api(judgement, requirement->need);
+    if (add_blocker(judgement, DIAGNOSTIC_API_NOT_SERVED,
+                    arena_printf(judgement->arena, "No grant can help: %s. %s.", why, way)))
+        add_effect(judgement, DIAGNOSTIC_MISSING, requirement->effect);
 }
 
 static const struct access *sibling(const struct accesses *accesses, const struct access *access,
@@ -156,12 +216,15 @@ static struct permissions alike(const struct judgement *judgement, const struct 
     return found;
 }
 
+/* NULL where the condition's own words say how. */
 static const char *way_to_settle(const struct judgement *judgement,
                                  const struct condition *condition, struct resource resource)
 {
-    if (condition->about_objects)
+    if (condition->about == ABOUT_RELEASE || condition->about == ABOUT_WORKLOAD)
+        return NULL;
+    if (condition->about == ABOUT_OBJECTS)
         return judgement->context->abilities.proves_absence
-                   ? "Check again where they exist and you may list them."
+                   ? "Check again where you may read such objects."
                    : "Add them with -f, or check the cluster.";
     if (condition->which && switch_is_dra(condition->which))
         return "Granting them covers both cases.";
@@ -172,23 +235,27 @@ static const char *way_to_settle(const struct judgement *judgement,
 
 static void judge_condition(struct judgement *judgement, const struct access *access)
 {
+    static const enum diagnostic_id ids[] = {[ABOUT_SETTING] = DIAGNOSTIC_UNREADABLE_SWITCH,
+                                             [ABOUT_OBJECTS] = DIAGNOSTIC_UNSEEN_OBJECTS,
+                                             [ABOUT_RELEASE] = DIAGNOSTIC_RELEASE_GAP,
+                                             [ABOUT_WORKLOAD] = DIAGNOSTIC_WORKLOAD_UNSEEN};
     const struct context *context = judgement->context;
     const struct condition *condition = access->requirement->condition;
 
     /* It never gets as far as its node groups. */
-    if (condition->about_objects &&
+    if (condition->about == ABOUT_OBJECTS &&
         diagnostics_find(&judgement->finding.diagnostics, DIAGNOSTIC_API_NOT_SERVED))
         return;
 
     struct permissions permissions = alike(judgement, access);
+    const char *way = way_to_settle(judgement, condition, access->question->permission.resource);
     struct diagnostic *diagnostic =
-        SAY(judgement,
-            condition->about_objects ? DIAGNOSTIC_UNSEEN_OBJECTS : DIAGNOSTIC_UNREADABLE_SWITCH,
-            "%s %s. %s %s", condition->premise,
-            permissions_in_prose(judgement->arena, &permissions), condition->doubt,
-            way_to_settle(judgement, condition, access->question->permission.resource));
+        SAY(judgement, ids[condition->about], "%s %s. %s%s%s", condition->premise,
+            permissions_in_prose(judgement->arena, &permissions), condition->doubt, way ? " " : "",
+            text_or(way, ""));
 
     diagnostic->permissions = permissions;
+    diagnostic->partial = condition->partial;
     if (condition->which && switch_is_dra(condition->which)) {
         struct suggestion suggestion =
             suggestion_to_grant(judgement->arena, &judgement->finding, &permissions);
@@ -249,6 +316,7 @@ static void judge_grants(struct judgement *judgement)
     const struct assessment *assessment = judgement->assessment;
 
     judge_account(judgement);
+    judge_token(judgement);
     VEC_EACH (const struct requirement, requirement, &assessment->requirements)
         judge_api(judgement, requirement);
     if (assessment->review->refusal && assessment->requirements.count > 0)
@@ -293,13 +361,13 @@ struct finding judge(const struct context *context, const struct assessment *ass
             .dra = switch_states_dra(&assessment->switches, release),
             .review = review,
             .lists_nodes = review && review_decision(review, list_nodes) == DECISION_ALLOWED,
+            .may_bind_missing_role = review && questions_met_missing_role(review),
             .should_list_nodes =
                 install->component->type != COMPONENT_OTHER &&
                 !identity_set_by(arena, &assessment->program, &assessment->switches, NULL),
             .accesses = accesses,
             .partial = coverage_limit(context, assessment)}};
     struct finding *finding = &judgement.finding;
-    bool has_gaps = accesses_gaps(arena, &accesses).count > 0;
 
     if (review)
         judge_grants(&judgement);
@@ -311,14 +379,10 @@ struct finding judge(const struct context *context, const struct assessment *ass
                              "Release %s exits at start-up on %s. Remove or correct that flag.",
                              text_or(version_text(arena, release), "this"), state->fatal));
     struct diagnostics others = other_identity_describe(context, assessment, finding);
-    bool acts_unchecked = others.count > 0 && !context->options->ignore_other_identity;
     diagnostics_merge(arena, &finding->diagnostics, &others);
-
-    enum verdict apart_from_gaps =
-        diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_UNKNOWN)   ? VERDICT_UNKNOWN
-        : diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER) ? VERDICT_BLOCKED
-                                                                           : VERDICT_OK;
-    finding->verdict = verdict_worst(apart_from_gaps, has_gaps ? VERDICT_GAPS : VERDICT_OK);
-    finding->verdict_once_granted = acts_unchecked ? VERDICT_UNKNOWN : apart_from_gaps;
+    if (review) {
+        struct diagnostics doubts = certainty_doubts(context, assessment, &accesses);
+        diagnostics_merge(arena, &finding->diagnostics, &doubts);
+    }
     return *finding;
 }

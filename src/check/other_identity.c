@@ -61,15 +61,13 @@ struct diagnostics other_identity_describe(const struct context *context,
     struct other_identities identities =
         other_identities_of(arena, &assessment->program, &assessment->switches);
     bool ignored = context->options->ignore_other_identity;
-    bool has_gaps = accesses_gaps(arena, &finding->accesses).count > 0;
     struct diagnostics said = {0};
 
     VEC_EACH (const struct other_identity, identity, &identities) {
         if (identity->side && !is_asked_about(context, &assessment->program, identity->side))
             continue;
         diagnostic_add(
-            arena, &said,
-            ignored || has_gaps ? DIAGNOSTIC_OTHER_IDENTITY_NOTE : DIAGNOSTIC_OTHER_IDENTITY,
+            arena, &said, ignored ? DIAGNOSTIC_OTHER_IDENTITY_NOTE : DIAGNOSTIC_OTHER_IDENTITY,
             "It reaches %s as the user of %s, not as its pod's account, and that user was not "
             "checked. Check it as below, or with --context and --service-account in place of "
             "--kubeconfig and --self.%s",

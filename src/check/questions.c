@@ -62,6 +62,35 @@ static void add_requirements(struct arena *arena, struct review *review,
     }
 }
 
+/*
+ * RBAC tells of a binding to an absent role only where it refuses a request in that binding's
+ * namespace. Asking for a resource that does not exist costs far less than reading every binding.
+ */
+static void add_probes(const struct context *context, const struct assessment *assessment,
+                       struct review *review)
+{
+    struct permission probe = {{"", "drarbac-probes", ""}, "get", review->account.namespace, NULL};
+
+    if (!context->abilities.proves_absence || review->of_caller)
+        return;
+    review_add(context->arena, review, probe);
+    VEC_EACH (const struct requirement, requirement, &assessment->needs.requirements) {
+        probe.namespace = requirement->permission.namespace;
+        if (probe.namespace)
+            review_add(context->arena, review, probe);
+    }
+}
+
+bool questions_met_missing_role(const struct review *review)
+{
+    for (size_t i = 0; i < review->questions.count; i++) {
+        const char *reason = text_or(review->questions.items[i]->reason, "");
+        if (strstr(reason, "role." RBAC_GROUP " \"") && strstr(reason, "\" not found"))
+            return true;
+    }
+    return false;
+}
+
 void questions_add_first(const struct context *context, const struct assessment *assessment,
                          struct review *review)
 {
@@ -76,6 +105,7 @@ void questions_add_first(const struct context *context, const struct assessment 
     add_requirements(arena, review, &assessment->needs.requirements);
     VEC_EACH (const struct upgrade, upgrade, &assessment->upgrades)
         add_requirements(arena, review, &upgrade->added);
+    add_probes(context, assessment, review);
     observed_add_questions(arena, &assessment->denials, review);
 }
 

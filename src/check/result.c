@@ -11,6 +11,25 @@ bool access_is_gap(const struct access *access)
            access->question->decision == DECISION_NOT_ALLOWED;
 }
 
+static bool is_supposed_lack(const struct access *access)
+{
+    return access->requirement && access->level != NEED_NONE &&
+           access->question->decision == DECISION_NOT_ALLOWED &&
+           (!access->requirement->condition || access->requirement->condition->is_supposed);
+}
+
+bool access_is_due(const struct access *access)
+{
+    return is_supposed_lack(access) && access->level == NEED_REQUIRED &&
+           (!access->requirement->condition ||
+            condition_is_about(access->requirement->condition, ABOUT_RELEASE));
+}
+
+bool access_is_optional(const struct access *access)
+{
+    return is_supposed_lack(access) && !access_is_due(access);
+}
+
 bool access_is_warning(const struct access *access)
 {
     return access->level == NEED_RECOMMENDED && access->requirement &&

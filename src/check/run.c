@@ -35,8 +35,10 @@ static bool find_installs(struct run *run, struct inventory *inventory, struct e
     struct search search = finder_search(finder);
 
     search.listings = &run->listings;
-    if (options->self)
-        return finder_finish(finder, NULL, source->caller(source->self), inventory, error);
+    if (options->self) {
+        struct caller caller = source->read_caller(source->self);
+        return finder_finish(finder, NULL, &caller, inventory, error);
+    }
     source->search(source->self, &search);
     return finder_finish(finder, &search, NULL, inventory, error);
 }
@@ -91,6 +93,8 @@ static void derive_needs(struct run *run)
         each->upgrades =
             needs_foresee(arena, &each->program, &each->switches, &each->node_groups, filter,
                           &each->needs.requirements, !each->install->target.known);
+        each->may_be_unblocked_release =
+            releases_widen(&run->context, each, &each->needs.requirements);
         if (identity_is_used(arena, &each->program, &each->switches))
             each->review = &run->reviews[each->install->principal->index];
     }
@@ -185,7 +189,7 @@ static void follow_up(struct run *run)
             continue;
         struct review *review = &more[each->install->principal->index];
         questions_add_second(context, each, review);
-        evidence_add_status(context, each, review, &run->objects);
+        status_add_requests(context, each, review, &run->objects);
         accesses_add_lookups(context, each, &run->objects);
         origin_add_lookups(context, each, &run->objects);
         each->claims = claim_search_start(context, each, &run->listings);
@@ -213,7 +217,9 @@ static struct findings judge_all(const struct run *run)
         struct finding finding = judge(context, each, accesses_build(context, each));
         finding.absent_namespaces = namespace_search_absent(run->namespaces, &each->requirements);
         finding.origin = chart_origin_of(arena, each->install, each->install->workload.object);
-        add_all(arena, &finding.diagnostics, evidence_describe(context, each, &finding));
+        add_all(arena, &finding.diagnostics, evidence_describe(context, each));
+        certainty_decide(context, &finding);
+        add_all(arena, &finding.diagnostics, status_describe(context, each, &finding));
         add_all(arena, &finding.diagnostics, advice_describe(context, each, &finding));
         add_all(arena, &finding.diagnostics, coverage_describe(context, each, &finding));
         add_all(arena, &finding.diagnostics, heads_up_describe(context, each, &finding));

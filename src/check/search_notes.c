@@ -111,7 +111,7 @@ struct diagnostics search_notes_describe(const struct context *context,
     struct arena *arena = context->arena;
     const struct inventory *inventory = context->inventory;
     struct strings others = inventory->other_components;
-    bool named = context->options->accounts.count > 0;
+    bool named = context->options->accounts.count > 0 || context->options->self;
     struct diagnostics said = {0};
 
     diagnostics_merge(arena, &said, &inventory->diagnostics);

@@ -17,6 +17,7 @@ struct inventory {
     struct strings other_components; /* the names of those seen, and not checked */
     struct map shared_accounts; /* by NS/NAME: those of a scheduler or other unchecked component */
     struct strings missed;      /* what the search could not cover */
+    bool is_in_pod;             /* with --self: the caller is, or may be, a pod */
     struct diagnostics diagnostics;
 };
 
@@ -38,6 +39,7 @@ struct assessment {
     struct switch_states switches;
     struct node_groups node_groups;
     struct needs needs;
+    bool may_be_unblocked_release; /* see releases_widen() */
     struct upgrades upgrades;
     const struct log_request *pod_logs; /* NULL if they were not read */
     struct denials denials;
@@ -53,9 +55,10 @@ struct finder *finder_new(struct arena *arena, const struct check_options *optio
                           struct lookups *lookups);
 /* The request to give to a source. It calls back into the finder. */
 struct search finder_search(struct finder *finder);
-/* Takes the finished search or, with --self, NULL and the caller's name, which may be NULL too. */
+/* Takes the finished search or, with --self, the caller. The other is NULL. */
 MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search,
-                              const char *caller, struct inventory *inventory, struct error *error);
+                              const struct caller *caller, struct inventory *inventory,
+                              struct error *error);
 
 /* targets.c: sets each install's target. Fails if a flag does not say which component it is for. */
 MUST_CHECK bool targets_apply(struct arena *arena, const struct check_options *options,
@@ -74,13 +77,21 @@ struct program start_program(const struct context *context, const struct install
 /* Whether it is no install to check after all, but a control plane's own. */
 bool start_is_skipped(const struct context *context, const struct assessment *assessment);
 
-/* evidence.c: what logs and status objects show. */
+/* releases.c: the releases that a program could be. */
+enum release_standing { RELEASE_IN_CATALOG, RELEASE_UNREADABLE, RELEASE_OLDER, RELEASE_NEWER };
+enum release_standing release_standing(const struct program *program);
+/*
+ * Takes the judged release's requirements. Where the program could be another release, it adds what
+ * those need, and puts a condition on whatever not all of them share. Returns whether the release
+ * is unreadable and one that it could be is not blocked.
+ */
+bool releases_widen(const struct context *context, const struct assessment *assessment,
+                    struct requirements *requirements);
+
+/* evidence.c: what logs show. */
 struct denials evidence_denials(const struct context *context, const struct assessment *assessment);
-void evidence_add_status(const struct context *context, const struct assessment *assessment,
-                         struct review *review, struct lookups *lookups);
 struct diagnostics evidence_describe(const struct context *context,
-                                     const struct assessment *assessment,
-                                     const struct finding *finding);
+                                     const struct assessment *assessment);
 /* What concerns no one install: other users' denials, and the log files as a whole. */
 struct diagnostics evidence_describe_rest(const struct context *context,
                                           const struct assessment *assessments, size_t count);
@@ -105,6 +116,8 @@ void questions_add_first(const struct context *context, const struct assessment 
                          struct review *review);
 void questions_add_second(const struct context *context, const struct assessment *assessment,
                           struct review *review);
+/* Whether an answer says that a binding names a role that does not exist. */
+bool questions_met_missing_role(const struct review *review);
 
 /* access.c: from requirements and answers to the table. */
 /* Adds the leases and the patch objects that bear on what was refused. */
@@ -116,18 +129,34 @@ const struct claim_search *claim_search_start(const struct context *context,
                                               struct object_listings *listings);
 struct accesses accesses_build(const struct context *context, const struct assessment *assessment);
 
-/* certainty.c: the one rule by which doubts, blockers and gaps make a verdict. */
-/*
- * Settles the doubts that --allow-partial accepts. With the flag they become warnings, and this
- * returns what the first leaves out. Without it they name the flag, and this returns NULL.
- */
-const char *certainty_settle(const struct context *context, struct diagnostics *diagnostics);
-
-/* judge.c: the verdict, with the diagnostics that decide it and the effects of its gaps. */
+/* judge.c: a finding with its blockers, its doubts and the effects of its gaps, but no verdict. */
 struct finding judge(const struct context *context, const struct assessment *assessment,
                      struct accesses accesses);
+/* Whether the requirement's API is served, where that matters. Unless it is, `why` is a clause. */
+enum serving requirement_serving(const struct context *context, const struct install *install,
+                                 const struct requirement *requirement, const char **why);
 
-/* other_identity.c: for judge(). Each is of kind unknown, unless gaps or a flag outweigh it. */
+/* certainty.c: the one rule by which doubts, blockers and gaps make a verdict. */
+/* For judge(): in which ways the program may need more than the catalog knows. */
+struct diagnostics certainty_doubts(const struct context *context,
+                                    const struct assessment *assessment,
+                                    const struct accesses *accesses);
+/*
+ * Settles the doubts that --allow-partial accepts: with the flag they become warnings, and without
+ * it they name the flag. Returns what the first of them leaves out, or NULL.
+ */
+const char *certainty_settle(const struct context *context, struct diagnostics *diagnostics);
+/* Settles the finding's doubts, and sets its verdicts. Nothing that is added later changes them. */
+void certainty_decide(const struct context *context, struct finding *finding);
+
+/* status.c: whether the program's status ConfigMap shows a stall. */
+void status_add_requests(const struct context *context, const struct assessment *assessment,
+                         struct review *review, struct lookups *lookups);
+struct diagnostics status_describe(const struct context *context,
+                                   const struct assessment *assessment,
+                                   const struct finding *finding);
+
+/* other_identity.c: for judge(). Each is of kind unknown, unless a flag leaves it out. */
 struct diagnostics other_identity_describe(const struct context *context,
                                            const struct assessment *assessment,
                                            const struct finding *finding);

@@ -8,11 +8,11 @@ void start_add_lookups(struct arena *arena, const struct install *install, struc
 {
     struct account account = install->principal->account;
 
-    /* --self must work with no grant at all. */
-    if (install->principal->is_caller)
-        return;
     environment_add_lookups(arena, install->workload.container, install->workload.namespace,
                             lookups);
+    /* The caller's account exists, and an autoscaler may read neither that nor its patch. */
+    if (install->principal->is_caller)
+        return;
     lookups_add(arena, lookups, KIND_SERVICE_ACCOUNT, account.namespace, account.name);
     patch_add_lookups(arena, lookups, account, NULL);
 }
@@ -53,6 +53,7 @@ struct program start_program(const struct context *context, const struct install
         .launch = launch,
         .flags_known = install->workload.object || options->has_program_flags,
         .may_be_anything = !install->component->name && options->log_files,
+        .may_not_use_dra = !install->component->name && context->inventory->is_in_pod,
         .pod_namespace = principal->has_account ? principal->account.namespace : NULL,
         .discovery = context->discovery,
         .kubernetes =
@@ -63,7 +64,7 @@ struct program start_program(const struct context *context, const struct install
     if (options->enable_dra) {
         program.dra = STATE_ON;
         program.dra_reason = "assumed, because of --enable-dra";
-    } else if (!program.flags_known && context->inventory->missed.count > 0) {
+    } else if (!program.flags_known && !options->self && context->inventory->missed.count > 0) {
         program.dra = STATE_UNKNOWN;
         program.dra_reason = "the workload that sets it may be among those not searched";
     }

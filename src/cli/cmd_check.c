@@ -28,6 +28,16 @@ static void print_piece(const char *text)
     console_write(stdout, text);
 }
 
+/* With --fail-on gaps, what could not be found out fails nothing. */
+static int status_of_certain_faults(const struct cluster_reports *reports)
+{
+    for (size_t i = 0; i < reports->count; i++)
+        VEC_EACH (const struct finding, finding, &reports->items[i]->findings)
+            if (verdict_exit_status(finding->verdict) == EXIT_MISSING)
+                return EXIT_MISSING;
+    return EXIT_OK;
+}
+
 static int print_output(struct arena *arena, const struct arguments *arguments,
                         const struct check_output *output)
 {
@@ -46,7 +56,8 @@ static int print_output(struct arena *arena, const struct arguments *arguments,
         console_fail(output->reports.items[0]->error);
     if (status == EXIT_OK && whole.fails_on_warning && reports_have_warning(&output->reports))
         return EXIT_MISSING;
-    return status;
+    return text_equal(arguments->fail_on, "gaps") ? status_of_certain_faults(&output->reports)
+                                                  : status;
 }
 
 static int print_report(struct arena *arena, const struct arguments *arguments,
@@ -59,7 +70,8 @@ int check_refuse(struct arena *arena, const struct arguments *arguments, const s
 {
     struct cluster_report report = {0};
     report_fail(arena, &report, error);
-    return print_report(arena, arguments, &report);
+    (void)print_report(arena, arguments, &report);
+    return EXIT_UNKNOWN;
 }
 
 int check_command(struct arena *arena, const struct arguments *arguments)

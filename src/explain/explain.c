@@ -42,7 +42,8 @@ static bool needs_rbac(const struct explain_context *context, const struct findi
 
     if (!finding->review || finding->install->principal->is_caller)
         return false;
-    if (!context->abilities.proves_absence || missing_of(context, finding).count > 0)
+    if (!context->abilities.proves_absence || finding->may_bind_missing_role ||
+        missing_of(context, finding).count > 0)
         return true;
     VEC_EACH (const struct access, access, &finding->accesses) {
         const struct question *question = access->question;

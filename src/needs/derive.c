@@ -96,31 +96,61 @@ static void only_warn(struct requirement *requirement)
     requirement->level = NEED_RECOMMENDED;
 }
 
-static bool has_flag_among(const struct component *component, const struct strings *switches)
+/* Whether the switch is only taken to have its default, which the program's flags could change. */
+static bool is_free(const struct derivation *derivation, const char *name)
 {
-    VEC_EACH (const char *const, name, switches) {
-        const struct catalog_switch *which = component_switch(component, *name);
-        if (which->flag || which->env || which->config)
+    const struct program *program = derivation->program;
+    const struct switch_state *state = switch_states_find(derivation->states, name);
+    const struct catalog_switch *which = state->which;
+    const struct version release = program_release(program);
+
+    return !state->given && which->command_holds.count == 0 && switch_exists(which, release) && !switch_is_locked(which, release) &&
+           !(switch_is_dra(which) && program->dra_reason);
+}
+
+static bool any_is_free(const struct derivation *derivation, const struct strings *names)
+{
+    VEC_EACH (const char *const, name, names)
+        if (is_free(derivation, *name))
             return true;
-    }
     return false;
 }
 
-/*
- * Whether a requirement may fail a program whose flags were not seen. An autoscaler is held to its
- * cache reads alone, so that an init container which passed once does not come to stop its pod.
- */
-static bool holds_without_flags(const struct component *component,
-                                const struct requirement *requirement)
+static bool is_chosen_by_program(const struct derivation *derivation, const char *text)
 {
-    const struct need *need = requirement->need;
-
-    if (component->type == COMPONENT_AUTOSCALER)
-        return permission_is_cluster_wide_read(requirement->permission) &&
-               requirement->origin == ORIGIN_CATALOG && need->releases.count == 0;
-    return !need->namespace && !need->resource_name && !has_flag_among(component, &need->when) &&
-           !has_flag_among(component, &need->when_all) && !has_flag_among(component, &need->unless);
+    const char *name = parameter_reference(derivation->arena, text);
+    return name && !text_equal(name, POD_NAMESPACE_PARAMETER);
 }
+
+/* Whether no flag can move the need or switch it off. */
+static bool holds_whatever_the_flags(const struct derivation *derivation, const struct need *need)
+{
+    bool is_always_on = need->when.count == 0;
+
+    VEC_EACH (const char *const, name, &need->when)
+        is_always_on |= !is_free(derivation, *name) &&
+                        switch_states_find(derivation->states, *name)->state != STATE_OFF;
+    VEC_EACH (const struct resource, resource, &need->resources)
+        if (is_chosen_by_program(derivation, resource->group))
+            return false;
+    return is_always_on && !any_is_free(derivation, &need->when_all) &&
+           !any_is_free(derivation, &need->unless) &&
+           !is_chosen_by_program(derivation, need->namespace) &&
+           !is_chosen_by_program(derivation, need->resource_name);
+}
+
+static const struct condition default_flags = {
+    .about = ABOUT_WORKLOAD,
+    .is_supposed = true,
+    .partial = "no workload seen",
+    .premise = "With its default flags it would lack",
+    .doubt = "No workload was read, so its flags are not known. Give them after --."};
+static const struct condition unknown_program = {
+    .about = ABOUT_WORKLOAD,
+    .is_supposed = true,
+    .partial = "no workload seen",
+    .premise = "If it uses DRA it lacks",
+    .doubt = "What its pod runs is not known. Say that with --component and --target-version."};
 
 static bool is_in_play(const struct derivation *derivation, const struct need *need)
 {
@@ -195,9 +225,13 @@ struct needs needs_derive(struct arena *arena, const struct program *program,
         VEC_EACH (struct requirement, requirement, &expanded) {
             if (!need_filter_keeps(filter, requirement->permission, requirement->level))
                 continue;
-            if (program->may_be_anything ||
-                (!program->flags_known && !holds_without_flags(component, requirement)))
+            if (program->may_be_anything)
                 only_warn(requirement);
+            else if (program->may_not_use_dra)
+                requirement->condition = &unknown_program;
+            else if (!program->flags_known && requirement_can_fail(requirement) &&
+                     !holds_whatever_the_flags(&derivation, need))
+                requirement->condition = &default_flags;
             requirements_add(arena, &needs.requirements, *requirement);
         }
     }

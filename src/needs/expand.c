@@ -70,7 +70,7 @@ static struct requirement depending_on_objects(const struct expansion *expansion
     struct requirement common = expansion->common;
     struct condition *condition = arena_alloc(expansion->arena, sizeof *condition);
 
-    *condition = (struct condition){.about_objects = true, .premise = premise, .doubt = doubt};
+    *condition = (struct condition){.about = ABOUT_OBJECTS, .premise = premise, .doubt = doubt};
     common.condition = condition;
     return common;
 }

@@ -1,5 +1,10 @@
 #include "drarbac/needs/requirement.h"
 
+bool condition_is_about(const struct condition *condition, enum condition_subject subject)
+{
+    return condition && condition->about == subject;
+}
+
 bool condition_equal(const struct condition *left, const struct condition *right)
 {
     return left && right
@@ -10,6 +15,12 @@ bool condition_equal(const struct condition *left, const struct condition *right
 bool requirement_is_certain(const struct requirement *requirement)
 {
     return requirement->level == NEED_REQUIRED && !requirement->condition;
+}
+
+bool requirement_can_fail(const struct requirement *requirement)
+{
+    return requirement->level == NEED_REQUIRED || requirement->required_if == REQUIRED_IF_ABSENT ||
+           requirement->required_if == REQUIRED_IF_CLAIMS;
 }
 
 static int strength(const struct requirement *requirement)

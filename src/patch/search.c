@@ -189,8 +189,6 @@ static void visit_workload(void *context, const cJSON *workload)
     struct patch_search *search = listing->search;
     struct arena *arena = search->arena;
     const char *key = account_text(arena, workload_account(workload));
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
     struct account_use *use = map_get(&search->uses, key);
     struct owner owner;
 
@@ -200,12 +198,11 @@ static void visit_workload(void *context, const cJSON *workload)
         use->workload =
             arena_printf(arena, "%s %s", kind_info(listing->kind)->name, object_name(workload));
     use->is_managed |= owner_of(arena, workload, &owner);
-    cJSON_ArrayForEach (container, containers)
-        VEC_EACH (const struct component, component, &search->scope.catalog->components)
-            if (container_runs(component, containers, container)) {
-                use->is_known = true;
-                use->may_get_dra |= component_may_get_dra(component);
-            }
+    VEC_EACH (const struct component, component, &search->scope.catalog->components)
+        if (workload_runs(component, workload)) {
+            use->is_known = true;
+            use->may_get_dra |= component_may_get_dra(component);
+        }
 }
 
 void patch_search_add_workloads(struct patch_search *search, struct object_listings *listings)

@@ -64,9 +64,7 @@ static void tell_never(struct arena *arena, const char *why, const struct permis
 
 static bool is_wanted(const struct planner *planner, const struct access *access)
 {
-    return access_is_gap(access) ||
-           (planner->options->allow_writes && access_is_warning(access) &&
-            !access->requirement->condition && access->question->decision == DECISION_NOT_ALLOWED);
+    return access_is_due(access) || (planner->options->allow_writes && access_is_optional(access));
 }
 
 static bool lacks_namespace(const struct finding *finding, const struct access *access)
@@ -91,14 +89,14 @@ static struct sorting sort_refusals(const struct planner *planner, const struct 
         enum consent needed = policy_consent(finding, access, &why);
         if (needed != CONSENT_NEVER && lacks_namespace(finding, access)) {
             *VEC_PUSH(arena, &placeless) = access->question->permission;
-            sorting.leaves_gaps |= access_is_gap(access);
+            sorting.leaves_gaps |= access_is_due(access);
             continue;
         }
         if (needed <= given) {
             *VEC_PUSH(arena, &sorting.granted) = access->question->permission;
             continue;
         }
-        sorting.leaves_gaps |= access_is_gap(access);
+        sorting.leaves_gaps |= access_is_due(access);
         if (needed == CONSENT_NEVER) {
             strings_add_once(arena, &reasons, why);
         } else {
@@ -213,7 +211,10 @@ static bool plan_finding(struct planner *planner, const struct finding *finding,
                          struct diagnostics *said)
 {
     const struct install *install = finding->install;
-    bool has_gaps = accesses_gaps(planner->arena, &finding->accesses).count > 0;
+    bool has_gaps = false;
+
+    VEC_EACH (const struct access, access, &finding->accesses)
+        has_gaps |= access_is_due(access);
 
     if (!finding->review || !install->principal->has_account ||
         install_lacks_account(install, &planner->result->objects))
@@ -268,8 +269,10 @@ struct plan plan_fix(struct arena *arena, const struct check_options *options,
     for (size_t i = 0; i < findings->count; i++) {
         bool leaves_gaps = plan_finding(&planner, &findings->items[i], &of_findings[i]);
         const struct finding *finding = &findings->items[i];
-        plan.verdict_after = verdict_worst(
-            plan.verdict_after, leaves_gaps ? finding->verdict : finding->verdict_once_granted);
+        plan.verdict_after =
+            verdict_worst(plan.verdict_after, leaves_gaps && finding->verdict != VERDICT_BLOCKED
+                                                  ? VERDICT_GAPS
+                                                  : finding->verdict_once_granted);
     }
     for (size_t i = 0; i < planner.patches.count; i++) {
         if (plan_changes(&planner, planner.patches.items[i], of_findings))

@@ -34,7 +34,7 @@ bool finding_is_mendable(const struct finding *finding)
         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NAME_TAKEN))
         return false;
     VEC_EACH (const struct access, access, &finding->accesses)
-        if (access_is_gap(access) || (finding->verdict == VERDICT_OK && access_is_warning(access)))
+        if (access_is_due(access) || (finding->verdict == VERDICT_OK && access_is_warning(access)))
             return true;
     return false;
 }

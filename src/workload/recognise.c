@@ -3,7 +3,11 @@
 #include "drarbac/workload/image.h"
 #include "drarbac/workload/launch.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
+
+enum { LONGEST_FLAG_NAME = 100 };
 
 static const char *const naming_labels[] = {"app.kubernetes.io/name", "app.kubernetes.io/component",
                                             "app", "k8s-app", "role"};
@@ -64,6 +68,38 @@ static bool runs_executable(const struct component *component, const cJSON *cont
     return runs;
 }
 
+/* Whether a word is a flag, with or without its value, whose name matches the glob. */
+static bool has_flag(const cJSON *container, const char *pattern)
+{
+    const cJSON *const lists[] = {json_array(container, "command"), json_array(container, "args")};
+    const cJSON *word;
+    char name[LONGEST_FLAG_NAME + 1];
+
+    for (size_t i = 0; pattern && i < COUNT_OF(lists); i++) {
+        cJSON_ArrayForEach (word, lists[i]) {
+            const char *text = cJSON_GetStringValue(word);
+            if (!text_starts_with(text, "-"))
+                continue;
+            text += strspn(text, "-");
+            (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "="), text);
+            if (fnmatch(pattern, name, 0) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A mirror may give an image any name, but the program still gets its own flags. */
+static bool has_own_flags(const struct component *component, const cJSON *container)
+{
+    bool found = ends_in_name(component, json_string(container, "name")) &&
+                 has_flag(container, component->provider_flag);
+
+    VEC_EACH (const char *const, pattern, &component->marker_flags)
+        found = found || has_flag(container, *pattern);
+    return found && !image_is_ruled_out(component, json_string(container, "image"));
+}
+
 bool container_runs(const struct component *component, const cJSON *containers,
                     const cJSON *container)
 {
@@ -73,10 +109,19 @@ bool container_runs(const struct component *component, const cJSON *containers,
         return false;
     /* A sidecar may be given the same variables as the container that it serves. */
     return image_vendor(component, image) ||
-           (has_marker(component, container) && !any_has_image(component, containers)) ||
+           ((has_marker(component, container) || has_own_flags(component, container)) &&
+            !any_has_image(component, containers)) ||
            (ends_in_name(component, json_string(container, "name")) &&
             image_is_likely(component, image)) ||
            runs_executable(component, container);
+}
+
+bool workload_runs(const struct component *component, const cJSON *workload)
+{
+    CONTAINERS_EACH (each, workload)
+        if (container_runs(component, object_containers(workload), each.at))
+            return true;
+    return false;
 }
 
 static const char *label_of(const cJSON *workload, const char *key)
@@ -118,39 +163,33 @@ static bool is_labelled_as(const struct component *component, const cJSON *workl
 
 const cJSON *workload_suspect(const struct component *component, const cJSON *workload)
 {
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
     const cJSON *suspect = NULL;
 
     /* A CronJob that is named after an autoscaler restarts it, or cleans up after it. */
-    if (component->type != COMPONENT_AUTOSCALER || json_at(workload, "spec.jobTemplate") ||
-        !strstr(text_or(object_name(workload), ""), component->name) ||
-        !is_labelled_as(component, workload) || workload_is_excluded(component, workload))
+    if (component->type != COMPONENT_AUTOSCALER || json_at(workload, "spec.jobTemplate"))
         return NULL;
-    cJSON_ArrayForEach (container, containers) {
-        const char *image = text_base_name(text_or(json_string(container, "image"), ""));
-        if (container_runs(component, containers, container))
-            return NULL;
+    bool is_named_as = strstr(text_or(object_name(workload), ""), component->name) &&
+                       is_labelled_as(component, workload);
+    CONTAINERS_EACH (each, workload) {
+        const char *image = text_or(json_string(each.at, "image"), "");
+        bool has_name = is_named_as ? has_usual_name(component, each.at)
+                                    : text_equal(json_string(each.at, "name"), component->name);
         /* Pause pods that keep spare room are often named after the autoscaler. */
-        if (!suspect && has_usual_name(component, container) && !text_starts_with(image, "pause") &&
-            !image_is_ruled_out(component, json_string(container, "image")))
-            suspect = container;
+        if (!suspect && has_name && !text_starts_with(text_base_name(image), "pause") &&
+            !image_is_ruled_out(component, image))
+            suspect = each.at;
     }
-    return suspect;
+    return suspect && !workload_runs(component, workload) &&
+                   !workload_is_excluded(component, workload)
+               ? suspect
+               : NULL;
 }
 
 bool workload_is_of_interest(const struct catalog *catalog, const cJSON *workload)
 {
-    const cJSON *containers = object_containers(workload);
-    const cJSON *container;
-
-    VEC_EACH (const struct component, component, &catalog->components) {
-        cJSON_ArrayForEach (container, containers)
-            if (container_runs(component, containers, container))
-                return true;
-        if (workload_suspect(component, workload))
+    VEC_EACH (const struct component, component, &catalog->components)
+        if (workload_runs(component, workload) || workload_suspect(component, workload))
             return true;
-    }
     return false;
 }
 

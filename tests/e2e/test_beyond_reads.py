@@ -3,7 +3,8 @@ import pytest
 import yaml
 
 from harness.objects import (REVIEW, SEARCH, THE_THREE, account_subject, binding,
-                             cluster_autoscaler, grant, granted_by, karpenter, new, rule)
+                             cluster_autoscaler, grant, granted_by, karpenter, karpenter_kinds,
+                             new, rule)
 from harness.withholding import gaps, parse, warned, withhold
 
 LEASES = "leases.coordination.k8s.io"
@@ -70,10 +71,12 @@ def by_name(result):
 
 
 def test_each_withheld_permission_is_named_and_no_other(live, cluster):
-    cluster.define(KWOK, "kwoknodeclasses", "KWOKNodeClass")
+    for kind in (KWOK, "kwoknodeclasses", "KWOKNodeClass"), *karpenter_kinds(karpenter())[:2]:
+        cluster.define(*kind)
     found = by_name(live(working_autoscaler(), working_karpenter(), [
         withhold(build(f"case-{index}"), *texts)
-        for index, (build, texts, _) in enumerate(WITHHELD)]).check())
+        for index, (build, texts, _) in enumerate(WITHHELD)]).check(
+            "--target-version=karpenter=1.14"))
     for name in ("cluster-autoscaler", "karpenter"):
         assert (found[name]["verdict"], warned(found[name])) == ("ok", set())
     for index, (_, texts, outcome) in enumerate(WITHHELD):
@@ -156,7 +159,8 @@ def test_creating_the_lease_is_required_only_where_it_is_seen_to_be_absent(live,
     admin = live(withhold(working_autoscaler(version="1.34.1"), f"create {LEASES}"))
     assert gaps(admin.check().autoscaler) == parse(f"create {LEASES}")
     unseeing = drarbac.using(cluster.token_user(SEARCH, REVIEW))
-    assert warned(unseeing.check().expect(0).autoscaler) == parse(f"create {LEASES}")
+    assert "create on leases" in unseeing.check().expect(2).autoscaler.said("unknown")
+    unseeing.check("--allow-partial").expect(0)
 
     path = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
     cluster.api.call("POST", path, {"metadata": {"name": "cluster-autoscaler"}})
@@ -228,16 +232,16 @@ def test_reads_only_leaves_out_leases_and_writes(drarbac):
     assert (found["coverage"], found.remarks("warning")) == ("partial", [])
 
 
-def test_an_account_alone_only_warns_until_its_flags_are_given(live, cluster, drarbac):
+def test_an_account_alone_is_unknown_until_its_flags_are_given(live, cluster, drarbac):
     install = cluster_autoscaler("1.34.1", writes=())
     admin = live(install.account, install.role, install.binding)
     own = drarbac.using(cluster.write_kubeconfig(
         {"token": cluster.account_token(install.namespace, install.name)}))
     what = ["--component=cluster-autoscaler", "--target-version=1.34"]
     for run, who in ((admin, f"--service-account={install.id}"), (own, "--self")):
-        found = run.check(who, *what).expect(0).autoscaler
+        assert "pods/eviction" in run.check(who, *what).autoscaler.said("unknown", "no-workload")
+        found = run.check(who, *what, "--allow-partial").expect(0).autoscaler
         assert found["coverage"] == "partial" and "partial-coverage" in found.codes("warning")
-        assert parse("create pods/eviction") <= warned(found)
         found = run.check(who, *what, "--", "--leader-elect=false").expect(1).autoscaler
         assert gaps(found) == parse("create pods/eviction") | parse("update nodes")
 

@@ -103,12 +103,13 @@ def own_runner(live, cluster, install):
 
 @pytest.mark.parametrize("install, arguments, missing", [
     (INSTALL, "", set(THE_THREE)),
-    (cluster_autoscaler(rules=[rule()]), "--component cluster-autoscaler", set()),
+    (cluster_autoscaler(rules=[rule()]), "--component cluster-autoscaler --allow-partial", set()),
     (cluster_autoscaler(rules=[rule()], without=["jobs"]), "--component cluster-autoscaler",
      {"jobs"}),
     (INSTALL, "--component cluster-autoscaler --target-version 1.34", set()),
     (karpenter(), "--component karpenter --target-version 1.13 --enable-dra", {"resourceclaims"}),
-    (karpenter(rules=[rule(["resourceslices"])]), "--component karpenter --enable-dra",
+    (karpenter(rules=[rule(["resourceslices"])]),
+     "--component karpenter --target-version 1.14 --enable-dra",
      {"resourceclaims", "deviceclasses"})])
 def test_self_needs_only_the_accounts_token(live, cluster, install, arguments, missing):
     account = own_runner(live, cluster, install)

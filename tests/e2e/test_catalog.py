@@ -47,7 +47,9 @@ def catalog(tmp_path):
     (karpenter("1.13.0"), "karpenter --target-version 1.13 --enable-dra", ["resourceclaims"]),
     (karpenter(), "karpenter --target-version 1.14 --enable-dra", THE_THREE)])
 def test_the_rules_to_paste_are_what_check_asks_for(live, drarbac, install, arguments, dra):
-    rules = yaml.safe_load(drarbac("requirements", "-o", "rules", *arguments.split()).stdout)
+    vendor = ["--vendor=aws"] if install.name == "karpenter" else []
+    rules = yaml.safe_load(
+        drarbac("requirements", "-o", "rules", *arguments.split(), *vendor).stdout)
     assert {each for each in granted_by([{"rules": rules}]) if each[0] == DRA} == dra_reads(dra)
     admin = live(install.account, install.workload, grant("pasted", rules, install.subject))
     admin.check("--reads-only").expect(0)
@@ -82,7 +84,7 @@ def test_version_names_the_newest_releases_known(drarbac):
 
 def test_a_user_adds_a_release(either, catalog):
     run = either(cluster_autoscaler("1.90.0", rules=[rule()]))
-    run.check().expect(0)
+    run.check().expect(2)
     found = run.check(catalog(NEW_RELEASE)).autoscaler
     assert found.missing == {"resourceclaimtemplates"} and found.required_dra > set(THE_THREE)
     assert "what a pod will claim" in found.said("effect")

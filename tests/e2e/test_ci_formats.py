@@ -133,7 +133,8 @@ def test_a_usage_error_is_a_document_too(drarbac):
 
 def test_an_account_with_no_workload_says_that_its_check_is_partial(drarbac):
     parsed = every_format(drarbac.reading(HEALTHY.account, HEALTHY.role, HEALTHY.binding),
-                          "--service-account", HEALTHY.id, "--component", "cluster-autoscaler")
+                          "--service-account", HEALTHY.id, "--component", "cluster-autoscaler",
+                          "--target-version=1.35")
     assert_nothing_is_lost(*parsed)
     assert "Partial check" in text_of(parsed[2])
     assert table_rows(parsed[3])[1][-1].startswith("OK (partial check: ")

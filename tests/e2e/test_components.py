@@ -187,7 +187,8 @@ def test_kai(drarbac, image, gate, state, required, warns):
 
 def test_kais_binder_is_checked_from_its_roles_alone(drarbac):
     files = drarbac.reading(program("pause", rules_for(BINDER)))
-    account = ("--service-account=batch/main", "--component=kai-scheduler", ON_1_36)
+    account = ("--service-account=batch/main", "--component=kai-scheduler", ON_1_36,
+               "--target-version=0.17", "--enable-dra")
     as_scheduler = files.check(*account).autoscaler
     assert gaps(as_scheduler) == THREE_READS and "--vendor binder" in as_scheduler.said("note")
 
@@ -253,7 +254,7 @@ def test_kueue_exits_on_a_gate_that_it_has_retired(drarbac, version, gate, kind)
 
 def test_a_kueue_from_before_dra_is_told_the_first_release_that_has_it(drarbac):
     assert "not available before 0.14" in drarbac.reading(program("kueue/kueue:v0.13.4"))(
-        "check", ALL).expect(0).stdout
+        "check", ALL, "--allow-partial").expect(0).stdout
 
 
 def test_requirements_promises_no_lease_where_only_dra_is_known(drarbac):

@@ -28,15 +28,16 @@ class TestSmallCluster:
             found = through(relay, drarbac, cluster).check().expect(0).autoscaler
         requests = count_requests(events)
         assert relay.connections == 1
-        assert requests.pop(("create", "subjectaccessreviews")) == len(found["permissions"])
+        # One more makes RBAC tell of bindings to absent roles.
+        assert requests.pop(("create", "subjectaccessreviews")) == len(found["permissions"]) + 1
         assert {resource for verb, resource in requests if verb == "list"} == {
             "deployments", "statefulsets", "daemonsets", "cronjobs"}
-        assert sum(requests.values()) <= 15, requests
+        assert sum(requests.values()) <= 16, requests
         cached = [event for event in events if "resourceVersion=0" in event["requestURI"]]
         assert set(count_requests(cached)) == {
             ("select", "clusterrolebindings"), ("select", "rolebindings")}
 
-    def test_only_reviews_and_roles_come_after_the_search(self, live, cluster):
+    def test_only_reviews_roles_and_the_status_come_after_the_search(self, live, cluster):
         """A check that read the account only after the search would wait here for ever."""
         admin, upstream = live(cluster_autoscaler(rules=[rule()])), Upstream(cluster)
         awaited = ("/serviceaccounts/", "/clusterroles/kubectl-drarbac", "labelSelector=")
@@ -56,7 +57,7 @@ class TestSmallCluster:
         later = itertools.dropwhile(lambda path: not path.endswith("/subjectaccessreviews"),
                                     (request.path for request in served.requests))
         assert {path.split("/")[-2] for path in later if "reviews" not in path} == {
-            "clusterroles", "roles"}
+            "clusterroles", "roles", "configmaps"}
 
     def test_an_account_is_asked_each_question_once(self, live, cluster):
         def requests():

@@ -34,7 +34,7 @@ def test_self_reads_the_switch_that_its_pod_gives_it(live, cluster, value, code)
     install = karpenter()
     admin = live(install)
     token = cluster.account_token(install.namespace, install.name)
-    admin.check("--self", "--component", "karpenter", "--token", token,
+    admin.check("--self", "--target-version=karpenter=1.14", "--token", token,
                 env={"IGNORE_DRA_REQUESTS": value}).expect(code)
 
 

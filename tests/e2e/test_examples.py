@@ -85,8 +85,8 @@ def test_the_role_of_the_first_release_still_gets_verdicts(checker, live, cluste
     verdicts, full = ({found["workload"]["namespace"]: found["verdict"]
                        for found in run.check().autoscalers} for run in (checker, admin))
     assert set(full.values()) == {"gaps"}
-    # It cannot see that the lease is absent, so that only warns.
-    assert verdicts == {**full, "new": "ok"}
+    # It cannot see that the lease is absent, so it cannot tell.
+    assert verdicts == {**full, "new": "unknown"}
 
 
 def test_the_cronjob_fails_on_a_gap(checker, cluster):
@@ -96,17 +96,11 @@ def test_the_cronjob_fails_on_a_gap(checker, cluster):
         checker(*pod["containers"][0]["args"]).expect(code)
 
 
-def test_the_init_container_stops_the_pod_until_the_fix(drarbac, live, cluster):
+def test_the_init_container_changes_no_report(live, cluster):
+    """test_self.py runs its arguments."""
     install = cluster_autoscaler()
     admin = live(install)
     before = admin.check().json
     cluster.run("kubectl", "patch", "--warnings-as-errors", "-n", install.namespace, "deployment",
                 install.name, "--patch-file", EXAMPLES / "init-container.yaml")
     assert admin.check().json == before
-
-    pod = cluster.api.get("Deployment", install.name, install.namespace)["spec"]["template"]["spec"]
-    arguments = pod["initContainers"][0]["args"]
-    itself = as_account(drarbac, cluster, install.namespace, install.name)
-    assert "MISSING" in itself(*arguments).expect(1).stdout
-    admin("fix", "--yes").expect(0)
-    itself(*arguments).expect(0)

@@ -59,7 +59,7 @@ def test_the_executable_gives_away_a_renamed_image_behind_a_sidecar(either):
     install.pod["containers"].insert(0, {"name": "proxy", "image": "registry.example/proxy:v1.2.3"})
     found = either(install).check().autoscaler
     assert (found["component"], found["version"], found.missing) == (CA, None, set(THE_THREE))
-    assert "version" in found.codes("note")
+    assert "version-unknown" in found.codes("unknown")
 
 
 def labelled(item, app, container):
@@ -79,7 +79,8 @@ def test_an_autoscaler_in_all_but_its_image_is_unknown(either, build, component,
     words = shlex.split(remark["command"])
     advice = [word for flag in ("--service-account", "--component")
               for word in words[words.index(flag):][:2]]
-    found = run.check(*advice).expect(1).autoscaler
+    target = f"--target-version={1.35 if component == CA else 1.14}"
+    found = run.check(*advice, target).expect(1).autoscaler
     assert (found["workload"]["name"], found["version"], found.missing) == (
         install.name, None, set(THE_THREE))
 

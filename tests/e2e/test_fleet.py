@@ -131,9 +131,9 @@ def test_what_only_some_share_is_told_with_their_names(drarbac, tmp_path):
 def test_a_warning_in_one_cluster_is_shown_and_can_fail_the_fleet(fleet, cluster):
     cluster.apply(cluster_autoscaler("1.99.0", name="newer", rules=[rule()]))
     run = fleet({"one": {}, "two": {}})
-    text = run("check", "--all-contexts").expect(0).stdout
-    assert "OK, partial, warning" in text and "does not know this release" in text
-    run("check", "--all-contexts", "--fail-on=warning").expect(1)
+    text = run("check", "--all-contexts", "--allow-partial").expect(0).stdout
+    assert "OK, partial, warning" in text and "newer than the catalog" in text
+    run("check", "--all-contexts", "--allow-partial", "--fail-on=warning").expect(1)
 
 
 def test_progress_shows_only_on_a_terminals_stderr(fleet):

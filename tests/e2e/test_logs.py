@@ -158,9 +158,9 @@ def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message
     ("", "empty"),
     ("\ufeff\r\n", "empty"),
 ])
-def test_a_denial_without_its_details_warns_and_requires_nothing(healthy, text, words):
-    result = healthy.check("--log-file=-", stdin=text).expect(0)
-    assert words in result.cluster.said("warning", "log-unread")
+def test_a_denial_without_its_details_is_unknown_and_requires_nothing(healthy, text, words):
+    result = healthy.check("--log-file=-", "--allow-partial", stdin=text).expect(2)
+    assert words in result.autoscaler.said("unknown", "log-unread")
     assert "not-rbac" not in result.stdout and not observed(result.autoscaler)
 
 
@@ -254,7 +254,7 @@ def test_a_quota_in_an_audit_file_concerns_only_its_own_user(healthy, user):
 def test_a_line_that_names_no_user_counts_only_where_one_account_is_checked(drarbac, log):
     flag = log("Failed to watch *v1.Rule: unknown (get devicetaintrules.resource.k8s.io)")
     run = drarbac.reading(HEALTHY, cluster_autoscaler(namespace="other", rules=[rule()]))
-    assert "--service-account" in run.check(flag).expect(0).cluster.said("warning", "log-unread")
+    assert "--service-account" in run.check(flag).expect(2).cluster.said("unknown", "log-unread")
     assert run.check(flag, *NAMED).autoscaler.missing == {"devicetaintrules"}
 
 
@@ -275,23 +275,18 @@ def test_past_the_limit_for_one_account_each_resource_is_still_asked(healthy):
     lines = [denial(HEALTHY.user, "list", "pods", "", f"team-{number}") for number in range(9000)]
     found = healthy.check("--log-file=-", stdin="\n".join([*lines, GADGETS])).autoscaler
     assert found.missing == {"gadgets"}
-    assert "8501 were not" in found.said("warning", "log-unread")
+    assert "8501 were not" in found.said("unknown", "log-unread")
 
 
-def test_a_future_release_goes_from_a_partial_pass_to_gaps_to_mended(live, log):
+def test_a_future_release_goes_from_unknown_to_gaps_to_mended(live, log):
     admin = live(FUTURE)
-    before = admin.check().expect(0)
+    before = admin.check().expect(2)
     assert before.autoscaler["coverage"] == "partial" and "--logs" in before.stdout
     assert admin.check(log(GADGETS)).autoscaler.missing == {"gadgets"}
     assert admin.patch(log(GADGETS), code=1) == []
     admin("fix", "--yes", log(GADGETS), *NAMED).expect(0)
-    assert admin.check(log(GADGETS)).expect(0).autoscaler.remarks(code="log-history")
-
-
-def test_a_pass_on_an_unreadable_version_suggests_logs(live):
-    install = cluster_autoscaler(image="registry.example/cluster-autoscaler:latest",
-                                 rules=[rule(), rule(["devicetaintrules"])])
-    assert "--logs" in live(install)("check").expect(0).stdout
+    after = admin.check(log(GADGETS), "--allow-partial").expect(0)
+    assert after.autoscaler.remarks(code="log-history")
 
 
 @pytest.mark.parametrize("verb, resource, group, name", [
@@ -313,7 +308,7 @@ def test_a_forged_line_is_shown_as_a_rule_and_grants_nothing(healthy, log, verb,
 
 def test_a_forged_wildcard_is_no_denial(healthy, log):
     flag = log(denial(HEALTHY.user, "list", "*", "*"), denial(HEALTHY.user, "*", "nodes"))
-    assert healthy.patch("--allow-writes", flag, *NAMED) == []
+    assert healthy.patch("--allow-writes", flag, *NAMED, code=2) == []
 
 
 @pytest.mark.parametrize("output", ["wide", "json", "yaml"])

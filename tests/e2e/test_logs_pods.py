@@ -58,7 +58,7 @@ def test_it_follows_match_expressions_and_reads_only_the_autoscalers_container(
     cluster.apply(install)
     others = [{**labels, "a": "3"}, {"a": "1"}, {**labels, "c": "1"}, {**labels, "d": "1"}]
     for number, each in enumerate([labels, *others]):
-        kubelet.run(install.workload, f"pod-{number}", [], labels=each)
+        kubelet.run(install.workload, f"pod-{number}", [FILLER], labels=each)
     admin.check("--logs").expect(0)
     assert [(each["pod"], each["container"]) for each in kubelet.requests] == [("pod-0", "main")]
 
@@ -69,7 +69,7 @@ def test_of_a_huge_log_it_keeps_the_start_and_the_end(admin, kubelet):
         refused("ends")])
     found = admin.check("--logs").autoscaler
     assert lists(found) == {"starts", "ends"}
-    assert "only its start and its end" in found.said("warning", "log-unread")
+    assert "only its start and its end" in found.said("unknown", "log-unread")
 
 
 def test_where_start_and_end_overlap_a_denial_counts_once(admin, kubelet):
@@ -88,35 +88,35 @@ def test_a_slow_or_absent_log_costs_only_its_own_evidence(admin, kubelet):
     kubelet.run(INSTALL.workload, "endless", [refused("firsts"), "x" * 5 * 2**20])
     found = admin.check("--logs", "--request-timeout=3s").expect(1).autoscaler
     assert lists(found) == {"goods", "stalls", "firsts"}
-    said = found.said("warning", "log-unread")
+    said = found.said("unknown", "log-unread")
     assert all(words in said for words in ("pod gone", "pod silent", "pod endless", "4 MiB"))
 
 
 @pytest.mark.parametrize("log", [
     400, 401, 403, 404, 500, Stalled(), ["x" * 5 * 2**20]],
     ids=["400", "401", "403", "404", "500", "silent", "endless-line"])
-def test_a_log_that_fails_changes_neither_a_pass_nor_gaps(admin, cluster, kubelet, log):
+def test_a_log_that_fails_spoils_a_pass_and_hides_no_gap(admin, cluster, kubelet, log):
     lacking = cluster_autoscaler(namespace="other")
     cluster.apply(lacking)
     for install in (INSTALL, lacking):
         kubelet.run(install.workload, "faulty", log)
-    found = admin.check("--logs", "--request-timeout=2s").expect(1).autoscalers
-    assert [each["verdict"] for each in found] == ["ok", "gaps"]
-    assert all("pod faulty" in each.said("warning", "log-unread") for each in found)
+    found = admin.check("--logs", "--request-timeout=2s").expect(2).autoscalers
+    assert [each["verdict"] for each in found] == ["unknown", "gaps"]
+    assert all("pod faulty" in each.said("unknown", "log-unread") for each in found)
 
 
 @pytest.mark.parametrize("rules, words", [
     ([], "may not list pods"), ([rule(["pods"], ["list"], "")], "may not get pods/log")])
-def test_a_forbidden_log_warns_and_keeps_the_verdict(drarbac, cluster, kubelet, rules, words):
+def test_a_forbidden_log_is_unknown(drarbac, cluster, kubelet, rules, words):
     kubelet.run(INSTALL.workload, "hidden", [refused("gadgets")])
     caller = drarbac.using(cluster.token_user(SEARCH, REVIEW, *rules))
-    assert words in caller.check("--logs").expect(0).autoscaler.said("warning", "log-unread")
+    assert words in caller.check("--logs").expect(2).autoscaler.said("unknown", "log-unread")
 
 
 def test_no_pod_and_too_many_pods_are_both_said(admin, kubelet):
-    assert "no running pod" in admin.check("--logs").autoscaler.said("warning", "log-unread")
+    assert "no running pod" in admin.check("--logs").autoscaler.said("unknown", "log-unread")
     for number in range(21):
         kubelet.run(INSTALL.workload, f"pod-{number}", [refused("gadgets")])
     found = admin.check("--logs").autoscaler
-    assert "first 20 pods" in found.said("warning", "log-unread")
+    assert "first 20 pods" in found.said("unknown", "log-unread")
     assert "20 times" in evidence(found)

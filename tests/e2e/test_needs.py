@@ -1,7 +1,8 @@
 """What each version needs under each switch, read as the program itself would read it."""
 import pytest
 
-from harness.objects import (DRA, REVIEW, SEARCH, THE_THREE, cluster_autoscaler, granted_by,
+from harness.objects import (DRA, REVIEW, SEARCH, THE_THREE, cluster_autoscaler, definition,
+                             granted_by,
                              karpenter, new, rule)
 
 FLAG = "--enable-dynamic-resource-allocation"
@@ -56,8 +57,10 @@ CASES = [
 
 
 def test_versions_and_switches(either):
-    run = either(SETTINGS, [build(version, name=f"case-{index}", **options)
-                            for index, (build, version, options, _) in enumerate(CASES)])
+    overlays = definition("karpenter.sh", "nodeoverlays", "NodeOverlay")
+    run = either(overlays, SETTINGS, [
+        build(version, name=f"case-{index}", **options)
+        for index, (build, version, options, _) in enumerate(CASES)])
     assert {found["workload"]["name"]: (found["verdict"], found.missing)
             for found in run.check().autoscalers} == {
         f"case-{index}": ("gaps" if missing else "ok", missing)
@@ -127,4 +130,4 @@ def test_a_pass_says_what_it_covers_and_an_unneeded_write_fails_nothing(either):
 
 def test_a_release_newer_than_the_catalog_is_said_to_be(drarbac):
     found = drarbac.reading(cluster_autoscaler("1.99.0")).check().autoscaler
-    assert found["judgedAs"] in found.said("note", "version")
+    assert found["judgedAs"] in found.said("unknown", "outside-catalog")

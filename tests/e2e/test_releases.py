@@ -55,18 +55,6 @@ def test_what_a_release_needs(drarbac, install, texts):
     assert (gaps(found), found["coverage"]) == (set().union(*map(parse, texts)), "full")
 
 
-@pytest.mark.parametrize("install, version", [
-    (cluster_autoscaler("1.17.3", writes=()), "1.17.3"),
-    (cluster_autoscaler("1.2.2", writes=()), "1.2.2"),
-    (karpenter("v0.13.2", writes=()), "0.13.2"),
-    (cluster_autoscaler("1.99.0", rules=[rule()]), "1.99.0"),
-    (cluster_autoscaler(image="registry.example/cluster-autoscaler:latest", rules=[rule()]), None)])
-def test_a_pass_outside_the_catalog_is_partial_and_warns(drarbac, install, version):
-    found = drarbac.reading(install).check().expect(0).autoscaler
-    assert (found["version"], found["coverage"]) == (version, "partial")
-    assert "--log" in found.said("warning", "partial-coverage")
-
-
 def test_a_vendors_node_class_is_needed_though_no_rule_names_its_group(drarbac):
     texts = [f"list,watch,patch {AWS_CLASS}", f"patch {AWS_CLASS}/status"]
     install = withhold(karpenter(dra=False), f"get {AWS_CLASS}", *texts)
@@ -98,13 +86,6 @@ def test_a_flag_that_the_release_does_not_take_is_fatal(drarbac, version, flags,
     install = cluster_autoscaler(version, args=flags.split(), rules=[rule(["*"], ["*"], "*")])
     found = drarbac.reading(install).check().expect(int(kind == "blocker")).autoscaler
     assert [each["kind"] for each in found.remarks(code="fatal-flag")] == ([kind] if kind else [])
-
-
-def test_an_unknown_providers_pass_says_that_its_kinds_were_not_checked(drarbac):
-    install = withhold(karpenter(dra=False, image="registry.example/karpenter:1.14.0"),
-                       f"get,list,watch,patch {AWS_CLASS}", f"patch {AWS_CLASS}/status")
-    found = drarbac.reading(install).check().expect(0).autoscaler
-    assert "provider" in found.said("warning", "partial-coverage")
 
 
 def test_a_release_that_does_not_suit_the_cluster_warns(live):

@@ -157,6 +157,7 @@ def test_advice_on_recovery_is_not_shown_as_evidence(live):
 @pytest.mark.parametrize("fleet", [[], ["--each"]])
 def test_fail_on_warning_changes_only_the_exit_status(drarbac, output, fleet):
     arguments = ["check", *fleet, *([f"-o={output}"] if output else [])]
+    arguments.append("--allow-partial")
     warned = drarbac.reading(cluster_autoscaler("1.99.0", rules=[rule()]))
     warned(*arguments).expect(0)
     failed = warned(*arguments, "--fail-on=warning").expect(1)

@@ -17,7 +17,8 @@ enum kind {
     KIND_CLUSTER_ROLE,
     KIND_ROLE_BINDING,
     KIND_CLUSTER_ROLE_BINDING,
-    KIND_COUNT
+    KIND_COUNT,
+    KIND_POD /* read only by --self, so it is not among the kinds that are counted */
 };
 
 /* The kinds below this number are workloads. */
@@ -44,6 +45,18 @@ const cJSON *object_pod_template(const cJSON *workload);
 const cJSON *object_pod_spec(const cJSON *workload);
 /* A workload's containers, or NULL. */
 const cJSON *object_containers(const cJSON *workload);
+
+/* A place among a pod's containers and then its sidecars: init containers that restart Always. */
+struct container_cursor {
+    const cJSON *at;    /* NULL after the last */
+    const cJSON *inits; /* the list of init containers, or NULL */
+    bool is_sidecar;
+};
+struct container_cursor containers_first(const cJSON *workload);
+struct container_cursor containers_next(struct container_cursor cursor);
+#define CONTAINERS_EACH(cursor, workload)                                        \
+    for (struct container_cursor cursor = containers_first(workload); cursor.at; \
+         cursor = containers_next(cursor))
 
 /*
  * Checks the types of the fields that verdicts rest on, so that `verbs: list` or `value: false`

@@ -65,6 +65,7 @@ struct finding {
 
     const struct review *review; /* NULL if it never acts as its account, so nothing was asked */
     bool lists_nodes;            /* the account can list nodes already */
+    bool may_bind_missing_role;  /* an answer says that some binding names a role that is absent */
     bool should_list_nodes;      /* as every working one of its type can */
     struct accesses accesses;
     struct strings absent_namespaces; /* those of its needs that are seen not to exist */
@@ -75,7 +76,7 @@ struct finding {
     struct permissions resting_on_patch; /* needed, and granted for good by nothing but our patch */
     struct diagnostics diagnostics;
     enum verdict verdict;
-    enum verdict verdict_once_granted; /* if all its gaps were mended */
+    enum verdict verdict_once_granted; /* if all that is due were granted */
 };
 
 struct findings {
@@ -97,6 +98,10 @@ struct check_result {
 
 /* Whether it is certainly required, and a grant would mend it. */
 bool access_is_gap(const struct access *access);
+/* Whether `fix` is to grant it: a gap, or one if an unreadable release is the newest known. */
+bool access_is_due(const struct access *access);
+/* Whether `fix` grants it only on request: it only warns, or is likely to be needed. */
+bool access_is_optional(const struct access *access);
 /* Whether it is refused, and that only warns. */
 bool access_is_warning(const struct access *access);
 /* Whether it is required only on a condition that could not be seen. */

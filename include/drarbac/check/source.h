@@ -39,8 +39,15 @@ struct log_request {
     const char *container;
 
     struct evidence evidence;
-    size_t logs_read;
+    size_t logs_read;        /* an empty one does not count */
     struct strings problems; /* a clause for each reason why some log was not read whole */
+};
+
+/* Whom the server takes the caller for. */
+struct caller {
+    const char *user;    /* NULL if it cannot be learnt */
+    const cJSON *pod;    /* the pod to which its token is bound, if there is one and it was read */
+    const char *problem; /* if there may be one that was not read: a phrase, with the reason */
 };
 
 /* What a source can do, so that nothing above it asks which one it is. */
@@ -62,8 +69,9 @@ struct source {
                                     void *context);
     /* NULL if the source has no logs. A failure here never makes the source useless. */
     void (*read_logs)(void *self, struct log_request *requests, size_t count);
-    /* The caller's user name, or NULL if it cannot be learnt. */
-    const char *(*caller)(void *self);
+    /* For --self, which only a cluster takes. */
+    struct caller (*read_caller)(void *self);
+    const char *(*caller)(void *self); /* unused: goes with backend/files */
     /* What made the source useless, or NULL. */
     const struct error *(*failure)(void *self);
 };

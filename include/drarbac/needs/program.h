@@ -15,6 +15,7 @@ struct program {
     const struct launch *launch;
     bool flags_known;          /* else the launch shows only defaults, which may be wrong */
     bool may_be_anything;      /* it is no known component, and a log will tell what it needs */
+    bool may_not_use_dra;      /* it is no known component, and only --self picked its pod */
     const char *pod_namespace; /* NULL if it is not known */
     /* Unless NULL, why the DRA switches are taken to be `dra` where the release leaves a choice. */
     const char *dra_reason;

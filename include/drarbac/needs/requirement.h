@@ -5,15 +5,25 @@
 #include "drarbac/catalog/component.h"
 #include "drarbac/rbac/review.h"
 
-/* Something unseen, on which it depends whether a permission is needed at all. */
-struct condition {
-    const struct catalog_switch *which; /* the switch that cannot be read, if it is one */
-    bool about_objects;                 /* objects of the cluster were not seen */
-    const char *premise;                /* how a sentence begins that goes on with permissions */
-    const char *doubt;                  /* a sentence on what is not known, and why */
+enum condition_subject {
+    ABOUT_SETTING,  /* a flag, variable or version that cannot be read */
+    ABOUT_OBJECTS,  /* objects of the cluster that were not seen */
+    ABOUT_RELEASE,  /* only some of the releases that the program could be have the need */
+    ABOUT_WORKLOAD, /* no workload was seen, and a flag could move the need or switch it off */
 };
 
-/* Either may be NULL. */
+/* Something unseen, on which it depends whether a permission is needed at all. */
+struct condition {
+    enum condition_subject about;
+    const struct catalog_switch *which; /* the switch that cannot be read, if it is one */
+    bool is_supposed;    /* it holds for a fresh install of the judged release with default flags */
+    const char *partial; /* unless NULL, --allow-partial accepts the doubt: see struct diagnostic */
+    const char *premise; /* how a sentence begins that goes on with permissions */
+    const char *doubt;   /* a sentence on what is not known, and why */
+};
+
+/* These two take NULL for no condition. */
+bool condition_is_about(const struct condition *condition, enum condition_subject subject);
 bool condition_equal(const struct condition *left, const struct condition *right);
 
 /* Who had a say in the permission. The less that is the catalog, the less `fix` trusts it. */
@@ -54,6 +64,8 @@ const struct requirement *requirements_find(const struct requirements *list,
 
 /* Whether it is required, and that does not hang on anything unseen. */
 bool requirement_is_certain(const struct requirement *requirement);
+/* Whether its lack can fail a check even if no log shows it. */
+bool requirement_can_fail(const struct requirement *requirement);
 /*
  * If the review refuses its permission, and nothing in one of its alternatives, returns that
  * alternative. Otherwise returns NULL.

@@ -6,14 +6,16 @@
 #include "drarbac/catalog/catalog.h"
 #include "drarbac/rbac/account.h"
 
-/* Whether one of a pod's containers runs the component: by image, executable or marker variable. */
+/* Whether one of a pod's containers runs the component: by image, executable, flag or variable. */
 bool container_runs(const struct component *component, const cJSON *containers,
                     const cJSON *container);
+/* Whether any of its containers or sidecars does. */
+bool workload_runs(const struct component *component, const cJSON *workload);
 /* Whether the workload has labels that the catalog says are never the component's. */
 bool workload_is_excluded(const struct component *component, const cJSON *workload);
 /*
- * If no container is known to run an autoscaler, though the workload's name, its labels and a
- * container's name all say that one does, returns that container. Otherwise returns NULL.
+ * If no container is known to run an autoscaler, returns one that seems to: it has the component's
+ * very name, or a usual one in a workload that is named and labelled so. Otherwise returns NULL.
  */
 const cJSON *workload_suspect(const struct component *component, const cJSON *workload);
 /* Whether a check may have anything to say of the workload, under any flags. */

@@ -48,7 +48,7 @@ struct source cluster_source(struct cluster *cluster)
                            .discovery = discovery,
                            .read_rbac = bindings_read,
                            .read_logs = cluster_read_logs,
-                           .caller = identity_of_caller,
+                           .read_caller = identity_of_caller,
                            .failure = failure};
 }
 

@@ -177,7 +177,7 @@ static void start_received(void *context, const struct reply *reply)
 {
     struct reading *reading = context;
     bool whole = reply->ok && reading->start_bytes < START_BYTES;
-    if (reply->ok || reading->start_bytes > 0)
+    if (reading->start_bytes > 0)
         reading->log->request->logs_read++;
     if (whole || reading->refusal) {
         feed(reading, "", 0, true);

@@ -7,13 +7,18 @@
 #define AUTHENTICATION_GROUP "authentication.k8s.io"
 #define SELF_SUBJECT_REVIEWS "/apis/" AUTHENTICATION_GROUP "/v1/selfsubjectreviews"
 
+/* The server copies this from the claims of a token that is bound to a pod. */
+#define POD_NAME_EXTRA "authentication.kubernetes.io/pod-name"
+
 /* The verbs of constrained impersonation, which Kubernetes has by default from 1.36. */
 #define BECOME_ACCOUNT "impersonate:serviceaccount"
 #define CREATE_AS_ACCOUNT "impersonate-on:serviceaccount:create"
 
-struct caller {
+struct self_review {
     struct arena *arena;
     const char *user;
+    const char *pod_name;
+    const cJSON *pod;
 };
 
 struct impersonation {
@@ -35,21 +40,63 @@ static void ask_who(struct client *client, const char *impersonate,
 
 static void take_caller(void *context, const struct reply *reply)
 {
-    struct caller *caller = context;
-    if (reply->ok)
-        caller->user =
-            arena_strdup(caller->arena, json_string(reply->json, "status.userInfo.username"));
+    struct self_review *review = context;
+    const cJSON *info = reply->ok ? json_at(reply->json, "status.userInfo") : NULL;
+    const cJSON *pods = json_member(json_member(info, "extra"), POD_NAME_EXTRA);
+
+    review->user = arena_strdup(review->arena, json_string(info, "username"));
+    review->pod_name = arena_strdup(review->arena, cJSON_GetStringValue(pods ? pods->child : NULL));
 }
 
-const char *identity_of_caller(void *self)
+static void take_pod(void *context, const cJSON *pod)
+{
+    struct self_review *review = context;
+    if (text_equal(object_name(pod), review->pod_name))
+        review->pod = json_copy(review->arena, pod);
+}
+
+/* An autoscaler must list pods, but need not get them. Returns why it was not read, or NULL. */
+static const char *read_own_pod(struct cluster *cluster, const char *namespace,
+                                struct self_review *review)
+{
+    struct arena *arena = cluster->arena;
+    struct lookups lookups = {0};
+    struct object_listings listings = {0};
+    const struct lookup *lookup =
+        lookups_add(arena, &lookups, KIND_POD, namespace, review->pod_name);
+    struct object_listing listing = {.resource = {"", "pods", ""},
+                                     .namespace = namespace,
+                                     .field_selector =
+                                         arena_printf(arena, "metadata.name=%s", review->pod_name),
+                                     .visit = take_pod,
+                                     .context = review};
+
+    cluster_fetch(cluster, &lookups, &listings);
+    review->pod = lookup->object;
+    if (lookup->outcome == LOOKUP_UNSEEN) {
+        *VEC_PUSH(arena, &listings) = &listing;
+        cluster_fetch(cluster, &lookups, &listings);
+    }
+    return review->pod ? NULL
+                       : arena_printf(arena, "its own pod %s/%s (%s)", namespace, review->pod_name,
+                                      lookup->problem);
+}
+
+struct caller identity_of_caller(void *self)
 {
     struct cluster *cluster = self;
-    struct caller caller = {.arena = cluster->arena};
+    struct self_review review = {.arena = cluster->arena};
+    struct account account;
+    const char *problem = NULL;
 
     discover_start(cluster);
-    ask_who(cluster->client, NULL, take_caller, &caller);
+    ask_who(cluster->client, NULL, take_caller, &review);
     client_wait(cluster->client);
-    return caller.user;
+    if (!review.user)
+        problem = "its own pod, if it has one (the server did not say who you are)";
+    else if (review.pod_name && account_of_user(cluster->arena, review.user, &account))
+        problem = read_own_pod(cluster, account.namespace, &review);
+    return (struct caller){review.user, review.pod, problem};
 }
 
 static bool have_all(const struct strings *list, const struct strings *wanted)

@@ -79,8 +79,8 @@ void review_ask(void *self, struct review *const *reviews, size_t count);
 void answer_read(struct cluster *cluster, const struct reply *reply, struct question *question);
 
 /* identity.c */
-/* The caller's user name, or NULL. */
-const char *identity_of_caller(void *self);
+/* Asks who the caller is, and reads its pod if its token is bound to one. */
+struct caller identity_of_caller(void *self);
 /*
  * Sets `refusal` in each review about an account for which impersonation is not allowed, or does
  * not make the server take the caller for exactly that account.

@@ -99,7 +99,10 @@ static bool take_pod(void *context, const cJSON *pod, struct error *error)
     (void)error;
     struct pod_search *search = context;
     const char *container = search->request->container;
-    const cJSON *status = find_named(json_array(pod, "status.containerStatuses"), container);
+    bool is_sidecar = find_named(json_array(pod, "spec.initContainers"), container);
+    const cJSON *status = find_named(
+        json_array(pod, is_sidecar ? "status.initContainerStatuses" : "status.containerStatuses"),
+        container);
     bool has_previous = json_at(status, "lastState.terminated") ||
                         cJSON_GetNumberValue(json_member(status, "restartCount")) > 0;
     /* In CrashLoopBackOff a kubelet gives the previous log as the current one too. */
@@ -107,7 +110,7 @@ static bool take_pod(void *context, const cJSON *pod, struct error *error)
     if (text_is_empty(object_name(pod)) || strings_have(&search->pods, object_name(pod)) ||
         text_is_empty(json_string(pod, "spec.nodeName")) ||
         !is_pod_of(search->request->workload, pod) ||
-        !find_named(json_array(pod, "spec.containers"), container) ||
+        (!is_sidecar && !find_named(json_array(pod, "spec.containers"), container)) ||
         (!has_previous && !has_current))
         return true;
     if (search->pods.count == MAX_PODS) {

@@ -331,11 +331,11 @@ components:
     resources: [validatingwebhookconfigurations.admissionregistration.k8s.io],
     effect: *no-webhook, source: *chart}
 
-  - {name: aws-node-class, from: 0.32, vendor: aws, unlessUnserved: true, effect: *never-starts,
+  - {name: aws-node-class, from: 0.32, vendor: aws, effect: *never-starts,
     resources: [ec2nodeclasses.karpenter.k8s.aws], source: *readiness}
-  - {name: azure-node-class, from: 1.0, vendor: azure, unlessUnserved: true, effect: *never-starts,
+  - {name: azure-node-class, from: 1.0, vendor: azure, effect: *never-starts,
     resources: [aksnodeclasses.karpenter.azure.com], source: *readiness}
-  - {name: gcp-node-class, from: 1.0, vendor: gcp, unlessUnserved: true, effect: *never-starts,
+  - {name: gcp-node-class, from: 1.0, vendor: gcp, effect: *never-starts,
     resources: [gcenodeclasses.karpenter.k8s.gcp], source: *readiness}
   - {name: other-node-class, from: 0.32, exceptVendors: &known [aws, azure, gcp],
     resourcesLike: ["*nodeclasses.*karpenter*", "*nodeclasses.oci.oraclecloud.com"],

@@ -167,15 +167,27 @@ class Cluster:
         return self.write_kubeconfig({"client-certificate-data": encoded(pair.certificate),
                                       "client-key-data": encoded(pair.key)})
 
-    def account_token(self, namespace, name):
+    def account_token(self, namespace, name, pod=None):
+        """With `pod`, the token is bound to the Pod of that name, as a kubelet's would be."""
         path = path_of("ServiceAccount", name, namespace) + "/token"
-        return self.api.call("POST", path, {"spec": {}})["status"]["token"]
+        spec = {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": pod}} if pod else {}
+        return self.api.call("POST", path, {"spec": spec})["status"]["token"]
 
     # Objects
 
-    def apply(self, *items, manager="tests"):
-        """Applies objects, lists of them or installs, with their namespaces, and settles."""
-        for item in objects.flatten(items):
+    def apply(self, *items, manager="tests", with_crds=True):
+        """Applies objects, lists of them or installs, with their namespaces, and settles.
+
+        A Karpenter workload brings its CRDs along, as its chart would.
+        """
+        items = list(objects.flatten(items))
+        missing = [kind for kind in objects.karpenter_kinds(items)
+                   if with_crds and not self.serves(kind[1])]
+        for kind in missing:
+            self.api.apply(objects.definition(*kind), manager)
+        for _, plural, _ in missing:
+            wait_for(lambda: self.serves(plural), f"{plural} to be served")
+        for item in items:
             self.ensure_namespace(item["metadata"].get("namespace"))
             self.api.apply(item, manager)
         self.settle()

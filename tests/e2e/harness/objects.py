@@ -192,6 +192,17 @@ def karpenter(version="1.14.0", dra=True, namespace="karpenter", name="karpenter
     return Install(namespace, name, image, KARPENTER_READS, **options)
 
 
+def karpenter_kinds(items):
+    """The CRDs of the Karpenter workloads among these objects, as arguments of definition()."""
+    images = [container.get("image", "") for item in items for container in
+              item.get("spec", {}).get("template", {}).get("spec", {}).get("containers", [])]
+    return [kind for word, *kind in [
+        ("karpenter", "karpenter.sh", "nodeclaims", "NodeClaim"),
+        ("karpenter", "karpenter.sh", "nodepools", "NodePool"),
+        ("/karpenter/controller", "karpenter.k8s.aws", "ec2nodeclasses", "EC2NodeClass")]
+        if any(word in image for image in images)]
+
+
 def flatten(items):
     """The objects in any nesting of objects, lists and installs."""
     for item in items:
