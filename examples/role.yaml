@@ -25,8 +25,16 @@ rules:
     resources: [leases]
     verbs: [get]
   # With Cluster API, learn the node groups and the template kinds that they name.
+  # If the autoscaler sets CAPI_GROUP, name that group here.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machinesets]
+    verbs: [list]
+  # See whether a NodePool has a drain deadline, and what capacity buffers refer to.
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [list]
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [capacitybuffers]
     verbs: [list]
   # Explain a gap, and keep what an earlier patch granted.
   - apiGroups: [rbac.authorization.k8s.io]

@@ -2,6 +2,11 @@
 
 #include "drarbac/base/buf.h"
 
+bool listing_failed(const struct object_listing *listing)
+{
+    return listing->outcome != LOOKUP_FOUND && listing->outcome != LOOKUP_ABSENT;
+}
+
 static struct buf key_of(enum kind kind, const char *namespace, const char *name)
 {
     struct buf key = {0};

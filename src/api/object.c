@@ -119,6 +119,16 @@ const cJSON *object_pod_spec(const cJSON *workload)
     return json_member(object_pod_template(workload), "spec");
 }
 
+const cJSON *object_volume(const cJSON *workload, const char *name)
+{
+    const cJSON *volumes = json_array(object_pod_spec(workload), "volumes");
+    const cJSON *volume;
+    cJSON_ArrayForEach (volume, volumes)
+        if (name && text_equal(json_string(volume, "name"), name))
+            return volume;
+    return NULL;
+}
+
 const cJSON *object_containers(const cJSON *workload)
 {
     return json_array(object_pod_spec(workload), "containers");

@@ -159,6 +159,14 @@ char *text_trim(struct arena *arena, const char *text)
     return arena_strndup(arena, text, length);
 }
 
+char *text_lower(struct arena *arena, const char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
+}
+
 const char *text_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -35,6 +35,7 @@ static const struct field switch_fields[] = {
     OPTIONAL("inverted", inverted, BOOL),
     OPTIONAL("strict", strict, BOOL),
     OPTIONAL("fatalWith", fatal_with, TEXT),
+    OPTIONAL("offWith", off_with, TEXTS),
     OPTIONAL("unsureIfNewer", unsure_if_newer, BOOL),
     OPTIONAL("partOfDra", part_of_dra, BOOL),
     OPTIONAL("onByDefault", on_by_default, BOOL),
@@ -91,11 +92,14 @@ static const struct field need_fields[] = {
     OPTIONAL("orVerbs", or_verbs, TEXTS),
     OPTIONAL("namespace", namespace, TEXT),
     OPTIONAL("resourceName", resource_name, TEXT),
-    CHOICE("per", per, "nothing node-group node-group-namespace node-template"),
+    CHOICE("per", per,
+           "nothing node-group node-group-namespace node-template buffer-target buffer-namespace"),
     OPTIONAL("apiVersion", api_version, TEXT),
     OPTIONAL("mustBeServed", must_be_served, BOOL),
     CHOICE("level", level, "required recommended"),
-    CHOICE("requiredIf", required_if, "nothing absent claims logged"),
+    CHOICE("requiredIf", required_if, "nothing absent claims logged objects"),
+    OPTIONAL("objects", objects, TEXT),
+    OPTIONAL("objectField", object_field, TEXT),
     OPTIONAL("requiredWhere", required_where, RESOURCES),
     REQUIRED("effect", effect, TEXT),
     REQUIRED("source", source, TEXT),
@@ -145,6 +149,15 @@ static const struct field vendor_fields[] = {
     {0},
 };
 RECORD(vendor, NULL, NULL);
+#undef ENTRY
+
+#define ENTRY struct machine_api
+static const struct field machine_api_fields[] = {
+    REQUIRED("name", name, TEXT),
+    REQUIRED("kinds", kinds, TEXTS),
+    {0},
+};
+RECORD(machine_api, NULL, NULL);
 #undef ENTRY
 
 #define ENTRY struct chart
@@ -219,6 +232,10 @@ static const struct field component_fields[] = {
     OPTIONAL("markerVariables", marker_variables, TEXTS),
     OPTIONAL("searchWords", search_words, TEXTS),
     OPTIONAL("runsAsCronJob", runs_as_cron_job, BOOL),
+    OPTIONAL("configKind", config_kind, TEXT),
+    OPTIONAL("hostPaths", host_paths, TEXTS),
+    OPTIONAL("likelyWords", likely_words, TEXTS),
+    OPTIONAL("notWords", not_words, TEXTS),
     NESTED("vendors", vendors, RECORDS, &vendor_record),
     CHOICE("flagStyle", flag_style, "pflag go"),
     OPTIONAL("booleanFlags", boolean_flags, TEXTS),
@@ -231,6 +248,7 @@ static const struct field component_fields[] = {
     OPTIONAL("identityConfig", identity_config, TEXT),
     OPTIONAL("skipOtherIdentity", skip_other_identity, BOOL),
     OPTIONAL("nodeGroupsFlag", node_groups_flag, TEXT),
+    NESTED("machineApis", machine_apis, RECORDS, &machine_api_record),
     OPTIONAL("schedulerNamesConfig", scheduler_names_config, TEXT),
     OPTIONAL("providerFlag", provider_flag, TEXT),
     OPTIONAL("defaultProvider", default_provider, TEXT),

@@ -132,6 +132,10 @@ bool finish_need(const struct record_reader *reader, const cJSON *node, void *fi
         return record_fail(reader, node, "apiVersion", "write the version alone, such as v1");
     if (need->from.known && need->until.known && version_compare(need->from, need->until) > 0)
         return record_fail(reader, node, "until", "until is before from");
+    if (!need->objects != !need->object_field)
+        return record_fail(reader, node, "objects", "objects and objectField go together");
+    if (need->objects)
+        need->required_if = REQUIRED_IF_OBJECTS;
     if (need->required_where.count > 0)
         need->required_if = REQUIRED_IF_LOGGED;
     if (need->required_if != REQUIRED_IF_NOTHING)
@@ -233,6 +237,7 @@ static bool check_switch(struct place place, const struct catalog_switch *which)
     if (which->config && !component->config_flag)
         return record_fail(place.reader, place.node, "config", "a config needs configFlag");
     return check_switch_name(place, "fatalWith", which->fatal_with) &&
+           check_switch_names(place, "offWith", &which->off_with) &&
            check_reached(place, "lockedFrom", which->locked_from);
 }
 
@@ -301,5 +306,7 @@ bool finish_component(const struct record_reader *reader, const cJSON *node, voi
                            "not \"kubernetes\"");
     if (component->name && !component->newest.known && !component->unversioned)
         return record_fail(reader, node, "newest", "this entry lacks \"newest\"");
+    if (component->config_kind && !component->config_flag)
+        return record_fail(reader, node, "configKind", "configKind needs configFlag");
     return check_entries(reader, component, node);
 }

@@ -2,10 +2,17 @@
 #include "stages.h"
 
 #include "drarbac/check/suggest.h"
+#include "drarbac/workload/own_build.h"
 #include "drarbac/workload/recognise.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A container that may be an own build of a component. Its config file is yet to be read. */
+struct lead {
+    const struct component *component;
+    struct workload workload;
+};
 
 struct finder {
     struct arena *arena;
@@ -13,6 +20,7 @@ struct finder {
     struct lookups *lookups;
     struct inventory found;
     struct map seen;
+    VEC(struct lead) leads;
     bool failed;
     struct error error;
 };
@@ -125,7 +133,8 @@ static void add_install(struct finder *finder, const struct candidate *candidate
 }
 
 static void take_unrecognised(struct finder *finder, const struct candidate *candidate,
-                              const struct component *component, const cJSON *container)
+                              const struct component *component, const cJSON *container,
+                              const char *sign)
 {
     struct arena *arena = finder->arena;
     struct suggestion suggestion = {.component = component};
@@ -138,11 +147,11 @@ static void take_unrecognised(struct finder *finder, const struct candidate *can
     *VEC_PUSH(arena, &suggestion.accounts) = candidate->account;
     struct diagnostic *diagnostic = diagnostic_add(
         arena, &finder->found.diagnostics, DIAGNOSTIC_UNRECOGNISED_WORKLOAD,
-        "%s has a container that seems to be %s, but its image %s is not one that the catalog "
+        "%s has a container that seems to be %s, as %s. Its image %s is not one that the catalog "
         "knows, so it "
         "was not checked. If it is that, say so as below. If not, list its image under notImages "
         "with --catalog.",
-        candidate_text(arena, candidate), component->name,
+        candidate_text(arena, candidate), component->name, sign,
         text_or(json_string(container, "image"), "(none)"));
     diagnostic->command = suggest_check(arena, finder->options, suggestion);
     diagnostic->location = candidate->location;
@@ -186,7 +195,49 @@ static void match_component(struct finder *finder, const struct candidate *candi
     }
     const cJSON *suspect = selected ? workload_suspect(component, candidate->object) : NULL;
     if (suspect)
-        take_unrecognised(finder, candidate, component, suspect);
+        take_unrecognised(finder, candidate, component, suspect, "it is named so");
+}
+
+static bool looks_for_own_builds(const struct check_options *options,
+                                 const struct component *component)
+{
+    return (component->config_kind || component->host_paths.count > 0) &&
+           (check_selects(options, component) ||
+            (options->accounts.count > 0 && !options->component));
+}
+
+static void add_leads(struct finder *finder, const struct candidate *candidate,
+                      const struct component *component)
+{
+    CONTAINERS_EACH (each, candidate->object) {
+        if (!own_build_is_possible(component, candidate->object, each.at) ||
+            workload_is_of_interest(finder->options->catalog, candidate->object) ||
+            workload_is_excluded(component, candidate->object))
+            continue;
+        const cJSON *copy = json_copy(finder->arena, candidate->object);
+        struct lead *lead = VEC_PUSH(finder->arena, &finder->leads);
+        *lead = (struct lead){component,
+                              {candidate->kind, workload_account(copy).namespace, object_name(copy),
+                               copy, container_at(copy, index_of(candidate->object, each.at)),
+                               candidate->location}};
+        own_build_add_lookups(finder->arena, component, &lead->workload, finder->lookups);
+    }
+}
+
+void finder_add_own_builds(struct finder *finder)
+{
+    VEC_EACH (const struct lead, lead, &finder->leads) {
+        const struct workload *workload = &lead->workload;
+        struct own_build build =
+            own_build_judge(finder->arena, lead->component, workload, finder->lookups);
+        struct account account = workload_account(workload->object);
+        struct candidate candidate = {workload->kind, workload->object, workload->location, account,
+                                      accounts_have(&finder->options->accounts, account)};
+        if (build.is_certain)
+            add_install(finder, &candidate, lead->component, workload->container);
+        else if (build.sign && check_selects(finder->options, lead->component))
+            take_unrecognised(finder, &candidate, lead->component, workload->container, build.sign);
+    }
 }
 
 static void visit_workload(void *context, enum kind kind, const cJSON *workload,
@@ -199,8 +250,11 @@ static void visit_workload(void *context, enum kind kind, const cJSON *workload,
     candidate.named = accounts_have(&options->accounts, candidate.account);
     if (options->accounts.count > 0 && !candidate.named)
         return;
-    VEC_EACH (const struct component, component, &options->catalog->components)
+    VEC_EACH (const struct component, component, &options->catalog->components) {
         match_component(finder, &candidate, component);
+        if (looks_for_own_builds(options, component))
+            add_leads(finder, &candidate, component);
+    }
 }
 
 struct search finder_search(struct finder *finder)
@@ -213,9 +267,11 @@ struct search finder_search(struct finder *finder)
         strings_add_once(finder->arena, &search.namespaces, account->namespace);
     if (options->namespace && search.namespaces.count == 0)
         strings_add(finder->arena, &search.namespaces, options->namespace);
-    VEC_EACH (const struct component, component, &options->catalog->components)
+    VEC_EACH (const struct component, component, &options->catalog->components) {
         if (check_selects(options, component))
             *VEC_PUSH(finder->arena, &search.components) = component;
+        search.wants_all |= looks_for_own_builds(options, component);
+    }
     return search;
 }
 

@@ -2,6 +2,7 @@
 #include "stages.h"
 
 #include "drarbac/check/suggest.h"
+#include "drarbac/needs/buffer_targets.h"
 #include "drarbac/needs/identity.h"
 #include "drarbac/patch/search.h"
 
@@ -40,6 +41,8 @@ static bool find_installs(struct run *run, struct inventory *inventory, struct e
         return finder_finish(finder, NULL, &caller, inventory, error);
     }
     source->search(source->self, &search);
+    fetch(run);
+    finder_add_own_builds(finder);
     return finder_finish(finder, &search, NULL, inventory, error);
 }
 
@@ -82,9 +85,13 @@ static void derive_needs(struct run *run)
     struct node_group_search **searches =
         arena_alloc(arena, run->count * sizeof(struct node_group_search *));
 
-    for (size_t i = 0; i < run->count && !filter.dra_only; i++)
-        searches[i] = node_group_search_start(arena, &run->assessments[i].program,
-                                              &run->assessments[i].switches, &run->listings);
+    for (size_t i = 0; i < run->count && !filter.dra_only; i++) {
+        struct assessment *each = &run->assessments[i];
+        searches[i] =
+            node_group_search_start(arena, &each->program, &each->switches, &run->listings);
+        each->program.buffers =
+            buffer_targets_start(arena, &each->program, &each->switches, &run->listings);
+    }
     fetch(run);
     EACH_ASSESSMENT (each, run) {
         each->node_groups = node_group_search_finish(searches[each - run->assessments]);
@@ -193,6 +200,7 @@ static void follow_up(struct run *run)
         accesses_add_lookups(context, each, &run->objects);
         origin_add_lookups(context, each, &run->objects);
         each->claims = claim_search_start(context, each, &run->listings);
+        each->field_searches = field_searches_start(context->arena, each, &run->listings);
     }
     ask(run, more);
     for (size_t i = 0; i < context->inventory->principals.count; i++)
@@ -200,6 +208,8 @@ static void follow_up(struct run *run)
             *VEC_PUSH(context->arena, &run->reviews[i].questions) = more[i].questions.items[j];
     search_notes_add_lookups(context, &run->objects);
     fetch(run);
+    EACH_ASSESSMENT (each, run)
+        field_searches_apply(&each->field_searches, &each->requirements);
 }
 
 static void add_all(struct arena *arena, struct diagnostics *list, struct diagnostics more)

@@ -31,6 +31,12 @@ struct context {
     const struct lookups *objects; /* all that has been looked up so far */
 };
 
+struct field_searches {
+    struct field_search **items;
+    size_t count;
+    size_t capacity;
+};
+
 /* The values that the stages before judging returned for one install. Only run.c sets them. */
 struct assessment {
     const struct install *install;
@@ -47,6 +53,7 @@ struct assessment {
     const struct review *review;      /* its principal's; NULL if it never acts as that */
     struct requirements requirements; /* its needs, with what its logs add */
     const struct claim_search *claims;
+    struct field_searches field_searches;
 };
 
 /* find.c: which installs the check is about. */
@@ -55,6 +62,8 @@ struct finder *finder_new(struct arena *arena, const struct check_options *optio
                           struct lookups *lookups);
 /* The request to give to a source. It calls back into the finder. */
 struct search finder_search(struct finder *finder);
+/* Once the lookups of the search are fetched, takes the own builds that they show. */
+void finder_add_own_builds(struct finder *finder);
 /* Takes the finished search or, with --self, the caller. The other is NULL. */
 MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search,
                               const struct caller *caller, struct inventory *inventory,
@@ -118,6 +127,13 @@ void questions_add_second(const struct context *context, const struct assessment
                           struct review *review);
 /* Whether an answer says that a binding names a role that does not exist. */
 bool questions_met_missing_role(const struct review *review);
+
+/* object_fields.c: needs that a field of some object makes required. */
+/* Adds the listings that bear on what was refused. */
+struct field_searches field_searches_start(struct arena *arena, const struct assessment *assessment,
+                                           struct object_listings *listings);
+/* Once those are fetched, raises the level of the requirements that an object calls for, or may. */
+void field_searches_apply(const struct field_searches *searches, struct requirements *requirements);
 
 /* access.c: from requirements and answers to the table. */
 /* Adds the leases and the patch objects that bear on what was refused. */

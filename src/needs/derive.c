@@ -62,7 +62,9 @@ static bool is_served_enough(const struct derivation *derivation, const struct n
 
     /* Discovery does not list every subresource that an authorizer is asked about. */
     resource.subresource = "";
-    if (need->only_if_served && !discovery_shows(discovery, resource))
+    if ((need->only_if_served && !discovery_shows(discovery, resource)) ||
+        ((need->unless_unserved || need->per == PER_NODE_GROUP) &&
+         node_groups_lack(derivation->arena, program, resource)))
         return false;
     if (!(need->unless_unserved || need->per == PER_NODE_GROUP) || text_equal(resource.group, "*"))
         return true;
@@ -104,8 +106,8 @@ static bool is_free(const struct derivation *derivation, const char *name)
     const struct catalog_switch *which = state->which;
     const struct version release = program_release(program);
 
-    return !state->given && which->command_holds.count == 0 && switch_exists(which, release) && !switch_is_locked(which, release) &&
-           !(switch_is_dra(which) && program->dra_reason);
+    return !state->given && which->command_holds.count == 0 && switch_exists(which, release) &&
+           !switch_is_locked(which, release) && !(switch_is_dra(which) && program->dra_reason);
 }
 
 static bool any_is_free(const struct derivation *derivation, const struct strings *names)
@@ -158,6 +160,7 @@ static bool is_in_play(const struct derivation *derivation, const struct need *n
     const char *beside = need_beside(need, program->vendor);
 
     return need_applies(need, program_release(program)) &&
+           !(need->per == PER_NODE_TEMPLATE && node_groups_api(derivation->arena, program)) &&
            need_suits_vendor(need, program->vendor) &&
            (!program->kubernetes.known ||
             version_within(program->kubernetes, need->kubernetes_from, (struct version){0})) &&
@@ -194,8 +197,11 @@ static struct expansion prepare(const struct derivation *derivation, const struc
                 "The cluster did not tell its version: give it with --target-version.");
     }
     struct resources resources = resolve_resources(derivation, need, &common);
-    return (struct expansion){
-        .arena = arena, .discovery = program->discovery, .common = common, .resources = resources};
+    return (struct expansion){.arena = arena,
+                              .discovery = program->discovery,
+                              .buffers = program->buffers,
+                              .common = common,
+                              .resources = resources};
 }
 
 struct needs needs_derive(struct arena *arena, const struct program *program,

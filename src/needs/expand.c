@@ -1,5 +1,6 @@
 #include "expand.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* What a wildcard is asked about where no template kind is known. */
@@ -156,12 +157,16 @@ static void expand_templates(const struct expansion *expansion, struct requireme
     struct requirement common = expansion->common;
 
     common.origin = ORIGIN_INSTALL;
+    struct requirement certain = common;
+    if (common.required_if == REQUIRED_IF_OBJECTS)
+        certain.level = NEED_REQUIRED;
+    VEC_EACH (const struct resource, template, &groups->empty_templates)
+        add_verbs(expansion, list, certain, *template);
     VEC_EACH (const struct node_group, group, &groups->groups)
         if (group->template.name &&
             !requirements_find(list, permission_for(common.permission, group->template,
                                                     common.need->verbs.items[0])))
             add_verbs(expansion, list, common, group->template);
-    /* A group need not name a template: those of OpenShift's Machine API do not. */
     if (groups->groups.count == 0 || groups->problem)
         expand_unseen_templates(expansion, list);
 }
@@ -194,6 +199,78 @@ static void expand_plain(const struct expansion *expansion, struct requirements 
     }
 }
 
+/* As accept_narrower(), for the buffers' targets. `resource` picks those of one kind, and NULL all.
+ */
+static void accept_buffers(const struct expansion *expansion, struct requirement *requirement,
+                           const struct resource *resource, bool by_name)
+{
+    struct permissions *set = VEC_PUSH(expansion->arena, &requirement->alternatives);
+
+    VEC_EACH (const struct buffer_target, target, &expansion->buffers->targets) {
+        struct permission narrow = requirement->permission;
+        narrow.namespace = target->namespace;
+        narrow.name = by_name ? target->name : NULL;
+        if (!resource || resource_equal(target->resource, *resource))
+            permissions_add_once(expansion->arena, set, narrow);
+    }
+}
+
+static struct requirement depending_on_buffers(const struct expansion *expansion)
+{
+    return depending_on_objects(expansion, "Depending on its capacity buffers, it may lack",
+                                arena_printf(expansion->arena, "They could not be listed: %s.",
+                                             expansion->buffers->listing.problem));
+}
+
+static bool is_like(const struct need *need, struct resource resource)
+{
+    VEC_EACH (const struct resource, pattern, &need->resources_like)
+        if (fnmatch(pattern->group, resource.group, 0) == 0 &&
+            fnmatch(pattern->name, resource.name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void expand_buffer_targets(const struct expansion *expansion, struct requirements *list)
+{
+    struct requirement common = expansion->common;
+
+    common.origin = ORIGIN_INSTALL;
+    VEC_EACH (const struct buffer_target, target, &expansion->buffers->targets) {
+        struct resource resource = target->resource;
+        if (!resource_is_plain(resource) || !is_like(common.need, resource) ||
+            discovery_serves(expansion->discovery, resource, NULL) == SERVING_NO ||
+            requirements_find(list, permission_of(resource, common.need->verbs.items[0])))
+            continue;
+        for (size_t i = add_verbs(expansion, list, common, resource); i < list->count; i++)
+            accept_buffers(expansion, &list->items[i], &resource, true);
+    }
+    /* No role but a wildcard's covers every kind, so this cannot be allowed to fail a check. */
+    if (listing_failed(&expansion->buffers->listing) && common.level == NEED_REQUIRED) {
+        common = depending_on_buffers(expansion);
+        common.level = NEED_RECOMMENDED;
+        add_verbs(expansion, list, common, (struct resource){"*", "*", "scale"});
+    }
+}
+
+static void expand_buffer_namespaces(const struct expansion *expansion, struct requirements *list)
+{
+    bool has_targets = expansion->buffers->targets.count > 0;
+    bool is_unlisted = listing_failed(&expansion->buffers->listing);
+    struct requirement common =
+        is_unlisted && !has_targets ? depending_on_buffers(expansion) : expansion->common;
+
+    if (!has_targets && !is_unlisted && common.need->required_where.count > 0)
+        return;
+    if ((has_targets || is_unlisted) && common.required_if == REQUIRED_IF_OBJECTS)
+        common.level = NEED_REQUIRED;
+    VEC_EACH (const struct resource, resource, &expansion->resources)
+        add_verbs(expansion, list, common, *resource);
+    VEC_EACH (struct requirement, requirement, list)
+        if (has_targets)
+            accept_buffers(expansion, requirement, NULL, false);
+}
+
 struct requirements need_expand(const struct expansion *expansion)
 {
     const struct need *need = expansion->common.need;
@@ -201,7 +278,11 @@ struct requirements need_expand(const struct expansion *expansion)
 
     if (need->per == PER_NODE_TEMPLATE)
         expand_templates(expansion, &list);
-    else if (need->resources_like.count > 0)
+    else if (need->per == PER_BUFFER_TARGET && expansion->buffers)
+        expand_buffer_targets(expansion, &list);
+    else if (need->per == PER_BUFFER_NAMESPACE && expansion->buffers)
+        expand_buffer_namespaces(expansion, &list);
+    else if (need->resources_like.count > 0 && need->per != PER_BUFFER_TARGET)
         expand_matches(expansion, &list);
     else if (need->per == PER_NODE_GROUP)
         expand_node_groups(expansion, &list);

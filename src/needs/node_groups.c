@@ -2,7 +2,6 @@
 
 #include "drarbac/needs/identity.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +19,7 @@ struct node_group_search {
     VEC(struct value_list) filters; /* the pairs of each discovery flag; any one admits a group */
     VEC(struct kind_search *) kinds;
     struct node_groups found;
+    struct strings empty_templates;
 };
 
 static bool passes_pair(struct arena *arena, const cJSON *object, struct value pair)
@@ -74,11 +74,10 @@ static struct resource template_of(struct arena *arena, const cJSON *object)
         text_split(arena, text_or(json_string(reference, "apiVersion"), ""), '/');
     const char *group =
         text_or(json_string(reference, "apiGroup"), version.count > 1 ? version.items[0] : "");
-    char *name = text_is_empty(kind) ? NULL : arena_printf(arena, "%ss", kind);
 
-    for (char *at = name; at && *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return (struct resource){arena_strdup(arena, group), name, ""};
+    return (struct resource){
+        arena_strdup(arena, group),
+        text_is_empty(kind) ? NULL : arena_printf(arena, "%ss", text_lower(arena, kind)), ""};
 }
 
 static bool has_placeholder(struct arena *arena, const char *text)
@@ -92,9 +91,12 @@ static void visit(void *context, const cJSON *object)
     struct node_group_search *search = kind->search;
     struct arena *arena = search->arena;
     const char *max_size = object_annotation(object, search->max_size_key);
+    const cJSON *replicas = json_at(object, "spec.replicas");
+    bool is_group = max_size && !text_equal(max_size, "0") && !is_owned_by_deployment(object);
+    /* It asks whether an object can scale from zero before it asks whether that is its to scale. */
+    bool is_empty = cJSON_IsNumber(replicas) && replicas->valuedouble < 1;
 
-    if (!max_size || text_equal(max_size, "0") || !object_name(object) ||
-        !object_namespace(object) || is_owned_by_deployment(object) ||
+    if (!(is_group || is_empty) || !object_name(object) || !object_namespace(object) ||
         !is_discovered(search, object))
         return;
 
@@ -103,9 +105,38 @@ static void visit(void *context, const cJSON *object)
         search->found.problem = "a placeholder stands for the kind of a machine template";
         template.name = NULL;
     }
-    *VEC_PUSH(arena, &search->found.groups) = (struct node_group){
-        kind->listing.resource.name, arena_strdup(arena, object_namespace(object)),
-        arena_strdup(arena, object_name(object)), template};
+    if (is_empty && template.name)
+        strings_add_once(arena, &search->empty_templates, resource_text(arena, template));
+    if (is_group)
+        *VEC_PUSH(arena, &search->found.groups) = (struct node_group){
+            kind->listing.resource.name, arena_strdup(arena, object_namespace(object)),
+            arena_strdup(arena, object_name(object)), template};
+}
+
+const struct machine_api *node_groups_api(struct arena *arena, const struct program *program)
+{
+    VEC_EACH (const struct need, need, &program->component->needs) {
+        if (need->per != PER_NODE_GROUP || need->resources.count == 0)
+            continue;
+        struct parameter_value group =
+            program_parameter(arena, program, need->resources.items[0].group);
+        VEC_EACH (const struct machine_api, api, &program->component->machine_apis)
+            if (text_equal(api->name, group.text))
+                return api;
+        break;
+    }
+    return NULL;
+}
+
+bool node_groups_lack(struct arena *arena, const struct program *program, struct resource resource)
+{
+    const struct machine_api *api = node_groups_api(arena, program);
+
+    /* A cluster's own list of APIs knows better than the catalog. */
+    return api && text_equal(api->name, resource.group) &&
+           !strings_have(&api->kinds, resource.name) &&
+           (program->discovery->assumed ||
+            discovery_serves(program->discovery, resource, NULL) != SERVING_YES);
 }
 
 static const struct need *active_need(struct arena *arena, const struct program *program,
@@ -143,6 +174,8 @@ struct node_group_search *node_group_search_start(struct arena *arena,
             text_equal(flag->name, program->component->node_groups_flag))
             *VEC_PUSH(arena, &search->filters) = parameter_pairs(arena, flag->value);
     VEC_EACH (const struct resource, resource, &need->resources) {
+        if (node_groups_lack(arena, program, (struct resource){group, resource->name, ""}))
+            continue;
         struct kind_search *kind = *VEC_PUSH(arena, &search->kinds) =
             arena_alloc(arena, sizeof *kind);
         *kind = (struct kind_search){
@@ -174,7 +207,7 @@ struct node_groups node_group_search_finish(struct node_group_search *search)
     struct node_groups result = {.problem = search->found.problem};
     for (size_t i = 0; i < search->kinds.count; i++) {
         const struct object_listing *listing = &search->kinds.items[i]->listing;
-        if (listing->outcome != LOOKUP_FOUND && listing->outcome != LOOKUP_ABSENT)
+        if (listing_failed(listing))
             result.problem = text_or(result.problem, listing->problem);
     }
     if (search->found.groups.count > 1)
@@ -183,5 +216,8 @@ struct node_groups node_group_search_finish(struct node_group_search *search)
     VEC_EACH (const struct node_group, group, &search->found.groups)
         if (group == search->found.groups.items || compare_groups(group, group - 1) != 0)
             *VEC_PUSH(search->arena, &result.groups) = *group;
+    strings_sort(&search->empty_templates);
+    VEC_EACH (const char *const, name, &search->empty_templates)
+        *VEC_PUSH(search->arena, &result.empty_templates) = resource_parse(search->arena, *name);
     return result;
 }

@@ -80,6 +80,28 @@ static bool can_rule_out(struct arena *arena, const struct program *program,
            (state->merely_possible && state->which->values.count > 0 && !signs.any_custom_shown);
 }
 
+static bool turns_another_off(const struct component *component, const char *name)
+{
+    VEC_EACH (const struct catalog_switch, which, &component->switches)
+        if (strings_have(&which->off_with, name))
+            return true;
+    return false;
+}
+
+static void apply_off_with(struct switch_states *states)
+{
+    VEC_EACH (struct switch_state, state, states) {
+        const struct need all_on = {.when_all = state->which->off_with};
+        const struct switch_state *open;
+        enum state others = switch_states_decide(states, &all_on, &open);
+
+        if (all_on.when_all.count == 0 || others == STATE_OFF || state->state != STATE_ON)
+            continue;
+        state->state = open ? STATE_UNKNOWN : STATE_OFF;
+        state->reason = open ? open->reason : state->reason;
+    }
+}
+
 static void mark_fatal_values(struct arena *arena, struct switch_states *states)
 {
     VEC_EACH (struct switch_state, state, states) {
@@ -108,12 +130,14 @@ struct switch_states program_switches(struct arena *arena, const struct program 
                    component_is_newer(component, program->version)) {
             state.state = STATE_UNKNOWN;
             state.reason = "it is not set, and a release this new may have it on by default";
-        } else if (can_rule_out(arena, program, &state)) {
+        } else if (can_rule_out(arena, program, &state) &&
+                   (which->flag || !turns_another_off(component, which->name))) {
             state.state = STATE_OFF;
-            strings_add(arena, &states.ruled_out, switch_text(arena, which));
+            strings_add_once(arena, &states.ruled_out, switch_text(arena, which));
         }
         *VEC_PUSH(arena, &states) = state;
     }
+    apply_off_with(&states);
     mark_fatal_values(arena, &states);
     return states;
 }

@@ -98,7 +98,9 @@ static const char *level_text(const struct need *need)
         [REQUIRED_IF_NOTHING] = "optional: its lack is only a warning",
         [REQUIRED_IF_ABSENT] = "required while the object does not exist",
         [REQUIRED_IF_CLAIMS] = "required once one of its pods has a claim",
-        [REQUIRED_IF_LOGGED] = "its lack is only a warning, unless a log shows it refused"};
+        [REQUIRED_IF_LOGGED] = "its lack is only a warning, unless a log shows it refused",
+        [REQUIRED_IF_OBJECTS] =
+            "its lack is only a warning, unless an object or a log calls for it"};
     return need->level == NEED_REQUIRED ? NULL : texts[need->required_if];
 }
 

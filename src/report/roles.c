@@ -127,6 +127,7 @@ const char *requirements_as_rbac(struct arena *arena, struct style style,
             add_grants(arena, requirement, &grants);
     VEC_EACH (const struct need, need, &item->program.component->needs)
         lacks_templates |= need->per == PER_NODE_TEMPLATE &&
+                           !node_groups_api(arena, &item->program) &&
                            need_applies(need, program_release(&item->program)) &&
                            switch_states_decide(&item->switches, need, &open) == STATE_ON;
     buf_printf(&text, "# All that %s needs%s, with its pod in %s.\n", title_of(arena, item),

@@ -22,16 +22,6 @@ struct key_references {
     size_t capacity;
 };
 
-static const cJSON *volume_named(const cJSON *workload, const char *name)
-{
-    const cJSON *volumes = json_array(object_pod_spec(workload), "volumes");
-    const cJSON *volume;
-    cJSON_ArrayForEach (volume, volumes)
-        if (name && text_equal(json_string(volume, "name"), name))
-            return volume;
-    return NULL;
-}
-
 /* The deepest mount wins, as it covers the others. */
 static struct volume_file find_mount(struct arena *arena, const struct workload *workload,
                                      const char *path)
@@ -52,7 +42,7 @@ static struct volume_file find_mount(struct arena *arena, const struct workload 
             continue;
         const char *inside =
             arena_printf(arena, "%s%s", text_or(json_string(mount, "subPath"), ""), path + length);
-        found = (struct volume_file){volume_named(workload->object, json_string(mount, "name")),
+        found = (struct volume_file){object_volume(workload->object, json_string(mount, "name")),
                                      inside + strspn(inside, "/")};
         deepest = length;
     }

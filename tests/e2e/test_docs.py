@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import yaml
 
 from harness.programs import ROOT
 
@@ -33,6 +34,27 @@ def test_every_key_of_the_catalog_is_explained():
                           read("src/catalog/format.c")))
     assert len(keys) > 80
     assert keys - set(re.findall(r"`(\w+)(?:: \w+)?`", read("docs/catalog.md"))) == set()
+
+
+def test_the_table_of_components_is_the_catalog():
+    in_catalog = {}
+    for path in sorted((ROOT / "src/catalog/data").glob("*.yaml")):
+        # As text, or release 1.30 would be the number 1.3.
+        for component in yaml.load(path.read_text(), yaml.BaseLoader).get("components", []):
+            entry = in_catalog.setdefault(component["name"], ["Any", set()])
+            if "newest" in component:
+                entry[0] = f"{component['oldest']} to {component['newest']}"
+            entry[1] |= {provider["name"] for provider in component.get("providers", [])}
+
+    in_table = {}
+    section = read("docs/components.md").split("\n## What the catalog knows\n")[1].split("\n## ")[0]
+    for row in re.findall(r"^\|(.*)\|$", section, re.M)[2:]:
+        name, releases, providers, basis = (cell.strip() for cell in row.split("|"))
+        if name:
+            entry = in_table[name.strip("`")] = [releases, set()]
+        entry[1] |= set(re.findall(r"`(.+?)`", providers))
+        assert basis.startswith(("Run", "Read")), row
+    assert in_table == in_catalog
 
 
 def test_the_catalog_examples_add_their_needs(drarbac, tmp_path):

@@ -60,10 +60,13 @@ def test_the_role_gives_the_full_report_and_needs_all_that_it_grants(checker, li
     admin = varied_installs(live)
     with cluster_api_served(cluster) as cluster_api:
         cluster_api.apply(scaler(), [node_group(kind=kind) for kind in SCALABLE])
+        cluster.define("autoscaling.x-k8s.io", "capacitybuffers", "CapacityBuffer", "v1beta1")
+        live(withhold(karpenter(namespace="drains"), "delete pods"), cluster_autoscaler(
+            namespace="buffers", args=["--capacity-buffer-controller-enabled"]))
         full = list(reports(admin))
         with cluster.audit() as events:
             assert list(reports(checker)) == full
-        assert len(full[0]["clusters"][0]["autoscalers"]) == 6
+        assert len(full[0]["clusters"][0]["autoscalers"]) == 8
         assert granted == {
             (event["objectRef"].get("apiGroup", ""), event["objectRef"]["resource"], event["verb"])
             for event in events if event["user"]["username"] == USER and "objectRef" in event

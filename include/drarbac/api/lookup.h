@@ -54,6 +54,9 @@ struct object_listings {
     size_t capacity;
 };
 
+/* Whether a fetched listing may have missed objects: it was refused, or broke off. */
+bool listing_failed(const struct object_listing *listing);
+
 /* Adds a pending lookup to `list`, unless it is there, and returns it. Names are borrowed. */
 struct lookup *lookups_add(struct arena *arena, struct lookups *list, enum kind kind,
                            const char *namespace, const char *name);

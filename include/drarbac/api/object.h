@@ -43,6 +43,8 @@ const char *object_annotation(const cJSON *object, const char *key);
 const cJSON *object_pod_template(const cJSON *workload);
 /* That template's `spec`, or NULL. */
 const cJSON *object_pod_spec(const cJSON *workload);
+/* That spec's volume of this name, or NULL. */
+const cJSON *object_volume(const cJSON *workload, const char *name);
 /* A workload's containers, or NULL. */
 const cJSON *object_containers(const cJSON *workload);
 

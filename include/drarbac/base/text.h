@@ -34,6 +34,8 @@ const char *text_or(const char *text, const char *fallback);
 struct strings text_split(struct arena *arena, const char *text, char separator);
 /* A copy without white space at either end. */
 char *text_trim(struct arena *arena, const char *text);
+/* A copy with its ASCII letters in lower case. */
+char *text_lower(struct arena *arena, const char *text);
 /* What follows the last slash. Points into `path`. */
 const char *text_base_name(const char *path);
 /* Reads a boolean as Go's strconv.ParseBool does. False if it is none. */

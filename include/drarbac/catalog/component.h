@@ -35,6 +35,7 @@ struct catalog_switch {
     struct strings command_holds;
     const char *shown_as;
     const char *fatal_with; /* the program exits if this switch and that one are both on */
+    struct strings off_with;
     bool inverted;
     bool strict;
     bool unsure_if_newer;
@@ -75,10 +76,18 @@ enum required_if {
     REQUIRED_IF_NOTHING,
     REQUIRED_IF_ABSENT,
     REQUIRED_IF_CLAIMS,
-    REQUIRED_IF_LOGGED
+    REQUIRED_IF_LOGGED,
+    REQUIRED_IF_OBJECTS
 };
 /* Which objects of a cluster narrow a need, or name its resource. */
-enum need_per { PER_NOTHING, PER_NODE_GROUP, PER_NODE_GROUP_NAMESPACE, PER_NODE_TEMPLATE };
+enum need_per {
+    PER_NOTHING,
+    PER_NODE_GROUP,
+    PER_NODE_GROUP_NAMESPACE,
+    PER_NODE_TEMPLATE,
+    PER_BUFFER_TARGET,
+    PER_BUFFER_NAMESPACE
+};
 
 struct need {
     const char *name;
@@ -112,6 +121,8 @@ struct need {
 
     enum need_level level;
     enum required_if required_if;
+    const char *objects;
+    const char *object_field;
     struct resources required_where;
     const char *effect;
     const char *source;
@@ -128,6 +139,12 @@ struct tag_range {
 struct known_digest {
     const char *name; /* how the digest begins */
     struct version release;
+};
+
+/* An API group of machines other than Cluster API's own. Its node groups name no template. */
+struct machine_api {
+    const char *name;
+    struct strings kinds; /* all the resources that it has */
 };
 
 /* A cloud or the like, all of whose requests the catalog knows. */
@@ -207,6 +224,10 @@ struct component {
     struct strings marker_flags;
     struct strings search_words;
     bool runs_as_cron_job;
+    const char *config_kind;
+    struct strings host_paths;
+    struct strings likely_words;
+    struct strings not_words;
     VEC(struct vendor) vendors;
 
     enum flag_style flag_style;
@@ -220,6 +241,7 @@ struct component {
     const char *identity_config;
     bool skip_other_identity;
     const char *node_groups_flag;
+    VEC(struct machine_api) machine_apis;
     const char *scheduler_names_config;
     VEC(struct side) sides;
     VEC(struct catalog_switch) switches;

@@ -18,6 +18,8 @@ struct search {
     struct strings namespaces; /* where a cluster is searched; none means all */
     /* The components that are being checked. What concerns only others must not fail a check. */
     VEC(const struct component *) components;
+    /* No word tells an own build of one of those, so `visit` must get every workload. */
+    bool wants_all;
     /* Gets every workload that may be of the catalog, perhaps twice. It must copy what it keeps. */
     void (*visit)(void *context, enum kind kind, const cJSON *workload, struct location location);
     void *context;

@@ -15,8 +15,15 @@ struct node_group {
 /* A zeroed one has no group, and no problem. */
 struct node_groups {
     VEC(struct node_group) groups; /* sorted, and each once */
-    const char *problem;           /* why there may be more, as a clause; or NULL */
+    /* The templates of all that is at 0 replicas, be it a node group or not. */
+    struct resources empty_templates;
+    const char *problem; /* why there may be more, as a clause; or NULL */
 };
+
+/* The catalog's entry for the API group of its node groups; NULL if that is Cluster API's own. */
+const struct machine_api *node_groups_api(struct arena *arena, const struct program *program);
+/* Whether the resource is in that group, which has no such kind. */
+bool node_groups_lack(struct arena *arena, const struct program *program, struct resource resource);
 
 /* The search for a program's node groups, from before its listings are fetched until after. */
 struct node_group_search;

@@ -22,7 +22,8 @@ struct program {
     enum state dra;
 
     const struct discovery *discovery;
-    struct version kubernetes; /* the cluster's release, as it is or will be; or none */
+    const struct buffer_targets *buffers; /* NULL if they were not looked for */
+    struct version kubernetes;            /* the cluster's release, as it is or will be; or none */
     /* Unless NULL, that release is a target, and this tells what it would serve. */
     const struct catalog *target_apis;
 };

@@ -115,7 +115,8 @@ static void take_version(void *context, const struct reply *reply)
     end_request(where->cluster);
 }
 
-/* A need may also match groups by a glob, or take its group from a parameter's default. */
+/* A need may also match groups by a glob, or take its group from a parameter's default. A buffer's
+ * target may be in any group, and is not worth reading them all. */
 static struct strings group_patterns(struct arena *arena, const struct catalog *catalog)
 {
     struct strings patterns = catalog_groups(arena, catalog);
@@ -126,7 +127,8 @@ static struct strings group_patterns(struct arena *arena, const struct catalog *
                 strings_add_once(arena, &patterns, parameter->fallback);
         VEC_EACH (const struct need, need, &component->needs)
             VEC_EACH (const struct resource, pattern, &need->resources_like)
-                strings_add_once(arena, &patterns, pattern->group);
+                if (need->per != PER_BUFFER_TARGET)
+                    strings_add_once(arena, &patterns, pattern->group);
     }
     return patterns;
 }

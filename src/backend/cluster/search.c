@@ -244,7 +244,9 @@ void search_run(void *self, struct search *search)
         .cluster = cluster,
         .search = search,
         .filter = word_filter_new(cluster->arena,
-                                  catalog_search_words(cluster->arena, cluster->catalog))};
+                                  search->wants_all
+                                      ? (struct strings){0}
+                                      : catalog_search_words(cluster->arena, cluster->catalog))};
 
     for (int kind = 0; kind < WORKLOAD_KIND_COUNT; kind++) {
         if (search->namespaces.count == 0)

@@ -3,6 +3,7 @@
 #include "admission.h"
 
 #include "drarbac/base/yaml.h"
+#include "drarbac/workload/own_build.h"
 #include "drarbac/workload/recognise.h"
 
 #include <string.h>
@@ -84,7 +85,8 @@ static const cJSON *first_fault(const struct parsed *parsed, enum kind kind, boo
 
     if (fault)
         return fault;
-    *is_wanted = !kind_is_workload(kind) || workload_is_of_interest(catalog, parsed->node);
+    *is_wanted = !kind_is_workload(kind) || workload_is_of_interest(catalog, parsed->node) ||
+                 workload_may_be_own_build(catalog, parsed->node);
     if ((fault = template_hole(parsed->node, *is_wanted)))
         error_set(error, "a name or image holds {{");
     cJSON_ArrayForEach (container, containers)

@@ -11,7 +11,9 @@ static const struct {
     const char *plural;
 } node_groups[] = {{"MachineDeployment", "machinedeployments"},
                    {"MachineSet", "machinesets"},
-                   {"MachinePool", "machinepools"}};
+                   {"MachinePool", "machinepools"},
+                   {"NodePool", "nodepools"},
+                   {"CapacityBuffer", "capacitybuffers"}};
 
 /* The object in which pod specs are looked for. */
 struct search_within {

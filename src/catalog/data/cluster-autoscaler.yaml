@@ -23,6 +23,10 @@ components:
   identityFlags: [kubeconfig, kubernetes]
   gatesFlag: feature-gates
   nodeGroupsFlag: node-group-auto-discovery
+  # openshift/api, machine; kubermatic/machine-controller, examples.
+  machineApis:
+  - {name: machine.openshift.io, kinds: [machines, machinesets]}
+  - {name: cluster.k8s.io, kinds: [machinedeployments, machines, machinesets]}
   providerFlag: cloud-provider
   defaultProvider: gce
   # Those with no need below make no request of their own: kubernetes/autoscaler 1.36.1, cloudprovider.
@@ -31,12 +35,12 @@ components:
     {name: cloudstack}, {name: clusterapi}, {name: coreweave}, {name: digitalocean},
     {name: equinixmetal}, {name: exoscale}, {name: externalgrpc}, {name: gce}, {name: hetzner},
     {name: huaweicloud}, {name: ionoscloud}, {name: kwok}, {name: linode}, {name: magnum},
-    {name: ovhcloud}, {name: packet}, {name: scaleway}, {name: tencentcloud}, {name: volcengine},
+    {name: openshift}, {name: ovhcloud}, {name: packet}, {name: scaleway}, {name: tencentcloud}, {name: volcengine},
     {name: vultr}]
   sides:
   - name: management
     description: the Cluster API management cluster
-    when: clusterapi
+    when: machines
     identityFlags: [cloud-config]
     ownWhen: cloud-config-authoritative
   # This provider makes a client of its own, which ignores --kubeconfig.
@@ -67,6 +71,7 @@ components:
     - {from: 4.20, until: 4.20, release: 1.33}
     - {from: 4.21, until: 4.21, release: 1.34}
     - {from: 4.22, until: 4.22, release: 1.35}
+    - {from: 5.0, until: 5.0, release: 1.36}
 
   switches:
   - {name: dra, flag: enable-dynamic-resource-allocation, from: 1.32, lockedFrom: 1.35}
@@ -100,7 +105,12 @@ components:
     betaIn: [..1.23]}
   - {name: namespace-selector, gate: PodAffinityNamespaceSelector, until: 1.23, onByDefault: true,
     betaIn: [..1.23]}
-  - {name: clusterapi, flag: cloud-provider, values: [clusterapi]}
+  # OpenShift's provider runs the whole of Cluster API's beside its own, unless told not to.
+  - {name: clusterapi, flag: cloud-provider, values: [clusterapi, openshift],
+    offWith: [openshift, openshift-alone]}
+  - {name: openshift-alone, env: OPENSHIFT_CLUSTERAPI_DISABLE, values: ["?*"],
+    shownAs: OPENSHIFT_CLUSTERAPI_DISABLE}
+  - {name: machines, flag: cloud-provider, values: [clusterapi, openshift]}
   - {name: cloud-config-authoritative, flag: clusterapi-cloud-config-authoritative}
   - {name: huaweicloud, flag: cloud-provider, values: [huaweicloud]}
 
@@ -346,7 +356,7 @@ components:
     resources: [machines.$(capi-group)]
     verbs: [get, update]
     namespace: $(capi-namespace)
-    effect: It scales up, but removes no node, though it may evict the node's pods.
+    effect: &keeps-nodes It scales up, but removes no node, though it may evict the node's pods.
     source: *resize
   - name: capi-templates
     from: 1.32
@@ -365,9 +375,20 @@ components:
     per: node-template
     resourcesLike: *templates
     namespace: $(capi-namespace)
-    requiredIf: logged
-    effect: It hangs as soon as a node group has no usable node, or a scale-up fails. From 1.35 it hangs at once.
-    source: https://github.com/kubernetes/autoscaler/issues/6490
+    requiredIf: objects
+    effect: It hangs as soon as a node group has no usable node, as at 0 replicas, or a scale-up fails. From 1.35 it hangs at once.
+    source: https://github.com/kubernetes/autoscaler/issues/6490, and runs of OpenShift's builds of 1.33 and 1.34
+
+  - {name: openshift-caches, from: 1.22, provider: openshift, side: management, mustBeServed: true,
+    resources: [machines.machine.openshift.io, machinesets.machine.openshift.io],
+    namespace: &machine-api openshift-machine-api, effect: *stalls,
+    source: &openshift "openshift/kubernetes-autoscaler, cloudprovider/openshift, in the untagged branch release-5.0"}
+  - {name: openshift-scale, from: 1.22, provider: openshift, side: management,
+    resources: [machinesets.machine.openshift.io/scale], verbs: [get, patch],
+    namespace: *machine-api, effect: *cannot-resize, source: *openshift}
+  - {name: openshift-machines, from: 1.22, provider: openshift, when: [scale-down],
+    side: management, resources: [machines.machine.openshift.io], verbs: [get, update],
+    namespace: *machine-api, effect: *keeps-nodes, source: *openshift}
 
   - {name: kwok-config, from: 1.22, provider: kwok, resources: [configmaps], verbs: [get],
     namespace: $(kwok-namespace), resourceName: $(kwok-config), effect: It exits at start-up.,
@@ -454,9 +475,25 @@ components:
     resources: [capacitybuffers.autoscaling.x-k8s.io/status], verbs: [patch], level: recommended,
     effect: *stale-buffer, source: *buffers}
   - {name: buffer-template-writes-1.34, from: 1.34, until: 1.35, when: [buffer-controller],
-    resources: [podtemplates], verbs: [get, create, update], requiredIf: logged,
-    effect: A capacity buffer with a scalableRef does not get ready.,
+    resources: [podtemplates], verbs: [get, create, update], per: buffer-namespace,
+    requiredIf: objects, effect: A capacity buffer with a scalableRef does not get ready.,
     source: &translators "kubernetes/autoscaler, capacitybuffer/translators"}
+  # From 1.36 its PodTemplates no longer block the deletion of their owner.
+  - {name: buffer-finalizers, from: 1.34, until: 1.35, when: [buffer-controller],
+    resources: [capacitybuffers.autoscaling.x-k8s.io/finalizers], verbs: [update],
+    per: buffer-namespace, requiredWhere: [clusterversions.config.openshift.io,
+      securitycontextconstraints.security.openshift.io],
+    effect: "A capacity buffer with a scalableRef does not get ready if the API server runs the OwnerReferencesPermissionEnforcement plugin, as on OpenShift.",
+    source: "kubernetes/autoscaler, capacitybuffer/translators, and a run of OpenShift's build of 1.35"}
+  # Every group with a dot, and so all but those of the kinds below.
+  - {name: buffer-custom-targets, from: 1.34, when: [buffer-controller], per: buffer-target,
+    resourcesLike: ["*.*.*/scale"], verbs: [get],
+    effect: A capacity buffer whose scalableRef names a custom kind never gets ready.,
+    source: &scale-runs "kubernetes/autoscaler, capacitybuffer/client/client.go, and runs of OpenShift's builds of 1.34 and 1.35"}
+  - {name: buffer-targets, from: 1.34, when: [buffer-controller], per: buffer-target,
+    resourcesLike: ["*.apps/scale", replicationcontrollers/scale], verbs: [get], level: recommended,
+    effect: "It sizes a capacity buffer by the template of its scalableRef, not by a running pod.",
+    source: *scale-runs}
   - {name: buffer-template-writes, from: 1.36, when: [buffer-controller],
     resources: [podtemplates], verbs: [get, create, update], effect: *no-buffer,
     source: *translators}

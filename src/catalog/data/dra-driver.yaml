@@ -8,6 +8,10 @@ components:
   unversioned: true
   imageSuffixes: [amd64, arm64]
   notCommands: [compute-domain-daemon, webhook]
+  # Storage and device plugins register with the kubelet in the same folder.
+  hostPaths: ["*/plugins_registry", "*/plugins_registry/"]
+  likelyWords: [dra, "dra[-.]*", "*[-/.]dra", "*[-/.]dra[-.:/@]*"]
+  notWords: ["*csi*", "*registrar*", "*device-plugin*"]
   identityFlags: [kubeconfig]
   vendors:
   - {name: example, images: [dra-example-driver]}

@@ -275,7 +275,8 @@ components:
     source: &terminator "kubernetes-sigs/karpenter, pkg/controllers/node/termination/terminator"}
   - {name: repair, from: 1.1, when: [node-repair], resources: [pods], verbs: [delete],
     effect: It cannot force the drain of a broken node., source: *terminator}
-  - {name: forced-drains, from: 1.0, resources: [pods], verbs: [delete], requiredIf: logged,
+  - {name: forced-drains, from: 1.0, resources: [pods], verbs: [delete],
+    objects: nodepools.karpenter.sh, objectField: spec.template.spec.terminationGracePeriod,
     effect: A drain that reaches its terminationGracePeriod never finishes., source: *terminator}
   - {name: node-lookups, from: 1.0, resources: [nodes], verbs: [get], level: recommended,
     effect: "It adds and removes nodes, but logs many errors.",

@@ -10,6 +10,8 @@ components:
   executables: [kube-scheduler, koord-scheduler]
   imageSuffixes: [amd64, arm64, ppc64le, s390x, fips]
   notLabels: ["tier=control-plane,component=kube-scheduler", "tier=control-plane,k8s-app=kube-scheduler"]
+  configKind: KubeSchedulerConfiguration
+  likelyWords: ["*scheduler*"]
   configFlag: config
   gatesFlag: feature-gates
   identityFlags: [kubeconfig]

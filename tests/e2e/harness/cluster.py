@@ -197,9 +197,9 @@ class Cluster:
             self.api.call("DELETE", path_to(item))
         self.settle()
 
-    def define(self, group, plural, kind, version="v1"):
+    def define(self, group, plural, kind, version="v1", scope="Cluster"):
         """Adds a custom resource, and waits until discovery lists it."""
-        self.apply(objects.definition(group, plural, kind, version))
+        self.apply(objects.definition(group, plural, kind, version, scope))
         wait_for(lambda: self.serves(plural), f"{plural} to be served")
 
     def serves(self, plural):

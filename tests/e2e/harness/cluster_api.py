@@ -65,12 +65,10 @@ def cluster_api_served(cluster):
     """Gives a ClusterApi for a server that has the kinds until the block ends."""
     kinds = [*((GROUP, kind) for kind in (*SCALABLE, "Machine")),
              (INFRASTRUCTURE, "DockerMachineTemplate"), (INFRASTRUCTURE, "OtherMachineTemplate")]
-    definitions = [definition(group, kind.lower() + "s", kind) for group, kind in kinds]
+    definitions = [definition(group, kind.lower() + "s", kind, scope="Namespaced")
+                   for group, kind in kinds]
     for item in definitions:
         item["metadata"]["labels"] = {BUILT_IN: "harness"}
-        item["spec"]["scope"] = "Namespaced"
-        schema = item["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-        schema["x-kubernetes-preserve-unknown-fields"] = True
     plurals = [item["spec"]["names"]["plural"] for item in definitions]
     cluster.apply(definitions)
     wait_for(lambda: all(map(cluster.serves, plurals)), "Cluster API to be served")

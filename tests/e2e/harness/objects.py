@@ -121,12 +121,13 @@ def pod_template(item):
     return item["spec"].get("jobTemplate", item)["spec"]["template"]
 
 
-def definition(group, plural, kind, version="v1"):
-    """A cluster-scoped custom resource that takes any fields."""
+def definition(group, plural, kind, version="v1", scope="Cluster"):
+    """A custom resource that takes any fields."""
     item = new("CustomResourceDefinition", f"{plural}.{group}", spec={
-        "group": group, "scope": "Cluster", "names": {"plural": plural, "kind": kind},
+        "group": group, "scope": scope, "names": {"plural": plural, "kind": kind},
         "versions": [{"name": version, "served": True, "storage": True,
-                      "schema": {"openAPIV3Schema": {"type": "object"}}}]})
+                      "schema": {"openAPIV3Schema": {
+                          "type": "object", "x-kubernetes-preserve-unknown-fields": True}}}]})
     item["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved, a test's own"}
     return item
 
