@@ -9,6 +9,7 @@
 /* The pods of one scheduler. */
 struct claim_search {
     bool any_claim;
+    struct object_listings listings;
 };
 
 static bool is_refused(const struct assessment *assessment, const struct requirement *requirement)
@@ -69,6 +70,7 @@ const struct claim_search *claim_search_start(const struct context *context,
     VEC_EACH (const char *const, name, &names) {
         struct object_listing *listing = *VEC_PUSH(arena, listings) =
             arena_alloc(arena, sizeof *listing);
+        *VEC_PUSH(arena, &search->listings) = listing;
         *listing = (struct object_listing){.resource = {"", "pods", ""},
                                            .field_selector =
                                                arena_printf(arena, "spec.schedulerName=%s", *name),
@@ -104,24 +106,44 @@ static bool serves_any(const struct discovery *discovery, const struct resources
     return false;
 }
 
-/* If it cannot be seen whether a lease exists, creating it is required on that condition. */
-static const struct requirement *with_unseen_lease(const struct context *context,
-                                                   const struct requirement *requirement)
+/* Why the cluster's objects that would make it required were not read, or NULL. */
+static const char *unread_objects(const struct context *context,
+                                  const struct assessment *assessment,
+                                  const struct requirement *requirement)
 {
     const struct lookup *lease = lease_of(context, requirement);
+    const struct claim_search *claims =
+        requirement->required_if == REQUIRED_IF_CLAIMS ? assessment->claims : NULL;
 
-    if (!lease || lease->outcome == LOOKUP_FOUND || lease_is_absent(context, requirement) ||
-        requirement->condition || requirement->level == NEED_REQUIRED)
+    if (!context->abilities.proves_absence)
+        return NULL;
+    if (lease && lease->outcome != LOOKUP_FOUND && lease->outcome != LOOKUP_ABSENT)
+        return lease->problem;
+    for (size_t i = 0; claims && !claims->any_claim && i < claims->listings.count; i++)
+        if (claims->listings.items[i]->outcome != LOOKUP_FOUND)
+            return claims->listings.items[i]->problem;
+    return NULL;
+}
+
+/* Where those were not read, it is required on a condition. */
+static const struct requirement *in_view_of_objects(const struct context *context,
+                                                    const struct assessment *assessment,
+                                                    const struct requirement *requirement)
+{
+    const char *problem = unread_objects(context, assessment, requirement);
+    const bool is_lease = requirement->required_if == REQUIRED_IF_ABSENT;
+
+    if (!problem || requirement->condition || requirement->level == NEED_REQUIRED)
         return requirement;
     struct requirement *copy = arena_alloc(context->arena, sizeof *copy);
     struct condition *condition = arena_alloc(context->arena, sizeof *condition);
-    *condition =
-        (struct condition){.about = ABOUT_OBJECTS,
-                           .is_supposed = true,
-                           .partial = "lease not seen",
-                           .premise = "If its lease does not exist, it lacks",
-                           .doubt = arena_printf(context->arena, "Lease %s/%s was not read: %s.",
-                                                 lease->namespace, lease->name, lease->problem)};
+    *condition = (struct condition){
+        .about = ABOUT_OBJECTS,
+        .is_supposed = true,
+        .partial = is_lease ? "lease not seen" : "pods not seen",
+        .premise = is_lease ? "If its lease does not exist, it lacks"
+                            : "If one of its pods has a claim, it lacks",
+        .doubt = arena_printf(context->arena, "That could not be seen: %s.", problem)};
     *copy = *requirement;
     copy->level = NEED_REQUIRED;
     copy->condition = condition;
@@ -233,7 +255,8 @@ struct accesses accesses_build(const struct context *context, const struct asses
             continue;
         const struct permissions *alternative = requirement_alternative(requirement, review);
         struct access access = {.question = review_find(review, requirement->permission),
-                                .requirement = with_unseen_lease(context, requirement)};
+                                .requirement =
+                                    in_view_of_objects(context, assessment, requirement)};
         access.level = level_of(context, assessment, access.requirement);
         if (!alternative) {
             access.observed = observed_denial(assessment, requirement->permission);

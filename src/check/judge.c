@@ -216,15 +216,14 @@ static struct permissions alike(const struct judgement *judgement, const struct 
     return found;
 }
 
-/* NULL where the condition's own words say how. */
 static const char *way_to_settle(const struct judgement *judgement,
                                  const struct condition *condition, struct resource resource)
 {
-    if (condition->about == ABOUT_RELEASE || condition->about == ABOUT_WORKLOAD)
-        return NULL;
+    if (condition->remedy)
+        return condition->remedy;
     if (condition->about == ABOUT_OBJECTS)
         return judgement->context->abilities.proves_absence
-                   ? "Check again where you may read such objects."
+                   ? "Check where such objects exist, as someone who may read them."
                    : "Add them with -f, or check the cluster.";
     if (condition->which && switch_is_dra(condition->which))
         return "Granting them covers both cases.";
@@ -250,9 +249,8 @@ static void judge_condition(struct judgement *judgement, const struct access *ac
     struct permissions permissions = alike(judgement, access);
     const char *way = way_to_settle(judgement, condition, access->question->permission.resource);
     struct diagnostic *diagnostic =
-        SAY(judgement, ids[condition->about], "%s %s. %s%s%s", condition->premise,
-            permissions_in_prose(judgement->arena, &permissions), condition->doubt, way ? " " : "",
-            text_or(way, ""));
+        SAY(judgement, ids[condition->about], "%s %s. %s %s", condition->premise,
+            permissions_in_prose(judgement->arena, &permissions), condition->doubt, way);
 
     diagnostic->permissions = permissions;
     diagnostic->partial = condition->partial;

@@ -128,7 +128,8 @@ static const struct condition *release_condition(struct arena *arena, struct ver
         .premise = arena_printf(
             arena, "As release %s it would lack",
             version_text(arena, release.patch > 0 ? release : version_series(release))),
-        .doubt = "Say which release to judge with --target-version."};
+        .doubt = "Its own release may not need that.",
+        .remedy = "Say which release to judge with --target-version."};
     return condition;
 }
 

@@ -39,6 +39,21 @@ static const struct condition *switch_condition(struct arena *arena, const struc
         arena_printf(arena, "That setting is not known: %s.", open->reason));
 }
 
+static const struct condition *kubernetes_condition(struct arena *arena, const struct need *need,
+                                                    const struct discovery *discovery)
+{
+    struct condition *condition = arena_alloc(arena, sizeof *condition);
+
+    *condition =
+        (struct condition){.is_supposed = discovery->assumed,
+                           .partial = "Kubernetes version not known",
+                           .premise = arena_printf(arena, "From Kubernetes %s it would lack",
+                                                   version_text(arena, need->kubernetes_from)),
+                           .doubt = "The cluster's version is not known.",
+                           .remedy = "Give it with --target-version kubernetes=VERSION."};
+    return condition;
+}
+
 /* Resolves a text of the need. One that cannot be seen makes the requirement uncertain. */
 static struct parameter_value resolve(const struct derivation *derivation, const char *text,
                                       struct requirement *common)
@@ -146,13 +161,15 @@ static const struct condition default_flags = {
     .is_supposed = true,
     .partial = "no workload seen",
     .premise = "With its default flags it would lack",
-    .doubt = "No workload was read, so its flags are not known. Give them after --."};
+    .doubt = "No workload was read, so its flags are not known.",
+    .remedy = "Give them after --."};
 static const struct condition unknown_program = {
     .about = ABOUT_WORKLOAD,
     .is_supposed = true,
     .partial = "no workload seen",
     .premise = "If it uses DRA it lacks",
-    .doubt = "What its pod runs is not known. Say that with --component and --target-version."};
+    .doubt = "What its pod runs is not known.",
+    .remedy = "Say that with --component and --target-version."};
 
 static bool is_in_play(const struct derivation *derivation, const struct need *need)
 {
@@ -185,17 +202,8 @@ static struct expansion prepare(const struct derivation *derivation, const struc
     common.name_is_chosen = name.chosen;
     if (need_beside(need, program->vendor))
         common.beside = resource_parse(arena, need_beside(need, program->vendor));
-    if (need->kubernetes_from.known && !program->kubernetes.known) {
-        const char *first = version_text(arena, need->kubernetes_from);
-        common.effect =
-            arena_printf(arena, "%s That holds from Kubernetes %s.", need->effect, first);
-        if (program->discovery->assumed)
-            only_warn(&common);
-        else
-            common.condition = new_condition(
-                arena, NULL, arena_printf(arena, "From Kubernetes %s it would lack", first),
-                "The cluster did not tell its version: give it with --target-version.");
-    }
+    if (need->kubernetes_from.known && !program->kubernetes.known)
+        common.condition = kubernetes_condition(arena, need, program->discovery);
     struct resources resources = resolve_resources(derivation, need, &common);
     return (struct expansion){.arena = arena,
                               .discovery = program->discovery,

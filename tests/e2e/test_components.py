@@ -139,9 +139,11 @@ def test_binding_is_needed_from_kubernetes_1_36(either):
     assert gaps(check.check(ALL, ON_1_36).expect(1).autoscaler) == BINDING
 
 
-def test_binding_follows_the_clusters_version_and_only_warns_where_none_is_known(drarbac, live):
+def test_binding_follows_the_clusters_version_and_is_unknown_where_none_is_known(drarbac, live):
     objects = volcano("1.15.0", rules=rules_for(THREE_READS | CLAIM_WRITES))
-    assert warned(drarbac.reading(objects).check(ALL).expect(0).autoscaler) == BINDING
+    files = drarbac.reading(objects)
+    assert "resourceclaims/binding" in files.check(ALL).expect(2).autoscaler.said("unknown")
+    files.check(ALL, "--allow-partial").expect(0)
     result = live(objects).check(ALL)
     is_asked = int(result.cluster["kubernetesVersion"].split(".")[1]) >= 36
     assert gaps(result.autoscaler) == (BINDING if is_asked else set())

@@ -223,7 +223,7 @@ class TestCheck:
             result, _ = scene.check(spoiling(scene.upstream, ("GET", "/apis"), without_dra, 1))
             return {found["verdict"] for found in result.autoscalers}
         assert verdicts("metrics.k8s.io") == {"blocked"}
-        assert verdicts(DRA) == {"unknown"}
+        assert verdicts(DRA) == {"gaps", "unknown"}
 
     @pytest.mark.parametrize("more_groups", [1, 300])
     def test_discovery_one_version_at_a_time(self, scene, more_groups):
@@ -299,6 +299,11 @@ EACH_FURTHER_READ = pytest.mark.parametrize("resource, arguments", [
     ("leases/*", []), ("machinedeployments", []), ("roles/*", []), ("roles/*", ["--from-rbac"])])
 
 
+def certain_gaps(found):
+    return {cell["resource"]
+            for cell in found.cells(need="required", decision="not-allowed", conditional=False)}
+
+
 class TestFurtherReads:
     """A Cluster API autoscaler. Its lease exists, and a Role lets it use but not create one."""
 
@@ -343,7 +348,7 @@ class TestFurtherReads:
     @EACH_MISLEADING
     def test_a_lease_that_was_not_read_is_not_absent(self, check, name):
         found = check(("GET", "leases/*"), FAULTS[name]).autoscaler
-        assert found.missing == {"machinedeployments"}
+        assert certain_gaps(found) == {"machinedeployments"}
 
     @EACH_MISLEADING
     def test_node_groups_that_were_not_read_are_no_pass(self, check, name):
@@ -360,7 +365,7 @@ class TestFurtherReads:
     def test_a_lasting_fault_gives_the_true_gap_or_exit_2(self, check, resource, arguments):
         for name in ("HTML 403", "HTML 404", "cut JSON", "redirect", "401", "429"):
             result = check(("GET", resource), FAULTS[name], *arguments)
-            missing = {each for found in result.autoscalers for each in found.missing}
+            missing = {each for found in result.autoscalers for each in certain_gaps(found)}
             assert missing <= {"machinedeployments"}, (name, result)
             assert result.code == 2 or (result.code == 1 and missing), (name, result)
 
@@ -393,7 +398,7 @@ def test_a_log_that_was_not_read_is_not_called_clean(live, cluster, upstream):
                              (log, ["HTML 200", "HTML 403", "redirect", "401"])]:
             for name in names:
                 found = check(stage, name).autoscaler
-                assert found.said("warning", "log-unread"), (stage, name)
+                assert found.said("unknown", "log-unread"), (stage, name)
                 assert not found.remarks(code="log-read"), (stage, name)
             for name in ("truncated", "500"):
                 assert check(stage, name, times=1).expect(1).autoscaler.missing == {"gadgets"}

@@ -305,7 +305,7 @@ def test_the_pods_of_a_workload_in_the_same_dump_are_that_workload(drarbac):
 @pytest.mark.parametrize("tag", ["{{ ca_version }}", "${TAG}", "<YOUR VERSION>"])
 def test_a_placeholder_in_a_tag_is_an_unreadable_version(drarbac, tag):
     run = drarbac.reading(cluster_autoscaler(image=f"registry.example/cluster-autoscaler:{tag}"))
-    assert run.check().expect(1).autoscaler["version"] is None
+    assert run.check().expect(2).autoscaler["version"] is None
     run.check("--target-version", "1.33").expect(0)
 
 

@@ -20,6 +20,7 @@ struct condition {
     const char *partial; /* unless NULL, --allow-partial accepts the doubt: see struct diagnostic */
     const char *premise; /* how a sentence begins that goes on with permissions */
     const char *doubt;   /* a sentence on what is not known, and why */
+    const char *remedy;  /* a sentence on how to settle it; NULL for the usual one of its subject */
 };
 
 /* These two take NULL for no condition. */
