@@ -18,13 +18,14 @@ find src include -name '*.[ch]' -exec awk '
         may_use["check"] = may_use["needs"] " needs diagnostic patch"
         may_use["explain"] = may_use["check"] " check"
         may_use["plan"] = may_use["explain"] " explain"
-        may_use["report"] = may_use["plan"] " plan"
+        may_use["grants"] = may_use["plan"] " plan"
+        may_use["report"] = may_use["grants"] " grants"
         may_use["input"] = "base api rbac diagnostic catalog workload"
         may_use["install"] = may_use["input"] " input"
         may_use["render"] = may_use["install"] " install"
         may_use["snapshot"] = may_use["render"] " render " may_use["check"] " check"
         may_use["backend"] = may_use["plan"] " plan kube " may_use["snapshot"] " snapshot"
-        may_use["cli"] = may_use["backend"] " backend report"
+        may_use["cli"] = may_use["backend"] " backend report grants"
     }
     function refuse(why) {
         printf "%s:%d: %s\n", FILENAME, FNR, why
@@ -36,8 +37,8 @@ find src include -name '*.[ch]' -exec awk '
         if (!(layer in may_use))
             refuse(layer " is no layer")
     }
-    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME !~ /^src\/(check\/run|explain\/explain)\.c$/ {
-        refuse("only check/run.c and explain/explain.c may call a source or an authorizer")
+    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME !~ /^src\/(check\/run|explain\/explain|grants\/list)\.c$/ {
+        refuse("only check/run.c, explain/explain.c and grants/list.c may call a source or an authorizer")
     }
     !/^[ \t]*#[ \t]*include/ { next }
     /\.\.\/\.\.\// || (/\.\.\// && layer != "kube") { refuse("a private header is for its own folder") }

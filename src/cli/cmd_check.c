@@ -38,20 +38,27 @@ static int status_of_certain_faults(const struct cluster_reports *reports)
     return EXIT_OK;
 }
 
+static check_writer *writer_of(const struct arguments *arguments, const struct format *format)
+{
+    if (!format)
+        return NULL;
+    return arguments->command->flag == FOR_GRANTS ? format->grants : format->check;
+}
+
 static int print_output(struct arena *arena, const struct arguments *arguments,
                         const struct check_output *output)
 {
-    const struct format *format = format_named(arguments->output);
     struct check_output whole = with_invocation(arena, arguments, *output);
     int status = verdict_exit_status(reports_verdict(&output->reports));
 
     if (interrupt_signal())
         return EXIT_UNKNOWN;
     /* A mistyped format is itself an error to report. */
-    if (!format || !format->check)
-        format = format_named(NULL);
+    check_writer *writer = writer_of(arguments, format_named(arguments->output));
+    if (!writer)
+        writer = writer_of(arguments, format_named(NULL));
     whole.print = print_piece;
-    console_write(stdout, format->check(arena, console_style(arguments, stdout), &whole));
+    console_write(stdout, writer(arena, console_style(arguments, stdout), &whole));
     if (!output->is_fleet && output->reports.items[0]->error)
         console_fail(output->reports.items[0]->error);
     if (status == EXIT_OK && whole.fails_on_warning && reports_have_warning(&output->reports))

@@ -75,7 +75,7 @@ static void add_command(struct page *page, const struct command *command)
     struct arena *arena = page->arena;
     struct strings description = text_split(arena, command->description, '\n');
     struct strings examples = text_split(arena, command->examples, '\n');
-    bool takes_program_flags = command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS);
+    bool takes_program_flags = command->flag & (FOR_FINDING | FOR_REQUIREMENTS);
 
     add_text(page, text_trim(arena, strings_join(arena, &description, " ")));
     add_section(page, "Usage:");
@@ -104,7 +104,7 @@ const char *help_text(struct arena *arena, const struct command *command)
         add_command(&page, command);
     else
         add_overview(&page);
-    if (!command || command->flag & (FOR_CHECK | FOR_FIX | FOR_PRUNE))
+    if (!command || command->flag & (FOR_FINDING | FOR_PRUNE))
         add_text(&page, "\"" PRODUCT_COMMAND " help options\" shows kubectl's connection flags.");
     return arena_printf(arena, "%s\n", text_trim(arena, page_take(&page)));
 }

@@ -41,6 +41,16 @@ const struct command command_table[] = {
          EXAMPLE("Remove without asking", "prune --yes"),
      .flag = FOR_PRUNE,
      .run = prune_command},
+    {.name = "grants",
+     .summary = "Show what each account holds, beside what it needs",
+     .description =
+         "Lists what RBAC gives each component's account: first what leads to more rights,\n"
+         "then what the catalog cannot explain. It writes nothing.\n"
+         "Exit status: 0 listed, 2 could not read all the roles.\n",
+     .examples = EXAMPLE("The current context", "grants")
+         EXAMPLE("Every grant in rendered manifests", "grants -f rendered.yaml -o wide"),
+     .flag = FOR_GRANTS,
+     .run = check_command},
     {.name = "requirements",
      .operand = "[COMPONENT]",
      .summary = "Show what a release needs, and why",

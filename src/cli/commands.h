@@ -6,6 +6,7 @@
 
 enum { EXIT_OK = 0, EXIT_MISSING = 1, EXIT_UNKNOWN = 2 };
 
+/* It runs `grants` too, which finds the same components and reports on them in another way. */
 int check_command(struct arena *arena, const struct arguments *arguments);
 int fix_command(struct arena *arena, const struct arguments *arguments);
 int prune_command(struct arena *arena, const struct arguments *arguments);

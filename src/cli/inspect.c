@@ -7,12 +7,32 @@
 #include "drarbac/check/run.h"
 #include "drarbac/explain/explain.h"
 
+static bool lists_grants(const struct settings *settings)
+{
+    return settings->arguments->command->flag == FOR_GRANTS;
+}
+
+static struct cluster_report report_grants(struct arena *arena, const struct source *source,
+                                           struct check_result *result)
+{
+    const struct grants *grants = grants_list(arena, source, result);
+
+    return (struct cluster_report){.error = result->error,
+                                   .verdict = result->verdict,
+                                   .kubernetes = result->kubernetes,
+                                   .findings = result->findings,
+                                   .diagnostics = result->diagnostics,
+                                   .grants = grants};
+}
+
 struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
                                      const struct source *source,
                                      const struct authorizer *authorizer)
 {
     struct check_result result = check_run(arena, &settings->check, source, authorizer);
 
+    if (lists_grants(settings))
+        return report_grants(arena, source, &result);
     explain_result(arena, &settings->check, source, &result);
     return report_make(arena, &result,
                        plan_fix(arena, &settings->check, source->abilities, &result));
@@ -48,7 +68,10 @@ struct cluster *inspect_context(struct arena *arena, struct arena *connection,
 
     struct cluster *cluster = cluster_new(arena, client, settings->check.catalog);
     struct source source = cluster_source(cluster);
-    struct authorizer authorizer = cluster_authorizer(cluster, settings->arguments->from_rbac);
+    /* `grants` reads the roles anyway, and so needs no right to ask the authorizer. */
+    struct authorizer authorizer =
+        cluster_authorizer(cluster, settings->arguments->from_rbac ||
+                                        (lists_grants(settings) && !settings->check.self));
     struct cluster_report checked = inspect_source(arena, settings, &source, &authorizer);
     checked.context = report->context;
     checked.server = report->server;

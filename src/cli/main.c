@@ -14,8 +14,9 @@ static int run(struct arena *arena, struct strings words)
         return EXIT_OK;
     }
     if (!arguments_parse(arena, &words, &arguments, &error))
-        return arguments.command == command_named("check") ? check_refuse(arena, &arguments, &error)
-                                                           : console_fail(&error);
+        return arguments.command && arguments.command->run == check_command
+                   ? check_refuse(arena, &arguments, &error)
+                   : console_fail(&error);
     if (arguments.help) {
         console_write(stdout, help_text(arena, arguments.command));
         return EXIT_OK;

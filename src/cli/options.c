@@ -41,6 +41,7 @@ struct strings option_choices(struct arena *arena, const struct option *option)
     for (const struct format *format = format_table;
          option->completion == COMPLETE_FORMATS && format->name; format++)
         if (*format->name && ((option->commands == FOR_CHECK && format->check) ||
+                              (option->commands == FOR_GRANTS && format->grants) ||
                               (option->commands == FOR_FIX && format->patch) ||
                               (option->commands == FOR_REQUIREMENTS && format->requirements)))
             strings_add(arena, &choices, format->name);
@@ -179,7 +180,7 @@ static bool take_late_word(struct parser *parser, const char *word)
 {
     struct arguments *arguments = parser->arguments;
     const struct command *command = arguments->command;
-    bool takes_flags = command && command->flag & (FOR_CHECK | FOR_FIX | FOR_REQUIREMENTS);
+    bool takes_flags = command && command->flag & (FOR_FINDING | FOR_REQUIREMENTS);
 
     if (!takes_flags || (word[0] != '-' && arguments->program_flags.count == 0))
         return take_word(parser, word);
@@ -218,7 +219,7 @@ static bool check_operands(struct parser *parser)
     if (arguments->dry_run &&
         (text_equal(first, "server") || text_equal(first, "client") || text_equal(first, "none")))
         return FAIL_HINT(parser->error, "write --dry-run=%s", first);
-    if (command->flag & (FOR_CHECK | FOR_FIX))
+    if (command->flag & FOR_FINDING)
         return FAIL_HINT(
             parser->error,
             "name a component with --component, each file with -f, and after -- only flags");

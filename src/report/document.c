@@ -54,7 +54,7 @@ static void add_permission(cJSON *list, const struct access *access)
     json_add_string(entry, "reason", access->question->reason);
 }
 
-static void add_diagnostics(cJSON *parent, const struct diagnostics *diagnostics)
+void document_add_diagnostics(cJSON *parent, const struct diagnostics *diagnostics)
 {
     cJSON *list = json_add_array(parent, "remarks");
     VEC_EACH (const struct diagnostic, diagnostic, diagnostics) {
@@ -73,7 +73,7 @@ static void add_diagnostics(cJSON *parent, const struct diagnostics *diagnostics
     }
 }
 
-static void add_subject(cJSON *entry, const struct finding *finding)
+void document_add_subject(cJSON *entry, const struct finding *finding)
 {
     const struct principal *principal = finding->install->principal;
     cJSON *part = add_object_if(finding->install->workload.object != NULL, entry, "workload");
@@ -105,7 +105,7 @@ static cJSON *finding_entry(struct arena *arena, const struct finding *finding)
     json_add_string(entry, "coverageLimit", finding->partial);
     json_add_bool(entry, "whatIf", finding->is_what_if);
     json_add_string(entry, "targetVersion", version_text(arena, finding->install->target));
-    add_subject(entry, finding);
+    document_add_subject(entry, finding);
     add_location(entry, finding->install->workload.location);
     json_add_string(entry, "image", json_string(finding->install->workload.container, "image"));
     cJSON *part = add_object_if(dra != NULL, entry, "dra");
@@ -114,7 +114,7 @@ static cJSON *finding_entry(struct arena *arena, const struct finding *finding)
         json_add_string(part, "reason", dra->reason);
     }
     json_add_string(entry, "askedBy", finding->review ? finding->review->asked_by : NULL);
-    add_diagnostics(entry, &finding->diagnostics);
+    document_add_diagnostics(entry, &finding->diagnostics);
     cJSON *permissions = json_add_array(entry, "permissions");
     VEC_EACH (const struct access, access, &finding->accesses)
         add_permission(permissions, access);
@@ -131,7 +131,7 @@ static cJSON *cluster_entry(struct arena *arena, const struct cluster_report *re
     json_add_string(entry, "kubernetesVersion", version_text(arena, report->kubernetes));
     json_add_string(entry, "verdict", verdict_name(report->verdict));
     json_add_string(entry, "error", report->error ? error_text(arena, report->error) : NULL);
-    add_diagnostics(entry, &report->diagnostics);
+    document_add_diagnostics(entry, &report->diagnostics);
     json_add_array(entry, "autoscalers");
     patch_add_objects(json_add_array(entry, "patch"), report);
     json_add_string(entry, "fixCommand", report->plan.command);

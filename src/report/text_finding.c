@@ -72,23 +72,29 @@ static void write_diagnostics(struct page *page, const struct finding *finding,
         write_diagnostic(page, recovery);
 }
 
-static void write_heading(struct page *page, const struct finding *finding)
+void write_finding_title(struct page *page, const struct finding *finding)
 {
     struct arena *arena = page->arena;
     const char *component = finding->install->component->name;
     const char *version = finding_version(arena, finding);
-    const char *verdict = verdict_word(finding->verdict);
     char *subject = arena_strdup(arena, install_text(arena, finding->install));
 
     for (char *at = subject; *at && *at != ' '; at++)
         *at = (char)tolower((unsigned char)*at);
-    if (finding->verdict == VERDICT_OK && finding->partial)
-        verdict = arena_printf(arena, "%s (partial: %s)", verdict, finding->partial);
     page_separate(page);
     if (component)
         page_phrase(page, TONE_STRONG,
                     version ? arena_printf(arena, "%s %s", component, version) : component);
     page_phrase(page, TONE_PLAIN, subject);
+}
+
+static void write_heading(struct page *page, const struct finding *finding)
+{
+    const char *verdict = verdict_word(finding->verdict);
+
+    if (finding->verdict == VERDICT_OK && finding->partial)
+        verdict = arena_printf(page->arena, "%s (partial: %s)", verdict, finding->partial);
+    write_finding_title(page, finding);
     page_phrase(page, verdict_tone(finding->verdict), verdict);
     page_newline(page);
 }

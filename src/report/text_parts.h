@@ -15,6 +15,8 @@ void write_matrix(struct page *page, const struct finding *finding);
 
 /* text_finding.c. `saved_command` is left out, as the report will end with it; it may be NULL. */
 void write_finding(struct page *page, const struct finding *finding, const char *saved_command);
+/* Its component, release and workload, on a line that is left open. */
+void write_finding_title(struct page *page, const struct finding *finding);
 void write_finding_briefly(struct page *page, const struct finding *finding);
 void write_cluster_diagnostics(struct page *page, const struct cluster_report *report,
                                const char *saved_command);

@@ -17,6 +17,16 @@ const char *check_as_yaml(struct arena *arena, struct style style,
                           const struct check_output *output);
 /* Adds `group`, `resource`, `subresource`, `namespace` and `name` to an object. */
 void document_add_target(cJSON *object, struct permission permission);
+/* Adds `workload`, `serviceAccount` and `user`. */
+void document_add_subject(cJSON *entry, const struct finding *finding);
+/* Adds `remarks`. */
+void document_add_diagnostics(cJSON *parent, const struct diagnostics *diagnostics);
+
+/* grants.c */
+check_writer grants_as_text;
+check_writer grants_as_wide_text;
+check_writer grants_as_json;
+check_writer grants_as_yaml;
 
 /* sarif.c, junit.c and markdown.c */
 const char *check_as_sarif(struct arena *arena, struct style style,

@@ -25,7 +25,7 @@ def user(drarbac, tmp_path):
 
 
 @pytest.mark.parametrize("line, candidates, directive", [
-    ("", ["check", "fix", "prune", "requirements", "completion", "version", "help"], 4),
+    ("", ["check", "fix", "prune", "grants", "requirements", "completion", "version", "help"], 4),
     ("check --all-", ["--all-namespaces", "--all-components", "--all-contexts"], 4),
     ("fix --all-", ["--all-namespaces", "--all-components"], 4),
     ("prune --all-", ["--all-namespaces"], 4),

@@ -67,10 +67,13 @@ enum {
     FOR_REQUIREMENTS = 4,
     FOR_VERSION = 8,
     FOR_PRUNE = 16,
-    FOR_OTHERS = 32,
-    FOR_ALL = 63,
+    FOR_GRANTS = 32,
+    FOR_OTHERS = 64,
+    FOR_ALL = 127,
+    /* The commands that find components, in a cluster or in files. */
+    FOR_FINDING = FOR_CHECK | FOR_FIX | FOR_GRANTS,
     /* kubectl's own flags: every command takes them, and `help options` lists them. */
-    FOR_CONNECTION = 64,
+    FOR_CONNECTION = 128,
 };
 
 enum option_type { OPTION_SWITCH, OPTION_OPTIONAL_BOOL, OPTION_TEXT, OPTION_TEXTS };

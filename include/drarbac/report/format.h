@@ -32,11 +32,14 @@ struct values_files {
     size_t capacity;
 };
 
+typedef const char *check_writer(struct arena *arena, struct style style,
+                                 const struct check_output *output);
+
 /* A writer is NULL if its command does not have the format. */
 struct format {
     const char *name; /* "" for what a command prints without -o */
-    const char *(*check)(struct arena *arena, struct style style,
-                         const struct check_output *output);
+    check_writer *check;
+    check_writer *grants;
     /* Gives "" if there is nothing to print, and NULL with an error if it cannot be said so. */
     const char *(*patch)(struct arena *arena, const struct cluster_report *report,
                          const struct values_files *values, struct error *error);

@@ -2,6 +2,7 @@
 #ifndef DRARBAC_REPORT_REPORT_H
 #define DRARBAC_REPORT_REPORT_H
 
+#include "drarbac/grants/grants.h"
 #include "drarbac/plan/plan.h"
 
 /* One cluster, or one set of files. It lives in the arena of its check. */
@@ -14,6 +15,7 @@ struct cluster_report {
     struct findings findings;  /* with the plan's diagnostics among their own */
     struct diagnostics diagnostics;
     struct plan plan;
+    const struct grants *grants; /* for `grants`, in place of a plan: a list for each finding */
 };
 
 struct cluster_reports {
