@@ -19,10 +19,9 @@ def lists(bench):
                      small.cpu, LINEAR)
         yield under("The same, memory", large.megabytes, "5 MB", small.megabytes, 100, size)
     # Of these, unlike workloads, every one is kept: any may bear on the verdict.
-    for kinds, shape, bound in (("ConfigMaps", crowd.settings, 170),
-                                ("roles and bindings", crowd.grants, 230)):
+    for kinds, shape in (("ConfigMaps", crowd.settings), ("roles and bindings", crowd.grants)):
         yield under(f"50 MB of {kinds} alone in YAML, memory", check(50, shape, "yaml").megabytes(),
-                    "5 MB", check(5, shape, "yaml").megabytes(), 100, size, bound)
+                    "5 MB", check(5, shape, "yaml").megabytes(), 100, size)
 
 
 def check_objects(bench, name, items, code):
