@@ -92,7 +92,8 @@ static bool need_has_resource(struct arena *arena, const struct need *need, stru
              (*held.group && parameter_reference(arena, resource->group))))
             return true;
     VEC_EACH (const struct resource, pattern, &need->resources_like)
-        if (!*held.subresource && fnmatch(pattern->name, held.name, 0) == 0 &&
+        if (text_equal(pattern->subresource, held.subresource) &&
+            fnmatch(pattern->name, held.name, 0) == 0 &&
             fnmatch(pattern->group, held.group, 0) == 0)
             return true;
     return false;

@@ -10,6 +10,7 @@ SCALER = cluster_autoscaler(rules=[
     rule(),
     rule(["provisioningrequests"], ["list"], "autoscaling.x-k8s.io"),
     rule(["nodes"], ["create"], ""),
+    rule(["gadgets", "gadgets/scale"], ["get"], "parts.example.com"),
     rule(["secrets"], ["get"], "", names=["cloud"]),
     rule(["*"], ["list"], "policy"),
     rule(["*/scale"], ["patch"], "apps"),
@@ -58,6 +59,8 @@ def test_each_grant_is_set_beside_the_catalog(drarbac):
         ("get", "services", None, None): ("optional", False),
         ("create", "events", None, None): ("optional", False),
         ("list", "provisioningrequests", None, None): ("optional", False),
+        ("get", "gadgets/scale", None, None): ("optional", False),
+        ("get", "gadgets", None, None): ("not-in-catalog", False),
         # Only the kwok provider creates nodes, and no cache is of one namespace's pods.
         ("create", "nodes", None, None): ("not-in-catalog", False),
         ("list", "pods", "shop", None): ("not-in-catalog", False),

@@ -24,7 +24,8 @@ components:
   markerVariables: [KARPENTER_SERVICE]
   markerFlags: [karpenter-service]
   flagStyle: go
-  booleanFlags: [disable-cluster-state-observability, disable-controller-warmup, disable-dry-run,
+  booleanFlags: [cluster-api-skip-tls-verify, oci-vcn-ip-native,
+    disable-cluster-state-observability, disable-controller-warmup, disable-dry-run,
     disable-leader-election, disable-webhook, eks-control-plane, enable-azure-sdk-logging,
     enable-profiling, enable-zonal-shift, isolated-vpc, legacy-node-repair,
     manage-existing-aks-machines, use-sig]
@@ -70,11 +71,32 @@ components:
     - {from: 0.1, until: 0.2, release: 1.7}
     - {from: 0.3, until: 0.4, release: 1.12}
     - {from: 0.5, until: 0.5, release: 1.13}
+  - name: exoscale
+    provider: exoscale
+    images: [karpenter-exoscale, "*karpenter-provider-exoscale"]
+    tags:
+    - {from: 0.0.1, until: 0.0.2, release: 1.6}
+    - {from: 0.0.3, until: 0.0.5, release: 1.7}
+    - {from: 0.0.6, until: 0.0.10, release: 1.8.0}
+    # It holds core 1.8.0 too. The number sets it apart, as it is the first to create nodes.
+    - {from: 0.0.11, until: 0.0.11, release: 1.8.1}
+    - {from: 0.0.12, until: 0.0.13, release: 1.8.2}
+    - {from: 1.0, until: 1.0, release: 1.9}
+  - name: hetzner
+    provider: hetzner
+    # Several unrelated providers have this name, so the path's last part alone does not tell.
+    images: [paperclipinc/karpenter-provider-hetzner]
+    tags:
+    - {from: 0.1, until: 0.1, release: 1.12}
+    - {from: 0.2, until: 1.0, release: 1.13}
+    - {from: 2.0, until: 2.1, release: 1.14}
   - name: ibm
     provider: ibm
     images: [karpenter-provider-ibm-cloud/controller, "*karpenter-provider-ibm-cloud*"]
     tags:
-    - {from: 0.0, until: 0.99, release: 1.7}
+    # Earlier ones have other requests, and their node class is in another API group.
+    - {from: 0.3.59, until: 0.3.69, release: 1.6}
+    - {from: 0.3.70, until: 0.99, release: 1.7}
     - {from: 1.0.0, until: 1.0.2, release: 1.8}
     - {from: 1.0.3, until: 1.0.3, release: 1.9}
     - {from: 1.0.4, until: 1.0.4, release: 1.12}
@@ -83,7 +105,7 @@ components:
     provider: proxmox
     images: ["*karpenter-provider-proxmox"]
     tags:
-    - {from: 0.1, until: 0.7.0, release: 1.6}
+    - {from: 0.3, until: 0.7.0, release: 1.6}
     - {from: 0.7.1, until: 0.10, release: 1.8}
     - {from: 0.11.0, until: 0.11.0, release: 1.10}
     - {from: 0.11.1, until: 0.11, release: 1.13}
@@ -338,7 +360,8 @@ components:
     resources: [aksnodeclasses.karpenter.azure.com], source: *readiness}
   - {name: gcp-node-class, from: 1.0, vendor: gcp, effect: *never-starts,
     resources: [gcenodeclasses.karpenter.k8s.gcp], source: *readiness}
-  - {name: other-node-class, from: 0.32, exceptVendors: &known [aws, azure, gcp],
+  - {name: other-node-class, from: 0.32, exceptVendors: &known [alibaba, aws, azure,
+      cloudpilot-alibaba, cluster-api, exoscale, gcp, hetzner, ibm, oracle, proxmox, zoom-oci],
     resourcesLike: ["*nodeclasses.*karpenter*", "*nodeclasses.oci.oraclecloud.com"],
     effect: *crashes, source: *readiness}
   - {name: aws-node-class-writes, from: 0.32, vendor: aws, unlessUnserved: true, verbs: [patch],
