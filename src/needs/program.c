@@ -102,6 +102,25 @@ static void apply_off_with(struct switch_states *states)
     }
 }
 
+/* Whether only the needs of a provider that it does not hold hang on the switch. */
+static bool is_another_providers_switch(struct arena *arena, const struct program *program,
+                                        const char *name)
+{
+    bool is_named = false;
+
+    VEC_EACH (const struct need, need, &program->component->needs) {
+        if (!strings_have(&need->when, name) && !strings_have(&need->when_all, name) &&
+            !strings_have(&need->unless, name))
+            continue;
+        const char *beside = need_beside(need, program->vendor);
+        if (need_suits_vendor(need, program->vendor) &&
+            (!beside || discovery_shows(program->discovery, resource_parse(arena, beside))))
+            return false;
+        is_named = true;
+    }
+    return is_named;
+}
+
 static void mark_fatal_values(struct arena *arena, struct switch_states *states)
 {
     VEC_EACH (struct switch_state, state, states) {
@@ -133,7 +152,8 @@ struct switch_states program_switches(struct arena *arena, const struct program 
         } else if (can_rule_out(arena, program, &state) &&
                    (which->flag || !turns_another_off(component, which->name))) {
             state.state = STATE_OFF;
-            strings_add_once(arena, &states.ruled_out, switch_text(arena, which));
+            if (!is_another_providers_switch(arena, program, which->name))
+                strings_add_once(arena, &states.ruled_out, switch_text(arena, which));
         }
         *VEC_PUSH(arena, &states) = state;
     }

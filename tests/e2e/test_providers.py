@@ -85,6 +85,13 @@ def test_machines_in_another_cluster_need_no_grant_here(drarbac, variable):
     drarbac.reading(withhold(elsewhere, *MACHINES)).check().expect(0)
 
 
+@pytest.mark.parametrize("word", ["cluster-api", "gcp"])
+def test_an_unreadable_switch_is_named_only_to_the_provider_that_has_it(drarbac, word):
+    install = provider(image_of(word), envFrom=[{"secretRef": {"name": "settings"}}])
+    said = drarbac.reading(install).check().autoscaler.said("note")
+    assert ("CLUSTER_API_URL" in said) == (word == "cluster-api")
+
+
 def test_oracles_native_pod_network_needs_one_more_write(drarbac):
     native = provider(image_of("oracle"), env=[{"name": "OCI_VCN_IP_NATIVE", "value": "true"}])
     assert gaps(drarbac.reading(native).check().expect(1).autoscaler) == parse(

@@ -34,10 +34,7 @@ components:
   gatesFlag: feature-gates
   gatesEnv: FEATURE_GATES
   ownGroups: ["*karpenter*"]
-  providers:
-  - {name: aws, nodeClass: ec2nodeclasses.karpenter.k8s.aws}
-  - {name: azure, nodeClass: aksnodeclasses.karpenter.azure.com}
-  - {name: kwok, nodeClass: kwoknodeclasses.karpenter.kwok.sh}
+  # providers.yaml has the providers, with their node classes and other requests.
 
   # An image's tag is its provider's version, which `tags` maps to core's.
   vendors:
@@ -285,7 +282,7 @@ components:
     source: *lifecycle}
   - {name: pool-status, from: 1.0, resources: [nodepools.karpenter.sh/status], verbs: [patch],
     effect: "A new NodePool never becomes ready, so it is never used.",
-    source: &readiness "kubernetes-sigs/karpenter, pkg/controllers/nodepool/readiness"}
+    source: "kubernetes-sigs/karpenter, pkg/controllers/nodepool/readiness"}
   - {name: pool-status-0.32, from: 0.32, until: 0.99, resources: [nodepools.karpenter.sh/status],
     verbs: [patch], level: recommended, effect: It ignores the limits of NodePools.,
     source: "kubernetes-sigs/karpenter v0.37.7, pkg/controllers/provisioning/provisioner.go"}
@@ -353,62 +350,6 @@ components:
   - {name: webhook-configurations, from: 0.32, until: 0.32, when: [webhook], requiredIf: logged,
     resources: [validatingwebhookconfigurations.admissionregistration.k8s.io],
     effect: *no-webhook, source: *chart}
-
-  - {name: aws-node-class, from: 0.32, vendor: aws, effect: *never-starts,
-    resources: [ec2nodeclasses.karpenter.k8s.aws], source: *readiness}
-  - {name: azure-node-class, from: 1.0, vendor: azure, effect: *never-starts,
-    resources: [aksnodeclasses.karpenter.azure.com], source: *readiness}
-  - {name: gcp-node-class, from: 1.0, vendor: gcp, effect: *never-starts,
-    resources: [gcenodeclasses.karpenter.k8s.gcp], source: *readiness}
-  - {name: other-node-class, from: 0.32, exceptVendors: &known [alibaba, aws, azure,
-      cloudpilot-alibaba, cluster-api, exoscale, gcp, hetzner, ibm, oracle, proxmox, zoom-oci],
-    resourcesLike: ["*nodeclasses.*karpenter*", "*nodeclasses.oci.oraclecloud.com"],
-    effect: *crashes, source: *readiness}
-  - {name: aws-node-class-writes, from: 0.32, vendor: aws, unlessUnserved: true, verbs: [patch],
-    resources: [ec2nodeclasses.karpenter.k8s.aws, ec2nodeclasses.karpenter.k8s.aws/status],
-    effect: &class-not-ready "A new node class never becomes ready, so it launches no node.",
-    source: &aws-class "aws/karpenter-provider-aws, pkg/controllers/nodeclass"}
-  - {name: aws-node-class-updates-1.0, releases: [1.0.0..1.0.3], vendor: aws, unlessUnserved: true,
-    resources: [ec2nodeclasses.karpenter.k8s.aws], verbs: [update], effect: *class-not-ready,
-    source: *aws-class}
-  - {name: aws-node-class-removal, from: 0.36, until: 0.99, vendor: aws, unlessUnserved: true,
-    resources: [ec2nodeclasses.karpenter.k8s.aws], verbs: [update], level: recommended,
-    effect: Deleted node classes never go away., source: *aws-class}
-  - {name: azure-node-class-writes, from: 1.0, vendor: azure, unlessUnserved: true, verbs: [patch],
-    resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
-    effect: *class-not-ready,
-    source: &azure-class "Azure/karpenter-provider-azure, pkg/controllers/nodeclass"}
-  # A mirrored or renamed image does not tell its provider. The node class that it reads does.
-  - {name: renamed-aws-node-class-writes, from: 0.32, exceptVendors: *known, verbs: [patch],
-    beside: ec2nodeclasses.karpenter.k8s.aws,
-    resources: [ec2nodeclasses.karpenter.k8s.aws, ec2nodeclasses.karpenter.k8s.aws/status],
-    effect: *class-not-ready, source: *aws-class}
-  - {name: renamed-azure-node-class-writes, from: 1.0, exceptVendors: *known, verbs: [patch],
-    beside: aksnodeclasses.karpenter.azure.com,
-    resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
-    effect: *class-not-ready, source: *azure-class}
-  - {name: kwok-nodes, from: 0.32, provider: kwok, resources: [nodes], verbs: [create],
-    effect: "Its NodeClaims show as launched, and no node comes.",
-    source: "kubernetes-sigs/karpenter, kwok/cloudprovider"}
-  - {name: aws-dns, from: 0.32, vendor: aws, resources: [services], verbs: [get],
-    namespace: kube-system, resourceName: kube-dns, level: recommended,
-    effect: It cannot detect the address of the cluster's DNS service.,
-    source: "aws/karpenter-provider-aws, pkg/operator/operator.go"}
-  - {name: azure-dns, from: 1.6.6, vendor: azure, resources: [services], verbs: [get],
-    namespace: kube-system, resourceName: kube-dns, level: recommended,
-    effect: "Unless it is given the DNS service's address, it assumes 10.0.0.10 for new nodes.",
-    source: "Azure/karpenter-provider-azure, pkg/operator/operator.go"}
-  - {name: azure-maintenance, from: 1.12, vendor: azure, resources: [configmaps], verbs: [get],
-    namespace: $(system-namespace), resourceName: upcoming-maintenance-window, level: recommended,
-    effect: "If SYSTEM_NAMESPACE is set, it stops refreshing node images.",
-    source: "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/images.go"}
-  - {name: azure-local-dns-policies, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
-    resources: [networkpolicies.networking.k8s.io], verbs: [list], requiredIf: logged,
-    effect: &no-local-dns "A node class whose LocalDNS mode is Preferred never becomes ready.",
-    source: &local-dns "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/localdns.go"}
-  - {name: azure-local-dns, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
-    resources: [daemonsets.apps], verbs: [get], namespace: kube-system, resourceName: node-local-dns,
-    requiredIf: logged, effect: *no-local-dns, source: *local-dns}
 
   charts:
   - name: aws

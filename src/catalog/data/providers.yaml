@@ -1,5 +1,6 @@
 # What the providers of both autoscalers ask for, beyond their core. A provider is listed only once
-# its source and its own chart or manifests have been read for every request.
+# its source and its own chart or manifests have been read for every request. This file is read
+# after the components' own, and adds to them.
 apiVersion: drarbac/v1
 kind: Catalog
 components:
@@ -7,12 +8,15 @@ components:
   # Releases below are core's. The vendors in karpenter.yaml map each provider's tags to them.
   providers:
   - {name: alibaba, nodeClass: ecsnodeclasses.karpenter.alibabacloud.com}
+  - {name: aws, nodeClass: ec2nodeclasses.karpenter.k8s.aws}
+  - {name: azure, nodeClass: aksnodeclasses.karpenter.azure.com}
   - {name: cloudpilot-alibaba, nodeClass: ecsnodeclasses.karpenter.k8s.alibabacloud}
   - {name: cluster-api, nodeClass: clusterapinodeclasses.karpenter.cluster.x-k8s.io}
   - {name: exoscale, nodeClass: exoscalenodeclasses.karpenter.exoscale.com}
   - {name: gcp, nodeClass: gcenodeclasses.karpenter.k8s.gcp}
   - {name: hetzner, nodeClass: hcloudnodeclasses.karpenter.hetzner.cloud}
   - {name: ibm, nodeClass: ibmnodeclasses.karpenter-ibm.sh}
+  - {name: kwok, nodeClass: kwoknodeclasses.karpenter.kwok.sh}
   - {name: oracle, nodeClass: ocinodeclasses.oci.oraclecloud.com}
   - {name: proxmox, nodeClass: proxmoxnodeclasses.karpenter.proxmox.sinextra.dev}
   - {name: zoom-oci, nodeClass: ocinodeclasses.karpenter.k8s.oracle}
@@ -24,14 +28,76 @@ components:
   - {name: native-pod-network, flag: oci-vcn-ip-native, env: OCI_VCN_IP_NATIVE}
 
   needs:
+  - {name: aws-node-class, from: 0.32, vendor: aws, resources: [ec2nodeclasses.karpenter.k8s.aws],
+    effect: &never-starts "It never finishes starting, so it adds no node.",
+    source: &readiness "kubernetes-sigs/karpenter, pkg/controllers/nodepool/readiness"}
+  - {name: azure-node-class, from: 1.0, vendor: azure, effect: *never-starts,
+    resources: [aksnodeclasses.karpenter.azure.com], source: *readiness}
+  - {name: gcp-node-class, from: 1.0, vendor: gcp, effect: *never-starts,
+    resources: [gcenodeclasses.karpenter.k8s.gcp], source: *readiness}
+  - {name: other-node-class, from: 0.32, exceptVendors: &known [alibaba, aws, azure,
+      cloudpilot-alibaba, cluster-api, exoscale, gcp, hetzner, ibm, oracle, proxmox, zoom-oci],
+    resourcesLike: ["*nodeclasses.*karpenter*", "*nodeclasses.oci.oraclecloud.com"],
+    effect: &crashes "It panics about two minutes after winning the lease, again and again; the panic may name another resource.",
+    source: *readiness}
+  - {name: aws-node-class-writes, from: 0.32, vendor: aws, unlessUnserved: true, verbs: [patch],
+    resources: [ec2nodeclasses.karpenter.k8s.aws, ec2nodeclasses.karpenter.k8s.aws/status],
+    effect: &not-ready "A new node class never becomes ready, so it launches no node.",
+    source: &aws-class "aws/karpenter-provider-aws, pkg/controllers/nodeclass"}
+  - {name: aws-node-class-updates-1.0, releases: [1.0.0..1.0.3], vendor: aws, unlessUnserved: true,
+    resources: [ec2nodeclasses.karpenter.k8s.aws], verbs: [update], effect: *not-ready,
+    source: *aws-class}
+  - {name: aws-node-class-removal, from: 0.36, until: 0.99, vendor: aws, unlessUnserved: true,
+    resources: [ec2nodeclasses.karpenter.k8s.aws], verbs: [update], level: recommended,
+    effect: Deleted node classes never go away., source: *aws-class}
+  - {name: azure-node-class-writes, from: 1.0, vendor: azure, unlessUnserved: true, verbs: [patch],
+    resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
+    effect: *not-ready,
+    source: &azure-class "Azure/karpenter-provider-azure, pkg/controllers/nodeclass"}
+  # A mirrored or renamed image does not tell its provider. The node class that it reads does.
+  - {name: renamed-aws-node-class-writes, from: 0.32, exceptVendors: *known, verbs: [patch],
+    beside: ec2nodeclasses.karpenter.k8s.aws,
+    resources: [ec2nodeclasses.karpenter.k8s.aws, ec2nodeclasses.karpenter.k8s.aws/status],
+    effect: *not-ready, source: *aws-class}
+  - {name: renamed-azure-node-class-writes, from: 1.0, exceptVendors: *known, verbs: [patch],
+    beside: aksnodeclasses.karpenter.azure.com,
+    resources: [aksnodeclasses.karpenter.azure.com, aksnodeclasses.karpenter.azure.com/status],
+    effect: *not-ready, source: *azure-class}
+  - {name: kwok-nodes, from: 0.32, provider: kwok, resources: [nodes], verbs: [create],
+    effect: "Its NodeClaims show as launched, and no node comes.",
+    source: "kubernetes-sigs/karpenter, kwok/cloudprovider"}
+  - {name: aws-dns, from: 0.32, vendor: aws, resources: [services], verbs: [get],
+    namespace: kube-system, resourceName: kube-dns, level: recommended,
+    effect: It cannot detect the address of the cluster's DNS service.,
+    source: "aws/karpenter-provider-aws, pkg/operator/operator.go"}
+  - {name: azure-dns, from: 1.6.6, vendor: azure, resources: [services], verbs: [get],
+    namespace: kube-system, resourceName: kube-dns, level: recommended,
+    effect: "Unless it is given the DNS service's address, it assumes 10.0.0.10 for new nodes.",
+    source: "Azure/karpenter-provider-azure, pkg/operator/operator.go"}
+  - {name: azure-maintenance, from: 1.12, vendor: azure, resources: [configmaps], verbs: [get],
+    namespace: $(system-namespace), resourceName: upcoming-maintenance-window, level: recommended,
+    effect: "If SYSTEM_NAMESPACE is set, it stops refreshing node images.",
+    source: "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/images.go"}
+  - {name: azure-local-dns-policies, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
+    resources: [networkpolicies.networking.k8s.io], verbs: [list], requiredIf: logged,
+    effect: &no-local-dns "A node class whose LocalDNS mode is Preferred never becomes ready.",
+    source: &local-dns "Azure/karpenter-provider-azure, pkg/controllers/nodeclass/status/localdns.go"}
+  - {name: azure-local-dns-plugin-policies, releases: [1.12.1..1.13], vendor: azure,
+    kubernetesFrom: 1.36, onlyIfServed: true, verbs: [list], requiredIf: logged,
+    resources: [ciliumnetworkpolicies.cilium.io, ciliumclusterwidenetworkpolicies.cilium.io,
+      networkpolicies.crd.projectcalico.org, globalnetworkpolicies.crd.projectcalico.org],
+    effect: *no-local-dns, source: *local-dns}
+  - {name: azure-local-dns, releases: [1.12.1..1.13], vendor: azure, kubernetesFrom: 1.36,
+    resources: [daemonsets.apps], verbs: [get], namespace: kube-system, resourceName: node-local-dns,
+    requiredIf: logged, effect: *no-local-dns, source: *local-dns}
+
   - {name: alibaba-node-class, from: 0.32, vendor: alibaba,
     resources: [ecsnodeclasses.karpenter.alibabacloud.com],
-    effect: &crashes "It crashes about two minutes after it leads, again and again.",
+    effect: *crashes,
     source: &alibaba "AliyunContainerService/karpenter-provider-alibabacloud v0.2.4, pkg/controllers/nodeclass"}
   - {name: alibaba-status, from: 0.32, provider: alibaba, verbs: [update],
     resources: [ecsnodeclasses.karpenter.alibabacloud.com/status],
-    effect: &not-ready "A new node class never becomes ready, so it launches no node.",
-    source: *alibaba}
+    effect: *not-ready, source: *alibaba}
   - {name: alibaba-hash, from: 0.32, provider: alibaba, verbs: [update], level: recommended,
     resources: [ecsnodeclasses.karpenter.alibabacloud.com],
     effect: "It works, but logs an error for each node class.", source: *alibaba}
