@@ -78,7 +78,7 @@ void field_searches_apply(const struct field_searches *searches, struct requirem
         if (search->first) {
             requirement->level = NEED_REQUIRED;
             requirement->effect =
-                arena_printf(search->arena, "%s That is set in %s %s.", requirement->effect,
+                arena_printf(search->arena, "%s That is set in %s/%s.", requirement->effect,
                              search->listing.resource.name, search->first);
         } else if (listing_failed(&search->listing)) {
             requirement->level = NEED_REQUIRED;

@@ -57,6 +57,19 @@ def test_the_openshift_provider_runs_cluster_api_too_unless_told_not_to(drarbac)
         GROUP, f"infrastructure.{GROUP}"}
 
 
+def test_beside_it_machine_pools_count_only_where_they_are_served(drarbac, live, cluster):
+    install = openshift([*machine_rules(OPENSHIFT, "machinesets"),
+                         *machine_rules(GROUP, "machinesets", "machinedeployments"),
+                         management_rules()[-1]])
+    drarbac.reading(install).check().expect(0)
+    for group, kind in [(OPENSHIFT, "Machine"), (OPENSHIFT, "MachineSet"), (GROUP, "Machine"),
+                        (GROUP, "MachineSet"), (GROUP, "MachinePool")]:
+        cluster.define(group, f"{kind.lower()}s", kind, scope="Namespaced")
+    assert gaps(live(install).check().autoscaler) == parse(f"list,watch machinepools.{GROUP}")
+    scale = f"patch machinesets.{GROUP}/scale"
+    assert gaps(drarbac.reading(withhold(install, scale)).check().autoscaler) == parse(scale)
+
+
 def test_the_openshift_provider_reaches_its_machines_through_cloud_config(drarbac):
     install = openshift(env=ALONE, args=["--cloud-provider=openshift", "--cloud-config=/a"])
     found = drarbac.reading(install).check().autoscaler

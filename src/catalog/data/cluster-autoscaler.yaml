@@ -319,9 +319,13 @@ components:
   - {name: capi-deployments, from: 1.22, when: [clusterapi], side: management,
     resources: [machinedeployments.$(capi-group)], namespace: $(capi-namespace),
     unlessUnserved: true, effect: *stalls, source: *capi}
-  - {name: capi-pools, from: 1.27, when: [clusterapi], side: management,
+  - {name: capi-pools, from: 1.27, when: [clusterapi], unless: [openshift], side: management,
     resources: [machinepools.$(capi-group)], namespace: $(capi-namespace), unlessUnserved: true,
     effect: *stalls, source: *capi}
+  # OpenShift's own role does not name this kind, so there it counts only if it is seen to be served.
+  - {name: openshift-capi-pools, from: 1.27, provider: openshift, when: [clusterapi],
+    side: management, resources: [machinepools.$(capi-group)], namespace: $(capi-namespace),
+    requiredWhere: [machinepools.cluster.x-k8s.io], effect: *stalls, source: *capi}
   - name: capi-scale-1.22
     from: 1.22
     until: 1.26
@@ -345,9 +349,14 @@ components:
     namespace: $(capi-namespace)
     effect: *cannot-resize
     source: *resize
-  - {name: capi-scale, from: 1.33, when: [clusterapi], side: management, per: node-group,
-    resources: *scales, verbs: [get, patch], namespace: $(capi-namespace), effect: *cannot-resize,
-    source: *resize}
+  - {name: capi-scale, from: 1.33, when: [clusterapi], unless: [openshift], side: management,
+    per: node-group, resources: *scales, verbs: [get, patch], namespace: $(capi-namespace),
+    effect: *cannot-resize, source: *resize}
+  # With no node group in sight the first kind is named, and OpenShift scales MachineSets.
+  - {name: openshift-capi-scale, from: 1.33, provider: openshift, when: [clusterapi],
+    side: management, per: node-group, resources: [machinesets.$(capi-group)/scale,
+      machinedeployments.$(capi-group)/scale, machinepools.$(capi-group)/scale],
+    verbs: [get, patch], namespace: $(capi-namespace), effect: *cannot-resize, source: *resize}
   - name: capi-machines
     from: 1.22
     whenAll: [clusterapi, scale-down]
@@ -473,7 +482,7 @@ components:
     effect: &stale-buffer The status of capacity buffers is out of date., source: *buffers}
   - {name: buffer-ready-replicas, from: 1.37, whenAll: [buffer-injection, buffer-ready-replicas],
     resources: [capacitybuffers.autoscaling.x-k8s.io/status], verbs: [patch], level: recommended,
-    effect: *stale-buffer, source: *buffers}
+    effect: *stale-buffer, source: "kubernetes/autoscaler, capacitybuffer, in untagged copies of 1.37"}
   - {name: buffer-template-writes-1.34, from: 1.34, until: 1.35, when: [buffer-controller],
     resources: [podtemplates], verbs: [get, create, update], per: buffer-namespace,
     requiredIf: objects, effect: A capacity buffer with a scalableRef does not get ready.,

@@ -19,9 +19,11 @@ components:
   switches:
   - {name: dry-run, flag: dry-run}
   - {name: leader-elect, flag: leader-elect}
-  - {name: namespace-labels, from: 0.35, values: ["*"], shownAs: a namespaceLabelSelector,
+  - {name: namespace-labels, from: 0.35, values: ["*"],
+    shownAs: a namespaceLabelSelector with labels,
     config: profiles/*/pluginConfig/*/args/namespaceLabelSelector/matchLabels/*}
-  - {name: namespace-expressions, from: 0.36, values: ["*"], shownAs: a namespaceLabelSelector,
+  - {name: namespace-expressions, from: 0.36, values: ["*"],
+    shownAs: a namespaceLabelSelector with expressions,
     config: profiles/*/pluginConfig/*/args/namespaceLabelSelector/matchExpressions/*/key}
   - {name: without-budget, from: 0.35, values: [PodsWithoutPDB],
     shownAs: the protection PodsWithoutPDB,
