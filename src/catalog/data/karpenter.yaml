@@ -244,7 +244,7 @@ components:
   - {name: default-constraints, from: 1.15, when: [scheduler-config], requiredIf: logged,
     resources: [services, replicationcontrollers, replicasets.apps, statefulsets.apps],
     effect: "If SCHEDULER_CONFIG sets default spread constraints, it stalls at the first pending pod.",
-    source: "kubernetes-sigs/karpenter, pkg/controllers/provisioning/scheduling/defaultconstraints.go"}
+    source: "kubernetes-sigs/karpenter, pkg/controllers/provisioning/scheduling/defaultconstraints.go, in untagged code"}
 
   - {name: lease, from: 1.1, when: [leader-elect],
     resources: [leases.coordination.k8s.io], verbs: [get], namespace: $(lease-namespace),
