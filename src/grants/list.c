@@ -140,10 +140,8 @@ static struct listing list_account(struct arena *arena, const struct rbac *rbac,
 
     if (rbac->problem)
         strings_add(arena, &listing.problems, rbac->problem);
-    if (!principal->has_account) {
-        strings_add(arena, &listing.problems, "the caller is no service account");
+    if (!principal->has_account)
         return listing;
-    }
     struct bindings own = rbac_bindings_of(arena, rbac, principal->account);
     VEC_EACH (const struct binding *, binding, &own)
         add_binding(&listing, *binding);
@@ -163,6 +161,9 @@ static struct diagnostics describe(const struct listing *listing, const struct f
     VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics)
         if (diagnostic->id == DIAGNOSTIC_NO_RBAC || diagnostic->id == DIAGNOSTIC_NO_ACCOUNT)
             *VEC_PUSH(arena, &said) = *diagnostic;
+    if (!finding->install->principal->has_account)
+        diagnostic_add(arena, &said, DIAGNOSTIC_UNSEEN_OBJECTS,
+                       "You are no service account. Name one with --service-account.");
     if (listing->problems.count > 0)
         diagnostic_add(arena, &said, DIAGNOSTIC_UNSEEN_OBJECTS, "It may hold more: %s. %s",
                        strings_join(arena, &listing->problems, "; "),

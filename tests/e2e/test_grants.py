@@ -108,6 +108,8 @@ def test_it_needs_only_to_read_rbac_and_writes_nothing(live, cluster):
     assert found == rows(admin)
     assert {each["verb"] for each in requests} == {"get", "list"}
 
+    assert "--service-account" in admin("grants", "--self").expect(2).stdout
+
     blind = admin.using(cluster.token_user(SEARCH, name="bob"))("grants", "-o", "json").expect(2)
     assert "list on clusterrolebindings" in blind.autoscaler.said("unknown")
 
