@@ -36,10 +36,13 @@ LDLIBS += -liconv
 endif
 PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAGS)
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out src/catalog/packer.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 CATALOG := $(sort $(wildcard src/catalog/data/*.yaml))
-EMBEDDED := $(BUILD)/catalog.yaml $(sort $(wildcard completions/*))
+EMBEDDED := $(BUILD)/catalog.packed $(sort $(wildcard completions/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
+# The build runs this program, so a cross build names one that was made for this machine.
+PACKER ?= $(BUILD)/packer
+PACKER_OBJECTS := $(BUILD)/obj/src/catalog/packer.o $(filter $(BUILD)/obj/src/base/%,$(OBJECTS))
 LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
@@ -57,15 +60,17 @@ libraries:
 		exit 1; }
 
 $(BUILD)/$(NAME): $(OBJECTS)
+$(BUILD)/packer: $(PACKER_OBJECTS)
+$(BUILD)/$(NAME) $(BUILD)/packer:
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/catalog.yaml: $(CATALOG)
+$(BUILD)/catalog.packed: $(PACKER) $(CATALOG)
 	@mkdir -p $(@D)
-	awk 'FNR == 1 { print "---" } !/^ *#/' $(CATALOG) >$@
+	$(PACKER) $(CATALOG) >$@
 
 $(BUILD)/embedded/%.o: % scripts/embed.sh
 	@mkdir -p $(@D)

@@ -6,6 +6,7 @@
 
 read -ra platforms <<<"${PLATFORMS:-linux-amd64 linux-arm64 darwin-amd64 darwin-arm64}"
 staging=build/dist
+packer=$staging/objects/host/packer
 
 # Always from scratch: make would not notice new libraries or flags.
 build_binary() {
@@ -16,7 +17,7 @@ build_binary() {
     [[ $platform != darwin-* ]] || system_libraries=-liconv
     echo "Building kubectl-drarbac for $platform"
     PATH=$prefix/bin:$PATH make -s -j"$(nproc)" \
-        BUILD="$staging/objects/$platform" CC=target-cc CFLAGS=-UNDEBUG CPPFLAGS= \
+        PACKER="$packer" BUILD="$staging/objects/$platform" CC=target-cc CFLAGS=-UNDEBUG CPPFLAGS= \
         LDLIBS="$system_libraries" LDFLAGS="$flags" PKG_CONFIG=true \
         LIBRARY_CFLAGS="-isystem ${prefix@Q}/include -isystem ${prefix@Q}/include/cjson" \
         LIBRARY_LIBS="-L${prefix@Q}/lib -lcurl -lnghttp2 -lssl -lcrypto -lz -lcjson -lyaml"
@@ -30,6 +31,7 @@ build_binary() {
 scripts/install-packages.sh dist
 python=$(scripts/find-python.sh yaml)
 rm -rf dist "$staging"
+make -s -j"$(nproc)" BUILD="${packer%/*}" "$packer"
 for platform in "${platforms[@]}"; do
     build_binary "$platform"
 done

@@ -2,13 +2,11 @@
 #include "drarbac/catalog/catalog.h"
 
 #include "drarbac/base/product.h"
-#include "drarbac/base/yaml.h"
+#include "drarbac/base/yaml_pack.h"
 #include "rules.h"
 
-#include <string.h>
-
-/* The files of data/, which the build joins and embeds. */
-extern const unsigned char embedded_catalog_yaml[];
+/* The files of data/, which the build parses, packs and embeds. */
+extern const unsigned char embedded_catalog_packed[];
 
 /* Each table below defines ENTRY as its struct. */
 #define FIELD(name, member, kind, ...)                                                    \
@@ -358,11 +356,15 @@ static bool check_header(const struct record_reader *reader, const cJSON *docume
                      "a catalog has \"apiVersion: " PRODUCT_API_VERSION "\" and \"kind: Catalog\"");
 }
 
-static bool merge(struct record_reader reader, struct catalog *catalog, const char *text,
-                  size_t length)
+static bool merge(struct record_reader reader, struct catalog *catalog, const cJSON *document)
 {
-    const char *name = reader.file;
-    struct error *error = reader.error;
+    return check_header(&reader, document) &&
+           record_read(&reader, &catalog_record, document, catalog);
+}
+
+bool catalog_merge(struct arena *arena, struct catalog *catalog, const char *name, const char *text,
+                   size_t length, struct error *error)
+{
     struct arena scratch = {0};
     struct yaml_reader *yaml = yaml_open(&scratch, name, text, length);
     bool empty = true;
@@ -373,8 +375,7 @@ static bool merge(struct record_reader reader, struct catalog *catalog, const ch
         if (cJSON_IsNull(json_adopt(&scratch, document)))
             continue;
         empty = false;
-        valid = check_header(&reader, document) &&
-                record_read(&reader, &catalog_record, document, catalog);
+        valid = merge((struct record_reader){arena, name, error, false}, catalog, document);
         if (!valid)
             break;
     }
@@ -382,15 +383,15 @@ static bool merge(struct record_reader reader, struct catalog *catalog, const ch
     return valid && (!empty || FAIL(error, "%s:1: the file holds no catalog", name));
 }
 
-bool catalog_merge(struct arena *arena, struct catalog *catalog, const char *name, const char *text,
-                   size_t length, struct error *error)
-{
-    return merge((struct record_reader){arena, name, error, false}, catalog, text, length);
-}
-
 bool catalog_load_embedded(struct arena *arena, struct catalog *catalog, struct error *error)
 {
-    const char *text = (const char *)embedded_catalog_yaml;
-    return merge((struct record_reader){arena, "the embedded catalog", error, true}, catalog, text,
-                 strlen(text));
+    const char *packed = (const char *)embedded_catalog_packed;
+    struct arena scratch = {0};
+    bool valid = true;
+
+    for (const cJSON *document; valid && (document = yaml_unpack(&scratch, &packed));)
+        valid =
+            merge((struct record_reader){arena, document->string, error, true}, catalog, document);
+    arena_free(&scratch);
+    return valid;
 }

@@ -153,27 +153,30 @@ bool finish_need(const struct record_reader *reader, const cJSON *node, void *fi
 struct place {
     const struct record_reader *reader;
     const struct component *component;
-    const cJSON *node; /* the entry, or the component if the entry is from an earlier file */
-    bool in_this_file;
+    const cJSON *component_node;
+    const char *list; /* the component's key that holds the entry */
+    const char *name;
 };
 
-static struct place place_of(const struct record_reader *reader, const struct component *component,
-                             const cJSON *node, const char *key, const char *name)
+/* The entry, or the component if the entry is from an earlier file. It searches, so is for faults.
+ */
+static const cJSON *node_of(struct place place)
 {
-    const cJSON *list = json_array(node, key);
+    const cJSON *list = json_array(place.component_node, place.list);
     const cJSON *entry;
     cJSON_ArrayForEach (entry, list)
-        if (text_equal(yaml_scalar_text(json_member(entry, "name")), name))
-            return (struct place){reader, component, entry, true};
-    return (struct place){reader, component, node, false};
+        if (text_equal(yaml_scalar_text(json_member(entry, "name")), place.name))
+            return entry;
+    return place.component_node;
 }
 
 /* Later releases are judged as the newest, so an entry that begins after it would never apply. */
 static bool check_reached(struct place place, const char *key, struct version version)
 {
-    if (!place.in_this_file || !component_is_newer(place.component, version))
+    if (!component_is_newer(place.component, version) || node_of(place) == place.component_node)
         return true;
-    record_fail(place.reader, place.node, key, "%s is after the component's newest release", key);
+    record_fail(place.reader, node_of(place), key, "%s is after the component's newest release",
+                key);
     return FAIL_HINT(place.reader->error, "set newest: %s",
                      version_text(place.reader->arena, version));
 }
@@ -181,7 +184,7 @@ static bool check_reached(struct place place, const char *key, struct version ve
 static bool check_switch_name(struct place place, const char *key, const char *name)
 {
     return !name || component_switch(place.component, name) ||
-           record_fail(place.reader, place.node, key, "there is no switch \"%s\"", name);
+           record_fail(place.reader, node_of(place), key, "there is no switch \"%s\"", name);
 }
 
 static bool check_switch_names(struct place place, const char *key, const struct strings *names)
@@ -195,7 +198,7 @@ static bool check_switch_names(struct place place, const char *key, const struct
 static bool check_vendor_name(struct place place, const char *key, const char *name)
 {
     return !name || component_vendor(place.component, name) ||
-           record_fail(place.reader, place.node, key, "there is no vendor \"%s\"", name);
+           record_fail(place.reader, node_of(place), key, "there is no vendor \"%s\"", name);
 }
 
 static bool check_reference(struct place place, const char *key, const char *text)
@@ -203,7 +206,7 @@ static bool check_reference(struct place place, const char *key, const char *tex
     const char *name = parameter_reference(place.reader->arena, text);
     return !name || text_equal(name, POD_NAMESPACE_PARAMETER) ||
            component_parameter(place.component, name) ||
-           record_fail(place.reader, place.node, key, "there is no parameter \"%s\"", name);
+           record_fail(place.reader, node_of(place), key, "there is no parameter \"%s\"", name);
 }
 
 static bool check_need(struct place place, const struct need *need)
@@ -215,10 +218,11 @@ static bool check_need(struct place place, const struct need *need)
         if (!check_vendor_name(place, "exceptVendors", *name))
             return false;
     if (need->provider && !component_provider(place.component, need->provider))
-        return record_fail(place.reader, place.node, "provider", "there is no provider \"%s\"",
+        return record_fail(place.reader, node_of(place), "provider", "there is no provider \"%s\"",
                            need->provider);
     if (need->side && !component_side(place.component, need->side))
-        return record_fail(place.reader, place.node, "side", "there is no side \"%s\"", need->side);
+        return record_fail(place.reader, node_of(place), "side", "there is no side \"%s\"",
+                           need->side);
     return check_switch_names(place, "when", &need->when) &&
            check_switch_names(place, "whenAll", &need->when_all) &&
            check_switch_names(place, "unless", &need->unless) &&
@@ -233,9 +237,10 @@ static bool check_switch(struct place place, const struct catalog_switch *which)
     const struct component *component = place.component;
 
     if (which->gate && !component->gates_flag && !component->gates_env)
-        return record_fail(place.reader, place.node, "gate", "a gate needs gatesFlag or gatesEnv");
+        return record_fail(place.reader, node_of(place), "gate",
+                           "a gate needs gatesFlag or gatesEnv");
     if (which->config && !component->config_flag)
-        return record_fail(place.reader, place.node, "config", "a config needs configFlag");
+        return record_fail(place.reader, node_of(place), "config", "a config needs configFlag");
     return check_switch_name(place, "fatalWith", which->fatal_with) &&
            check_switch_names(place, "offWith", &which->off_with) &&
            check_reached(place, "lockedFrom", which->locked_from);
@@ -245,7 +250,7 @@ static bool check_parameter(struct place place, const struct parameter *paramete
 {
     const char *name = parameter_reference(place.reader->arena, parameter->fallback);
     return !name || text_equal(name, POD_NAMESPACE_PARAMETER) ||
-           record_fail(place.reader, place.node, "default",
+           record_fail(place.reader, node_of(place), "default",
                        "a default is plain text, or $(" POD_NAMESPACE_PARAMETER ")");
 }
 
@@ -253,17 +258,17 @@ static bool check_entries(const struct record_reader *reader, const struct compo
                           const cJSON *node)
 {
     VEC_EACH (const struct need, need, &component->needs)
-        if (!check_need(place_of(reader, component, node, "needs", need->name), need))
+        if (!check_need((struct place){reader, component, node, "needs", need->name}, need))
             return false;
     VEC_EACH (const struct catalog_switch, which, &component->switches)
-        if (!check_switch(place_of(reader, component, node, "switches", which->name), which))
+        if (!check_switch((struct place){reader, component, node, "switches", which->name}, which))
             return false;
     VEC_EACH (const struct parameter, parameter, &component->parameters)
-        if (!check_parameter(place_of(reader, component, node, "parameters", parameter->name),
+        if (!check_parameter((struct place){reader, component, node, "parameters", parameter->name},
                              parameter))
             return false;
     VEC_EACH (const struct side, side, &component->sides) {
-        struct place place = place_of(reader, component, node, "sides", side->name);
+        struct place place = {reader, component, node, "sides", side->name};
         if (!check_switch_name(place, "when", side->when) ||
             !check_switch_name(place, "ownWhen", side->own_when))
             return false;

@@ -1,6 +1,6 @@
 #include "core_support.h"
 
-#include "drarbac/base/buf.h"
+#include "drarbac/base/yaml_pack.h"
 
 static const char *first_error(struct arena *arena, const char *text)
 {
@@ -95,12 +95,49 @@ static void prints_strings_that_read_back(void **state)
     }
 }
 
+static void expect_same_tree(const cJSON *unpacked, const cJSON *parsed)
+{
+    const cJSON *child = unpacked->child;
+
+    assert_int_equal(unpacked->type, parsed->type);
+    assert_int_equal(yaml_line(unpacked), yaml_line(parsed));
+    assert_true(text_equal(yaml_scalar_text(unpacked), yaml_scalar_text(parsed)));
+    assert_int_equal(cJSON_GetArraySize(unpacked), cJSON_GetArraySize(parsed));
+    for (const cJSON *other = parsed->child; other; other = other->next, child = child->next) {
+        assert_string_equal(child->string, text_or(other->string, ""));
+        expect_same_tree(child, other);
+    }
+}
+
+static void unpacks_what_was_parsed(void **state)
+{
+    const char *first = "a: &a {k: 1.30, '': '', none: ~}\n"
+                        "b: [[], {}, yes, 'no', [*a]]\nc: {<<: *a, k: \xc3\xa9}\n";
+    const char *rest = "---\n---\nsecond\n";
+    struct buf bytes = {0};
+    struct error error;
+
+    assert_true(yaml_pack(&bytes, "one", first, strlen(first), &error));
+    assert_true(yaml_pack(&bytes, "two", rest, strlen(rest), &error));
+    assert_false(yaml_pack(&bytes, "bad", "[", 1, &error));
+    expect_part("the fault", error.message, "bad:");
+
+    const char *packed = buf_text(&bytes);
+    expect_same_tree(yaml_unpack(*state, &packed), parse_yaml(*state, first));
+    const cJSON *second = yaml_unpack(*state, &packed);
+    assert_string_equal(second->string, "two");
+    assert_string_equal(yaml_scalar_text(second), "second");
+    assert_int_equal(yaml_line(second), 3);
+    assert_null(yaml_unpack(*state, &packed));
+    buf_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(types_scalars_as_go_does),      ARENA_TEST(merges_in_place),
         ARENA_TEST(names_the_line_of_a_fault),     ARENA_TEST(bounds_depth_and_aliases),
-        ARENA_TEST(prints_strings_that_read_back),
+        ARENA_TEST(prints_strings_that_read_back), ARENA_TEST(unpacks_what_was_parsed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
