@@ -40,7 +40,8 @@ static void warn_of_skew(struct arena *arena, const struct program *program,
 
     if (!program->version.known || !kubernetes)
         return;
-    if (component->follows_kubernetes &&
+    /* Kubernetes lets a scheduler lag behind the API server. */
+    if (component->follows_kubernetes && component->type != COMPONENT_SCHEDULER &&
         version_compare(version_series(program->version), program->kubernetes) != 0)
         diagnostic_add(arena, said, DIAGNOSTIC_VERSION_SKEW,
                        "Release %s is made for Kubernetes %s, not for %s.",

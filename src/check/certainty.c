@@ -120,6 +120,7 @@ struct diagnostics certainty_doubts(const struct context *context,
     struct diagnostics said = {0};
 
     doubt_release(context, assessment, &said);
+    targets_add_doubt(context, assessment->install, &said);
     if (provider)
         diagnostic_add(arena, &said, DIAGNOSTIC_PROVIDER_UNKNOWN,
                        "%s, so only the needs that all providers share were checked. Add the "

@@ -15,6 +15,7 @@ struct judgement {
     const struct assessment *assessment;
     const struct install *install;
     struct finding finding;
+    struct present present; /* set only if the finding is a what-if */
 };
 
 #define SAY(judgement, ...) \
@@ -89,11 +90,22 @@ static bool add_blocker(struct judgement *judgement, enum diagnostic_id id, cons
     return is_certain;
 }
 
-static struct diagnostic *add_effect(struct judgement *judgement, enum diagnostic_id id,
-                                     const char *effect)
+/* Whether the program needs it as it runs now, whatever change is being weighed. */
+static bool is_needed_today(const struct judgement *judgement, const struct requirement *then)
 {
-    if (!judgement->finding.is_what_if || !isupper((unsigned char)effect[0]) ||
-        isupper((unsigned char)effect[1]))
+    const struct requirement *now =
+        requirements_find(&judgement->present.requirements, then->permission);
+
+    /* One entry of the catalog has one level today and then, though an object may raise it. */
+    return !judgement->finding.is_what_if ||
+           (now && !now->condition && (now->level == NEED_REQUIRED || now->need == then->need));
+}
+
+static struct diagnostic *add_effect(struct judgement *judgement, enum diagnostic_id id,
+                                     const char *effect, bool is_today)
+{
+    judgement->finding.fails_today |= is_today;
+    if (is_today || !isupper((unsigned char)effect[0]) || isupper((unsigned char)effect[1]))
         return SAY(judgement, id, "%s", effect);
     return SAY(judgement, id, "If you make that change, %c%s", tolower((unsigned char)*effect),
                effect + 1);
@@ -148,6 +160,17 @@ enum serving requirement_serving(const struct context *context, const struct ins
                              context->options->kubernetes, resource, need->api_version, why);
 }
 
+static bool is_unserved_today(const struct judgement *judgement, const struct requirement *then)
+{
+    const struct requirement *now =
+        requirements_find(&judgement->present.requirements, then->permission);
+
+    return !judgement->finding.is_what_if ||
+           (is_needed_today(judgement, then) &&
+            discovery_serves(judgement->context->discovery, now->permission.resource,
+                             now->need->api_version) == SERVING_NO);
+}
+
 static void judge_api(struct judgement *judgement, const struct requirement *requirement)
 {
     const struct condition *condition = requirement->condition;
@@ -168,7 +191,8 @@ static void judge_api(struct judgement *judgement, const struct requirement *req
                           : way_around_api(judgement, requirement->need);
     if (add_blocker(judgement, DIAGNOSTIC_API_NOT_SERVED,
                     arena_printf(judgement->arena, "No grant can help: %s. %s.", why, way)))
-        add_effect(judgement, DIAGNOSTIC_MISSING, requirement->effect);
+        add_effect(judgement, DIAGNOSTIC_MISSING, requirement->effect,
+                   is_unserved_today(judgement, requirement));
 }
 
 static const struct access *sibling(const struct accesses *accesses, const struct access *access,
@@ -195,8 +219,8 @@ static void add_to_effect(struct judgement *judgement, const struct access *acce
                            ? "It keeps working, but on data up to a minute old, and logs errors."
                            : first->requirement->effect;
     /* What a log shows is happening now, whatever change is being weighed. */
-    struct diagnostic *effect =
-        first->observed ? SAY(judgement, id, "%s", text) : add_effect(judgement, id, text);
+    struct diagnostic *effect = add_effect(
+        judgement, id, text, first->observed || is_needed_today(judgement, first->requirement));
 
     *VEC_PUSH(judgement->arena, &effect->permissions) = permission;
 }
@@ -323,25 +347,6 @@ static void judge_grants(struct judgement *judgement)
         judge_answers(judgement);
 }
 
-static bool is_what_if(const struct context *context, const struct assessment *assessment)
-{
-    const struct install *install = assessment->install;
-    struct version present = install->release.version;
-    const struct switch_state *dra =
-        switch_states_dra(&assessment->switches, program_release(&assessment->program));
-    bool turns_dra_on = context->options->enable_dra && dra &&
-                        switch_read(context->arena, install->component, dra->which,
-                                    &assessment->launch, program_release(&assessment->program))
-                                .state != dra->state;
-
-    return install->workload.object &&
-           ((install->target.known && present.known &&
-             version_compare(install->target, present) != 0) ||
-            turns_dra_on ||
-            (context->options->kubernetes.known && context->discovery->kubernetes.known &&
-             version_compare(context->options->kubernetes, context->discovery->kubernetes) != 0));
-}
-
 struct finding judge(const struct context *context, const struct assessment *assessment,
                      struct accesses accesses)
 {
@@ -350,23 +355,31 @@ struct finding judge(const struct context *context, const struct assessment *ass
     const struct review *review = assessment->review;
     const struct version release = program_release(&assessment->program);
     const struct permission list_nodes = permission_of((struct resource){"", "nodes", ""}, "list");
+    const struct supposition supposed = what_if_supposition(context, assessment);
     struct judgement judgement = {
-        context, arena, assessment, install,
-        (struct finding){
-            .install = install,
-            .judged_release = release,
-            .is_what_if = is_what_if(context, assessment),
-            .dra = switch_states_dra(&assessment->switches, release),
-            .review = review,
-            .lists_nodes = review && review_decision(review, list_nodes) == DECISION_ALLOWED,
-            .may_bind_missing_role = review && questions_met_missing_role(review),
-            .should_list_nodes =
-                install->component->type != COMPONENT_OTHER &&
-                !identity_set_by(arena, &assessment->program, &assessment->switches, NULL),
-            .accesses = accesses,
-            .partial = coverage_limit(context, assessment)}};
+        .context = context,
+        .arena = arena,
+        .assessment = assessment,
+        .install = install,
+        .finding = {.install = install,
+                    .judged_release = release,
+                    .is_what_if =
+                        supposed.release.known || supposed.kubernetes.known || supposed.enables_dra,
+                    .supposed = supposed,
+                    .dra = switch_states_dra(&assessment->switches, release),
+                    .review = review,
+                    .lists_nodes =
+                        review && review_decision(review, list_nodes) == DECISION_ALLOWED,
+                    .may_bind_missing_role = review && questions_met_missing_role(review),
+                    .should_list_nodes =
+                        install->component->type != COMPONENT_OTHER &&
+                        !identity_set_by(arena, &assessment->program, &assessment->switches, NULL),
+                    .accesses = accesses,
+                    .partial = coverage_limit(context, assessment)}};
     struct finding *finding = &judgement.finding;
 
+    if (finding->is_what_if)
+        judgement.present = what_if_present(context, assessment);
     if (review)
         judge_grants(&judgement);
     VEC_EACH (const struct switch_state, state, &assessment->switches)
@@ -376,6 +389,11 @@ struct finding judge(const struct context *context, const struct assessment *ass
                 arena_printf(arena,
                              "Release %s exits at start-up on %s. Remove or correct that flag.",
                              text_or(version_text(arena, release), "this"), state->fatal));
+    finding->fails_today |=
+        judgement.present.has_fatal_flag ||
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NO_ACCOUNT) ||
+        diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NO_TOKEN) ||
+        (!finding->is_what_if && diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER));
     struct diagnostics others = other_identity_describe(context, assessment, finding);
     diagnostics_merge(arena, &finding->diagnostics, &others);
     if (review) {

@@ -1,5 +1,8 @@
 #include "drarbac/check/options.h"
 
+/* About two years of releases. Karpenter's 1.15 is the newest known, so 1.35 is not Karpenter's. */
+enum { MOST_MINORS_AHEAD = 6 };
+
 bool check_selects(const struct check_options *options, const struct component *component)
 {
     if (options->component)
@@ -21,6 +24,29 @@ const struct component *check_named_component(const struct check_options *option
 bool check_reads_logs(const struct check_options *options)
 {
     return options->pod_logs || options->log_files;
+}
+
+static bool may_be_release_of(const struct component *component, struct version version)
+{
+    struct version last = version_series(component->newest);
+
+    last.minor += MOST_MINORS_AHEAD;
+    return component->name && !component->unversioned &&
+           version_within(version, component->oldest, last);
+}
+
+bool target_is_for(const struct check_options *options, const struct target *target,
+                   const struct component *component)
+{
+    if (target->component)
+        return target->component == component;
+    if (!component->name || may_be_release_of(component, target->version))
+        return true;
+    VEC_EACH (const struct component, other, &options->catalog->components)
+        if (check_selects(options, other) && may_be_release_of(other, target->version))
+            return false;
+    /* It looks like no component's, so it is as much this one's as any other's. */
+    return true;
 }
 
 bool target_check(struct arena *arena, const struct component *component, struct version version,

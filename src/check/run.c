@@ -292,6 +292,7 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
         return check_result_failed(
             arena, source->failure(source->self) ? source->failure(source->self) : &error);
     run.context.discovery = source->discovery(source->self);
+    run.context.options = targets_for_cluster(arena, options, run.context.discovery);
     gather(&run, patches);
     if (source->failure(source->self))
         return check_result_failed(arena, source->failure(source->self));
@@ -302,6 +303,7 @@ struct check_result check_run(struct arena *arena, const struct check_options *o
     result.diagnostics = search_notes_describe(&run.context, &result.findings, run.left_alone);
     add_all(arena, &result.diagnostics,
             evidence_describe_rest(&run.context, run.assessments, run.count));
+    add_all(arena, &result.diagnostics, targets_describe(&run.context));
     if (patches)
         add_all(arena, &result.diagnostics,
                 patch_search_orphans(patches, &run.objects, suggest_prune(arena, options, NULL)));

@@ -77,10 +77,16 @@ static void warn_of_unused_targets(const struct context *context, const struct f
                                    struct diagnostics *said)
 {
     VEC_EACH (const struct target, target, &context->options->targets) {
-        bool used = !target->component || findings->count == 0;
+        bool used = findings->count == 0;
         VEC_EACH (const struct finding, finding, findings)
-            used = used || finding->install->component == target->component;
-        if (!used)
+            used = used || target_is_for(context->options, target, finding->install->component);
+        if (!used && !target->component)
+            diagnostic_add(context->arena, said, DIAGNOSTIC_TARGET_UNUSED,
+                           "Nothing that was found has a release like %s, so --target-version was "
+                           "not judged. To force it on a component, write COMPONENT=%s.",
+                           version_text(context->arena, target->version),
+                           version_text(context->arena, target->version));
+        else if (!used)
             diagnostic_add(context->arena, said, DIAGNOSTIC_TARGET_UNUSED,
                            "No %s was found, so its --target-version was not judged.",
                            target->component->name);

@@ -69,9 +69,29 @@ MUST_CHECK bool finder_finish(struct finder *finder, const struct search *search
                               const struct caller *caller, struct inventory *inventory,
                               struct error *error);
 
-/* targets.c: sets each install's target. Fails if a flag does not say which component it is for. */
+/* targets.c: the changes that flags suppose. */
+/* Sets each install's target. Fails if a flag does not say which component it is for. */
 MUST_CHECK bool targets_apply(struct arena *arena, const struct check_options *options,
                               struct inventory *inventory, struct error *error);
+/* The options for one cluster: --upgrade-to does not move it back. */
+const struct check_options *targets_for_cluster(struct arena *arena,
+                                                const struct check_options *options,
+                                                const struct discovery *discovery);
+/* Adds a doubt if the catalog cannot tell which release --upgrade-to would bring. */
+void targets_add_doubt(const struct context *context, const struct install *install,
+                       struct diagnostics *said);
+/* Says so if a target for Kubernetes moved no autoscaler. */
+struct diagnostics targets_describe(const struct context *context);
+
+/* what_if.c: tells the supposed apart from the present. */
+struct supposition what_if_supposition(const struct context *context,
+                                       const struct assessment *assessment);
+/* The program as it runs today, with no supposed change. */
+struct present {
+    struct requirements requirements;
+    bool has_fatal_flag;
+};
+struct present what_if_present(const struct context *context, const struct assessment *assessment);
 
 /* start.c: how an install is started. Each step needs the lookups of the one before. */
 void start_add_lookups(struct arena *arena, const struct install *install, struct lookups *lookups);

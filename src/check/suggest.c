@@ -5,17 +5,15 @@ static void narrow_to(struct arena *arena, struct invocation *next,
                       const struct check_options *options, const struct component *component,
                       struct version release)
 {
-    size_t kept = 0;
-
     next->component = component->name;
     next->all_components = false;
     if (component != check_named_component(options))
         next->vendor = NULL;
-    VEC_EACH (const struct supposed_version, target, &next->targets)
-        if (!release.known &&
-            (!target->component || text_equal(target->component, component->name)))
-            next->targets.items[kept++] = *target;
-    next->targets.count = kept;
+    next->targets.count = 0;
+    VEC_EACH (const struct target, target, &options->targets)
+        if (!release.known && target_is_for(options, target, component))
+            *VEC_PUSH(arena, &next->targets) = (struct supposed_version){
+                target->component ? component->name : NULL, target->version};
     if (release.known)
         *VEC_PUSH(arena, &next->targets) = (struct supposed_version){component->name, release};
 }

@@ -35,22 +35,60 @@ static void add_entry(struct page *page, const char *term, size_t column, const 
     page_newline(page);
 }
 
-static void add_options(struct page *page, unsigned commands)
+/* A switch, so that the compiler finds a group with no heading. */
+static const char *group_heading(enum help_group group)
+{
+    switch (group) {
+    case HELP_CHANGE:
+        return "To change the cluster, or only see the change:";
+    case HELP_CHOOSE:
+        return "To choose components and accounts:";
+    case HELP_UPGRADE:
+        return "To plan an upgrade:";
+    case HELP_LOGS:
+        return "To see what is being refused now:";
+    case HELP_FILES:
+        return "To judge files before they are applied:";
+    case HELP_FLEET:
+        return "To cover many clusters:";
+    case HELP_LIMITS:
+        return "To work around what cannot be seen or is not known:";
+    case HELP_OUTPUT:
+        return "To shape the output:";
+    case HELP_KUBECTL:
+    case HELP_GROUP_COUNT:
+        break;
+    }
+    return "Connection flags, as in kubectl:";
+}
+
+static void add_option(struct page *page, const struct option *option)
 {
     struct arena *arena = page->arena;
+    const char *value = !option->value_name  ? ""
+                        : option->bare_value ? arena_printf(arena, "[=%s]", option->value_name)
+                                             : arena_printf(arena, " %s", option->value_name);
+    const char *letter = option->letter ? arena_printf(arena, "-%c,", option->letter) : "   ";
+    struct strings choices = option_choices(arena, option);
 
-    for (const struct option *option = option_table; option->name; option++) {
-        if (!(option->commands & commands))
-            continue;
-        const char *value = !option->value_name  ? ""
-                            : option->bare_value ? arena_printf(arena, "[=%s]", option->value_name)
-                                                 : arena_printf(arena, " %s", option->value_name);
-        const char *letter = option->letter ? arena_printf(arena, "-%c,", option->letter) : "   ";
-        struct strings choices = option_choices(arena, option);
-        add_entry(page, arena_printf(arena, "%s --%s%s", letter, option->name, value), FLAG_COLUMN,
-                  choices.count > 0 ? arena_printf(arena, "%s (%s)", option->help,
-                                                   strings_join(arena, &choices, ", "))
-                                    : option->help);
+    add_entry(page, arena_printf(arena, "%s --%s%s", letter, option->name, value), FLAG_COLUMN,
+              choices.count > 0 ? arena_printf(arena, "%s (%s)", option->help,
+                                               strings_join(arena, &choices, ", "))
+                                : option->help);
+}
+
+static void add_options(struct page *page, unsigned commands)
+{
+    for (enum help_group group = 0; group < HELP_GROUP_COUNT; group++) {
+        bool has_heading = false;
+        for (const struct option *option = option_table; option->name; option++) {
+            if (!(option->commands & commands) || option->group != group)
+                continue;
+            if (!has_heading)
+                add_section(page, group_heading(group));
+            has_heading = true;
+            add_option(page, option);
+        }
     }
 }
 
@@ -91,7 +129,6 @@ static void add_command(struct page *page, const struct command *command)
         else if (*words)
             page_command(page, INDENT, words);
     }
-    add_section(page, "Flags:");
     add_options(page, command->flag);
     page_separate(page);
 }
@@ -117,7 +154,6 @@ int help_command(struct arena *arena, const struct arguments *arguments)
 
     if (text_equal(topic, "options")) {
         struct page page = help_page(arena);
-        add_text(&page, "Connection flags, as in kubectl:");
         add_options(&page, FOR_CONNECTION);
         console_write(stdout, page_take(&page));
     } else if (command || !topic) {

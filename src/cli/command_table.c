@@ -12,7 +12,7 @@ const struct command command_table[] = {
          "accounts may do, and prints each gap with its effect, its cause and the patch.\n"
          "It writes nothing. Exit status: 0 ok, 1 gaps or blocked, 2 could not tell.\n",
      .examples = EXAMPLE("Check the current context", "check")
-         EXAMPLE("Before an upgrade", "check --target-version cluster-autoscaler=1.35")
+         EXAMPLE("Before an upgrade", "check --upgrade-to 1.35")
              EXAMPLE("Rendered manifests, with no cluster", "check -f rendered.yaml")
                  EXAMPLE("Many clusters, for a script", "check --contexts 'prod-*' -o json"),
      .flag = FOR_CHECK,
@@ -26,7 +26,7 @@ const struct command command_table[] = {
          "Exit status: 0 nothing is left missing, 1 something is, 2 could not tell.\n",
      .examples = EXAMPLE("Show the patch, ask, and apply it", "fix")
          EXAMPLE("Print the patch alone", "fix --dry-run")
-             EXAMPLE("Grant before switching DRA on", "fix --enable-dra --yes")
+             EXAMPLE("Grant ahead of an upgrade", "fix --upgrade-to 1.35 --yes")
                  EXAMPLE("The lasting fix for a Helm release",
                          "fix --dry-run -o helm-values --values values.yaml"),
      .flag = FOR_FIX,

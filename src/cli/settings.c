@@ -161,6 +161,22 @@ static bool add_target(struct arena *arena, const char *text, struct check_optio
     return !target.component || target_check(arena, target.component, target.version, error);
 }
 
+/* After the targets, as a --target-version for Kubernetes wins. */
+static bool resolve_upgrade(const char *text, struct check_options *options, struct error *error)
+{
+    if (!text)
+        return true;
+    options->upgrade_to = version_series(version_parse(text));
+    if (!options->upgrade_to.known || options->upgrade_to.major != 1) {
+        error_set(error, "cannot use --upgrade-to %s", text);
+        return FAIL_HINT(error, "write a Kubernetes version such as 1.35; for one component's "
+                                "release, use --target-version");
+    }
+    if (!options->kubernetes.known)
+        options->kubernetes = options->upgrade_to;
+    return true;
+}
+
 static bool resolve_vendor(struct arena *arena, const char *name, struct check_options *options,
                            struct error *error)
 {
@@ -196,7 +212,8 @@ static bool resolve_selection(struct arena *arena, const struct arguments *argum
     VEC_EACH (const char *const, text, &arguments->target_versions)
         if (!add_target(arena, *text, options, error))
             return false;
-    return !arguments->vendor || resolve_vendor(arena, arguments->vendor, options, error);
+    return resolve_upgrade(arguments->upgrade_to, options, error) &&
+           (!arguments->vendor || resolve_vendor(arena, arguments->vendor, options, error));
 }
 
 /* A suggested command is pasted without the pipe that fed the first one, and would seem to hang. */
@@ -255,6 +272,7 @@ static struct invocation invocation_of(struct arena *arena, const struct argumen
         .component = options->component ? options->component->name : NULL,
         .vendor = arguments->vendor,
         .kubernetes = options->kubernetes,
+        .upgrade_to = options->upgrade_to,
         .enable_dra = arguments->enable_dra,
         .dra_only = arguments->dra_only,
         .reads_only = arguments->reads_only,

@@ -149,7 +149,10 @@ static void add_question(struct line *line, const struct invocation *invocation)
     add_switch(line, "--all-components", invocation->all_components);
     VEC_EACH (const struct supposed_version, target, &invocation->targets)
         add_target(line, target->component, target->version);
-    add_target(line, "kubernetes", invocation->kubernetes);
+    if (!invocation->upgrade_to.known ||
+        version_compare(invocation->kubernetes, invocation->upgrade_to) != 0)
+        add_target(line, "kubernetes", invocation->kubernetes);
+    add_value(line, "--upgrade-to", version_text(line->arena, invocation->upgrade_to));
     add_switch(line, "--enable-dra", invocation->enable_dra);
     add_switch(line, "--dra-only", invocation->dra_only);
     add_switch(line, "--reads-only", invocation->reads_only);

@@ -96,9 +96,11 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(FUTURE_API_NOT_SERVED, HEADS_UP, "api-not-served",
         "A change would need an API that is not served"),
     ROW(CHART_TRAP, HEADS_UP, "chart-trap", "The chart drops the DRA switch"),
+    ROW(NOT_MOVED, HEADS_UP, "not-moved", "An upgrade of Kubernetes would bring other releases"),
 
     ROW(VERSION, NOTE, "version", "Which release it was judged as"),
     ROW(COVERAGE, NOTE, "coverage", "What the result covers"),
+    ROW(NOT_MOVED_NOTE, NOTE, "not-moved", "The Kubernetes target moved no autoscaler"),
     ROW(NO_WORKLOAD, NOTE, "no-workload", "No workload was read"),
     ROW(ACCOUNT_UNSEEN, NOTE, "account-unseen", "Its service account was not seen"),
     ROW(OTHER_IDENTITY_NOTE, NOTE, "other-identity",

@@ -105,6 +105,9 @@ static cJSON *finding_entry(struct arena *arena, const struct finding *finding)
     json_add_string(entry, "coverageLimit", finding->partial);
     json_add_bool(entry, "whatIf", finding->is_what_if);
     json_add_string(entry, "targetVersion", version_text(arena, finding->install->target));
+    json_add_string(entry, "targetKubernetesVersion",
+                    version_text(arena, finding->supposed.kubernetes));
+    json_add_bool(entry, "failsToday", finding->fails_today);
     document_add_subject(entry, finding);
     add_location(entry, finding->install->workload.location);
     json_add_string(entry, "image", json_string(finding->install->workload.container, "image"));

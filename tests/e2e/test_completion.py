@@ -30,7 +30,7 @@ def user(drarbac, tmp_path):
     ("fix --all-", ["--all-namespaces", "--all-components"], 4),
     ("prune --all-", ["--all-namespaces"], 4),
     ("prune --dry-run=", ["client", "server", "none"], 4),
-    ("check --fail-on ", ["warning"], 4),
+    ("check --fail-on ", ["warning", "gaps"], 4),
     ("check --log", ["--logs", "--log-file", "--log-flush-frequency"], 4),
     ("check --log-file ", [], 0),
     ("check -k ", [], 0),

@@ -56,6 +56,16 @@ def test_the_usage_page_has_every_command_and_flag(drarbac):
     assert {*commands(drarbac), *(f"--{name}" for _, name, _ in own)} - named == set()
 
 
+def test_help_lists_flags_in_short_groups(drarbac):
+    for command in ("check", "fix"):
+        groups = [part for part in drarbac("help", command).stdout.split("\n\n")
+                  if FLAG_IN_HELP.search(part)]
+        assert all(re.match("To .*:\n", group) for group in groups)
+        assert max(len(FLAG_IN_HELP.findall(group)) for group in groups) <= 10
+        [upgrade] = [group for group in groups if group.startswith("To plan an upgrade")]
+        assert "--upgrade-to" in upgrade
+
+
 def test_each_commands_help_has_examples(drarbac):
     for command in commands(drarbac):
         examples = drarbac(command, "--help").expect(0).stdout.split("Examples:")[1]

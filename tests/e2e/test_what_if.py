@@ -62,7 +62,6 @@ def test_targets_by_component(either):
     assert {each["component"]: (each["version"], each["judgedAs"], each.missing)
             for each in found} == {"cluster-autoscaler": ("1.34.1", "1.35", set(THE_THREE)),
                                    "karpenter": ("1.12.0", "1.13", {"resourceclaims"})}
-    assert "--component" in run("check", "--target-version=1.35").expect(2).stderr
     run.check("--target-version=1.35", "--component=cluster-autoscaler").expect(1)
 
 

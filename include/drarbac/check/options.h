@@ -8,7 +8,7 @@
 #include "drarbac/needs/needs.h"
 
 struct target {
-    const struct component *component; /* NULL for whichever one is in play */
+    const struct component *component; /* NULL if the flag names none */
     struct version version;
 };
 
@@ -28,6 +28,7 @@ struct check_options {
     struct strings program_flags;
     VEC(struct target) targets;
     struct version kubernetes; /* none for the cluster as it is */
+    struct version upgrade_to; /* components move with this Kubernetes; it sets `kubernetes` too */
     bool enable_dra;
 
     struct need_filter filter;
@@ -47,6 +48,9 @@ bool check_selects(const struct check_options *options, const struct component *
 /* The one component that --component or a sole --target-version names, or NULL. */
 const struct component *check_named_component(const struct check_options *options);
 bool check_reads_logs(const struct check_options *options);
+/* Whether the target names the component or, if it names none, can mean it. */
+bool target_is_for(const struct check_options *options, const struct target *target,
+                   const struct component *component);
 /* Refuses a target older than the catalog or of a later major: probably another thing's version. */
 MUST_CHECK bool target_check(struct arena *arena, const struct component *component,
                              struct version version, struct error *error);

@@ -29,7 +29,7 @@ struct install {
     struct workload workload;
     const struct principal *principal;
     struct release release; /* as the image tells it */
-    struct version target;  /* from --target-version, or none */
+    struct version target;  /* from --target-version or --upgrade-to; or none */
 };
 
 /* One cell of the table of grants and gaps: a question, and what its answer means. */
@@ -56,11 +56,20 @@ struct chart_origin {
     bool lacks_cluster_role;
 };
 
+/* The changes that flags suppose, and that have not been made. Each version may be none. */
+struct supposition {
+    struct version release;
+    struct version kubernetes;
+    bool enables_dra;
+};
+
 /* The judgement of one install. */
 struct finding {
     const struct install *install;
     struct version judged_release;  /* none if the component has no releases */
     bool is_what_if;                /* a flag supposes a change that has not been made */
+    struct supposition supposed;    /* which change that is */
+    bool fails_today;               /* it has a gap or a blocker even without that change */
     const struct switch_state *dra; /* NULL if the component has no such switch */
 
     const struct review *review; /* NULL if it never acts as its account, so nothing was asked */

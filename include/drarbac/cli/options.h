@@ -37,6 +37,7 @@ struct arguments {
     const char *dry_run;
     const char *fail_on;
     const char *vendor;
+    const char *upgrade_to;
 
     bool has_program_flags; /* "--" was given to a command that takes them */
     bool help;
@@ -76,6 +77,20 @@ enum {
     FOR_CONNECTION = 128,
 };
 
+/* What a user is trying to do with a flag. Help lists the flags under these, in this order. */
+enum help_group {
+    HELP_CHANGE,
+    HELP_CHOOSE,
+    HELP_UPGRADE,
+    HELP_LOGS,
+    HELP_FILES,
+    HELP_FLEET,
+    HELP_LIMITS,
+    HELP_OUTPUT,
+    HELP_KUBECTL,
+    HELP_GROUP_COUNT
+};
+
 enum option_type { OPTION_SWITCH, OPTION_OPTIONAL_BOOL, OPTION_TEXT, OPTION_TEXTS };
 
 enum completion {
@@ -104,6 +119,7 @@ struct option {
     size_t offset;          /* in struct arguments */
     enum option_type type;
     unsigned commands;
+    enum help_group group;
     enum completion completion;
     enum echo echo;
     char letter;

@@ -54,6 +54,7 @@ struct invocation {
     /* How it judges, and what it may grant. */
     VEC(struct supposed_version) targets;
     struct version kubernetes;
+    struct version upgrade_to;
     bool enable_dra;
     bool dra_only;
     bool reads_only;

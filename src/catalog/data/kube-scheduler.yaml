@@ -7,6 +7,7 @@ components:
   purpose: start, lead and bind pods
   oldest: 1.30
   newest: 1.37
+  followsKubernetes: true
   executables: [kube-scheduler, koord-scheduler]
   imageSuffixes: [amd64, arm64, ppc64le, s390x, fips]
   notLabels: ["tier=control-plane,component=kube-scheduler", "tier=control-plane,k8s-app=kube-scheduler"]
