@@ -4,7 +4,7 @@
 # make test       run the unit and end-to-end tests
 # make lint       run the linters
 # make fuzz       fuzz the parsers
-# make bench      measure it beside kubectl
+# make bench      measure the release binary beside kubectl
 # make dist       build the release archives and the krew manifest in dist/
 # make distcheck  run those archives
 #

@@ -66,6 +66,7 @@ needs() {
     bench)
         needs demo
         echo "python3-yaml has_module yaml
+              python3-hpack has_module hpack
               time has_file /usr/bin/time"
         ;;
     dist)

@@ -1,4 +1,4 @@
-"""Runs the named cases, or all, and prints Markdown. Exits 1 if a row fails."""
+"""Runs the named cases, or all, and prints Markdown. Exits 1 if a row misses its target."""
 import os
 import platform
 import re
@@ -18,7 +18,7 @@ CASES = {case.__name__: case for case in (
     live.single, live.latency, live.fleet, live.logins, files.lists, files.gaps, files.aggregation,
     logs.logs, live.many, live.big)}
 
-# One server stands for a fleet, in which each cluster would have the default 400 and 200 to itself.
+# Where one server answers for a fleet, each cluster would have the default 400 and 200 to itself.
 FLEET_CAPACITY = [f"--max-requests-inflight={400 * live.CONTEXTS}",
                   f"--max-mutating-requests-inflight={200 * live.CONTEXTS}"]
 
@@ -50,9 +50,9 @@ def main(names):
         print_row("Case", "Measured", "Baseline", "Result", "Target", "Met")
         print_row(*["---"] * 6)
         for name, case in CASES.items():
-            for *cells, met, miss in case(bench) if name in names or not names else ():
-                print_row(*cells, "yes" if met else f"no, by {miss}" if miss else "**FAILED**")
-                passed &= bool(met or miss)
+            for *cells, miss in case(bench) if name in names or not names else ():
+                print_row(*cells, f"**no**, by {miss:.1%}" if miss else "yes")
+                passed &= not miss
     return 0 if passed else 1
 
 

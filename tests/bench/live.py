@@ -6,8 +6,9 @@ from harness.objects import rule
 
 import crowd
 from cases import FAILING, PASSING, autoscalers
-from measure import Row, costs, faster, medians, size, under, within
+from measure import Row, at_most, costs, duration, faster, medians, size, under, within
 from relay import DelayRelay
+from replay import ReplayServer
 
 ROUND_TRIP = 0.1
 CONTEXTS = 50
@@ -35,6 +36,13 @@ def expect_cause(command):
     assert "no-rule" in {remark["code"] for remark in found["remarks"]}, "the cause was not found"
 
 
+def decisions(command):
+    """Every question of a check with `-o json`, with its answer, for each context."""
+    return [[(each["verb"], each["resource"], each["decision"])
+             for found in cluster["autoscalers"] for each in found["permissions"]]
+            for cluster in json.loads(command.output())["clusters"]]
+
+
 def cost_and_share(bench, runs, command, target):
     """The command's median Cost, and the row that sets its CPU time beside the server's."""
     before = bench.server_cpu()
@@ -46,8 +54,7 @@ def cost_and_share(bench, runs, command, target):
 def single(bench):
     ours, one = medians(31, bench.check(),
                         can_i(bench, "list", "resourceclaims", "resource.k8s.io"))
-    yield within("One autoscaler, whole `check`", ours, "one `kubectl auth can-i --as`", one, 0.6,
-                 bound=1.0)
+    yield within("One autoscaler, whole `check`", ours, "one `kubectl auth can-i --as`", one, 0.6)
     yield cost_and_share(bench, 31, bench.check(), 0.75)[1]
     [found] = autoscalers(bench.check("-o", "json"))
     questions = found["permissions"]
@@ -63,19 +70,29 @@ def latency(bench):
         connections = relay.connections
         [ours] = medians(7, check)
     yield within("One autoscaler at 100 ms round trip", ours, "the round trip", ROUND_TRIP, 7)
-    yield Row("The same, connections", str(connections), "", "", "1", connections == 1)
+    yield Row("The same, connections", str(connections), "", "", *at_most(connections, 1))
 
 
 def fleet(bench):
     names = context_names(CONTEXTS)
+
+    def check_all(relay, *words):
+        return bench.check("--all-contexts", *words,
+                           kubeconfig=bench.write_kubeconfig(relay.url, names))
+
     with DelayRelay(bench.cluster.port, ROUND_TRIP) as relay:
+        crowded, share = cost_and_share(bench, 3, check_all(relay), 0.5)
+        real_decisions = decisions(check_all(relay, "-o", "json"))
+    with ReplayServer(bench.cluster, bench.cluster.tokens["alice"]) as servers, \
+            DelayRelay(servers.port, ROUND_TRIP) as relay:
+        assert decisions(check_all(relay, "-o", "json")) == real_decisions, "the replay differs"
+        [together] = medians(5, check_all(relay))
         path = bench.write_kubeconfig(relay.url, names)
-        together, share = cost_and_share(bench, 5, bench.check("--all-contexts", kubeconfig=path),
-                                         0.5)
         in_turn = sum(bench.check("--context", name, kubeconfig=path).seconds() for name in names)
-    yield faster(f"{CONTEXTS} contexts at 100 ms round trip", together.seconds, "one after another",
-                 in_turn, 15, bound=7)
-    yield share
+    yield faster(f"{CONTEXTS} contexts at 100 ms round trip, answers replayed", together,
+                 "one after another", in_turn, 15)
+    yield share._replace(case="The same on one real server, which takes "
+                              f"{duration(crowded.seconds)} for all; CPU")
 
 
 def logins(bench):
@@ -133,7 +150,7 @@ def big(bench):
 
     served = len(cluster.api.request("GET", path_of("Deployment", "app-00000", "team-0"))[1])
     yield faster(f"{APPLICATIONS:,} Deployments of {served / 1000:.1f} KB, all searched",
-                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7, bound=4)
+                 passed.seconds, "`kubectl get deploy -A -o json`", listing.seconds, 7)
     yield share
     yield under("The same, memory", passed.megabytes, "kubectl's", listing.megabytes, 25, size)
     yield within("The same with gaps, and their cause among as many bindings", gaps.seconds,

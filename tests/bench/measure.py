@@ -1,5 +1,4 @@
 """Measuring whole processes, and the rows that compare them."""
-import operator
 import os
 import resource
 import statistics
@@ -9,8 +8,8 @@ from collections import namedtuple
 
 from harness.programs import tool
 
-# `miss` says by how much a target was missed, if the row is still within its bound.
-Row = namedtuple("Row", "case measured baseline result target met miss", defaults=[None])
+# `miss` is the share of the target by which it was missed, and 0 if it was met.
+Row = namedtuple("Row", "case measured baseline result target miss")
 # Seconds of wall time and of CPU time, and peak resident megabytes.
 Cost = namedtuple("Cost", "seconds cpu megabytes")
 
@@ -73,33 +72,32 @@ def size(megabytes):
     return f"{megabytes:.0f} MB"
 
 
-def judge(value, side, target, bound, show=str):
-    """A row's last three fields. A target that is known to be missed has a looser `bound`."""
-    holds = {"at most": operator.le, "at least": operator.ge}[side]
-    met = holds(value, target)
-    is_known_miss = not met and bound and holds(value, bound)
-    return (f"{side} {show(target)}" + (f" (bound {show(bound)})" if bound else ""), met,
-            f"{abs(value / target - 1):.0%}" if is_known_miss else None)
+def at_most(value, target, show=str):
+    """A row's last two fields."""
+    return f"at most {show(target)}", max(0, value / target - 1)
 
 
-def faster(case, seconds, baseline, baseline_seconds, target, bound=None):
+def at_least(value, target):
+    return f"at least {target}", max(0, 1 - value / target)
+
+
+def faster(case, seconds, baseline, baseline_seconds, target):
     ratio = baseline_seconds / seconds
     return Row(case, duration(seconds), f"{baseline}: {duration(baseline_seconds)}",
-               f"{ratio:.1f} times faster", *judge(ratio, "at least", target, bound))
+               f"{ratio:.1f} times faster", *at_least(ratio, target))
 
 
-def within(case, value, baseline, baseline_value, target, show=duration, bound=None):
+def within(case, value, baseline, baseline_value, target, show=duration):
     ratio = value / baseline_value
     return Row(case, show(value), f"{baseline}: {show(baseline_value)}", f"{ratio:.2f} times",
-               *judge(ratio, "at most", target, bound))
+               *at_most(ratio, target))
 
 
-def under(case, value, baseline, baseline_value, target, show=duration, bound=None):
+def under(case, value, baseline, baseline_value, target, show=duration):
     """The target is for the value itself, and the baseline only gives the scale."""
     return Row(case, show(value), f"{baseline}: {show(baseline_value)}",
-               f"{value / baseline_value:.2f} times", *judge(value, "at most", target, bound, show))
+               f"{value / baseline_value:.2f} times", *at_most(value, target, show))
 
 
 def resident(megabytes, target):
-    return Row("The same, memory", size(megabytes), "", "",
-               *judge(megabytes, "at most", target, None, size))
+    return Row("The same, memory", size(megabytes), "", "", *at_most(megabytes, target, size))
