@@ -238,7 +238,7 @@ const char *admission_passing_hook(struct arena *arena, const cJSON *object)
     return NULL;
 }
 
-const char *admission_rejection(struct arena *arena, enum kind kind, const cJSON *object)
+const char *store_admission_rejection(struct arena *arena, enum kind kind, const cJSON *object)
 {
     const char *problem = metadata_problem(arena, object);
 

@@ -201,7 +201,7 @@ static const struct rbac *selection_finish(struct selection *selection)
     return &selection->rbac;
 }
 
-void grants_ask(void *self, struct review *const *reviews, size_t count)
+void store_grants_ask(void *self, struct review *const *reviews, size_t count)
 {
     struct manifests *manifests = self;
     struct arena *arena = manifests->results;
@@ -218,7 +218,7 @@ void grants_ask(void *self, struct review *const *reviews, size_t count)
         evaluator_answer(arena, rbac, reviews[i]);
 }
 
-const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct binding *),
+const struct rbac *store_grants_read(void *self, bool (*wanted)(void *, const struct binding *),
                                void *context)
 {
     struct manifests *manifests = self;

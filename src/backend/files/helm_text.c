@@ -109,7 +109,7 @@ static struct lines end_of_notes(struct manifests *manifests, struct input *inpu
     return lines;
 }
 
-void helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length)
+void store_helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length)
 {
     struct lines lines = {.number = 1};
     bool in_release = false;

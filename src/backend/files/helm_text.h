@@ -8,6 +8,6 @@
  * Overwrites with spaces the lines of UTF-8 text that are Helm's own, so that line numbers stay.
  * Where a release's notes hold what may be a manifest, it adds a fault.
  */
-void helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length);
+void store_helm_text_blank(struct manifests *manifests, struct input *input, char *text, size_t length);
 
 #endif

@@ -161,7 +161,7 @@ static void add_checked_kind(struct arena *scratch, const struct parsed *parsed,
     } else if (text_equal(kind_info(kind)->group, RBAC_GROUP)) {
         const char *hook = admission_passing_hook(scratch, object);
         entry.is_hook = hook != NULL;
-        entry.problem = hook ? hook : admission_rejection(scratch, kind, object);
+        entry.problem = hook ? hook : store_admission_rejection(scratch, kind, object);
     }
     entry.may_bear = entry.wholeness != WHOLE && may_bear(object);
     store_add_entry(parsed->manifests, entry,
@@ -234,7 +234,7 @@ static void add_kindless(const struct parsed *parsed)
     add_fault(parsed, node, &error, is_object && may_bear(node));
 }
 
-struct parsed objects_item(struct arena *arena, struct parsed list, const cJSON *node, int line)
+struct parsed store_objects_item(struct arena *arena, struct parsed list, const cJSON *node, int line)
 {
     const char *kind = json_string(list.node, "kind");
 
@@ -257,7 +257,7 @@ static void add_items(struct arena *scratch, const struct parsed *list, const cJ
         return;
     }
     for (const cJSON *item = items ? items->child : NULL; item; item = item->next)
-        objects_add(objects_item(scratch, *list, item, line_of(list, item)));
+        store_objects_add(store_objects_item(scratch, *list, item, line_of(list, item)));
 }
 
 static void add_map(struct arena *scratch, struct parsed parsed)
@@ -286,7 +286,7 @@ static void add_map(struct arena *scratch, struct parsed parsed)
     }
 }
 
-void objects_add(struct parsed parsed)
+void store_objects_add(struct parsed parsed)
 {
     struct arena scratch = {0};
 

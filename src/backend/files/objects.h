@@ -17,9 +17,9 @@ struct parsed {
 };
 
 /* Adds what it holds. A list is taken item by item. */
-void objects_add(struct parsed parsed);
+void store_objects_add(struct parsed parsed);
 /* The item `node` of the list `list`, whose own items may have been handed over already. */
-struct parsed objects_item(struct arena *arena, struct parsed list, const cJSON *node, int line);
+struct parsed store_objects_item(struct arena *arena, struct parsed list, const cJSON *node, int line);
 
 /*
  * Keeps what a check can ask for of an object, whose `api_version` and `kind` are now its own.

@@ -127,9 +127,9 @@ void source_open(struct manifests *manifests, struct source *source, struct auth
                               .search = search_files,
                               .fetch = fetch,
                               .discovery = discovery,
-                              .read_rbac = grants_read,
+                              .read_rbac = store_grants_read,
                               .caller = caller,
                               .failure = failure};
     *authorizer =
-        (struct authorizer){.self = manifests, .ask = grants_ask, .hears_only_rbac = true};
+        (struct authorizer){.self = manifests, .ask = store_grants_ask, .hears_only_rbac = true};
 }

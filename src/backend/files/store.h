@@ -175,8 +175,8 @@ struct entry *identity_peek(const struct identity *identity);
 
 /* Parses the bindings, and learns which resources the roles and definitions name. */
 void grants_prepare(struct manifests *manifests);
-void grants_ask(void *self, struct review *const *reviews, size_t count);
-const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct binding *),
+void store_grants_ask(void *self, struct review *const *reviews, size_t count);
+const struct rbac *store_grants_read(void *self, bool (*wanted)(void *, const struct binding *),
                                void *context);
 
 /* relevance.c */

@@ -37,7 +37,7 @@ static void take_item(void *context, const cJSON *document, const cJSON *item, i
         *VEC_PUSH(&reading->waiting_arena, &reading->waiting) =
             (struct waiting_item){json_compact(&reading->waiting_arena, item), line};
     else
-        objects_add(objects_item(&scratch, list, item, line));
+        store_objects_add(store_objects_item(&scratch, list, item, line));
     arena_free(&scratch);
 }
 
@@ -81,12 +81,12 @@ static bool take_document(struct reading *reading, const cJSON *node, int line)
         return FAIL(reading->error, "%s:%d: this is plain text, not a Kubernetes object",
                     document.input->name, line);
     if (!set_aside_if_joined(&document))
-        objects_add(document);
+        store_objects_add(document);
     document.is_yaml = false;
     VEC_EACH (const struct waiting_item, waiting, &reading->waiting) {
         struct arena scratch = {0};
         const cJSON *item = json_adopt(&scratch, must_allocate(cJSON_Parse(waiting->text)));
-        objects_add(objects_item(&scratch, document, item, waiting->line));
+        store_objects_add(store_objects_item(&scratch, document, item, waiting->line));
         arena_free(&scratch);
     }
     arena_free(&reading->waiting_arena);
@@ -179,7 +179,7 @@ static void read_utf8(struct manifests *manifests, struct input *input, char *te
     struct reading reading = {.file = {.manifests = manifests, .input = input}, .error = &error};
     size_t mark = text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
 
-    helm_text_blank(manifests, input, text + mark, length - mark);
+    store_helm_text_blank(manifests, input, text + mark, length - mark);
     if (!read_documents(&reading, (struct json_cursor){text + mark, text + length, 1})) {
         hint_at_cause(text, &error);
         add_unreadable(manifests, input, text, length, &error);

@@ -160,5 +160,5 @@ void notice_application_set(struct input *input, const struct document *set)
         notice_add(input, set->location, input->options->command,
                    "%s installs %s, and only Argo CD knows which Applications it makes. Give those "
                    "with -f and --render, or check the clusters that they run in.",
-                   document_title(input, set), found->name);
+                   store_document_title(input, set), found->name);
 }

@@ -247,7 +247,7 @@ const cJSON *argo_single_source(const cJSON *spec)
     return source ? source : json_at(spec, "sourceHydrator.drySource");
 }
 
-void argo_read_application(struct input *input, const struct document *application,
+void store_argo_read_application(struct input *input, const struct document *application,
                            struct installs *installs)
 {
     const cJSON *sources = json_array(application->tree, "spec.sources");

@@ -16,7 +16,7 @@ static void read_templates(struct input *input, struct chart_source *chart, cons
         if (lstat(*entry, &status) == 0 && S_ISDIR(status.st_mode)) {
             read_templates(input, chart, *entry, has_workload);
         } else if (path_is_file(*entry)) {
-            const char *text = file_text(input, &scratch, *entry, NULL);
+            const char *text = store_file_text(input, &scratch, *entry, NULL);
             bool makes_references = strstr(text, "helm.toolkit.fluxcd.io/") ||
                                     (strstr(text, "argoproj.io/") && strstr(text, "repoURL"));
             chart->makes_references |= makes_references;
@@ -26,7 +26,7 @@ static void read_templates(struct input *input, struct chart_source *chart, cons
             /* A template that says no kind takes its whole object from a library chart. */
             *has_workload |=
                 strstr(text, "containers") || strstr(text, "kind: Deployment") ||
-                (path_is_manifest(*entry) && strstr(text, "include ") && !strstr(text, "kind:"));
+                (store_path_is_manifest(*entry) && strstr(text, "include ") && !strstr(text, "kind:"));
         }
     }
     arena_free(&scratch);

@@ -31,7 +31,7 @@ static bool copy_folder(struct input *input, const char *from, const char *to, s
             copied =
                 FAIL(error, "%s is neither a plain file nor a folder", path_shown(input, entry));
         } else if (S_ISREG(status.st_mode)) {
-            const char *text = file_text(input, &scratch, entry, &length);
+            const char *text = store_file_text(input, &scratch, entry, &length);
             copied = temporary_write(target, text, length, error);
         } else if (mkdir(target, S_IRWXU) == 0) {
             copied = copy_folder(input, entry, target, error);

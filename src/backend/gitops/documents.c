@@ -192,7 +192,7 @@ void file_mark(struct input *input, bool *flag)
     *flag = true;
 }
 
-char *file_text(struct input *input, struct arena *arena, const char *path, size_t *length)
+char *store_file_text(struct input *input, struct arena *arena, const char *path, size_t *length)
 {
     struct buf content = {0};
     struct error error;
@@ -284,7 +284,7 @@ void file_parse(struct input *input, struct file *file)
     cJSON *trees = json_adopt(input->arena, must_allocate(cJSON_CreateArray()));
     const cJSON *tree;
     size_t length;
-    const char *text = file_text(input, &scratch, file->real, &length);
+    const char *text = store_file_text(input, &scratch, file->real, &length);
 
     if (!read_documents(text, length, trees))
         file->component = sign_in_text(input, text, SIGN_INSTALL);

@@ -165,7 +165,7 @@ static void read_values(struct input *input, struct chart_install *install, cons
     chart_add_values(input, install, json_member(spec, "values"));
 }
 
-void flux_read_release(struct input *input, struct chart_install *install)
+void store_flux_read_release(struct input *input, struct chart_install *install)
 {
     const struct document *from = install->from;
     const cJSON *spec = json_member(from->tree, "spec");
@@ -186,7 +186,7 @@ void flux_read_release(struct input *input, struct chart_install *install)
     chart_recognise(input, install);
 }
 
-void flux_read_kustomization(struct input *input, struct folder_install *install)
+void store_flux_read_kustomization(struct input *input, struct folder_install *install)
 {
     static const char *const keys[] = {"images", "patches", "namePrefix", "nameSuffix", NULL};
     const struct document *from = install->from;

@@ -26,7 +26,7 @@ static bool is_url(const char *text)
            !strpbrk(text, "{} \n");
 }
 
-const char *helm_obstacle(struct input *input, const struct chart_install *install)
+const char *store_helm_obstacle(struct input *input, const struct chart_install *install)
 {
     if (install->obstacle)
         return install->obstacle;
@@ -117,7 +117,7 @@ static bool add_values(struct input *input, const struct values *values, const c
     }
     /* Helm splits this flag at commas, so a file with one in its name goes as a copy. */
     if (!path || strpbrk(path, ",\"\n")) {
-        const char *text = path ? file_text(input, arena, path, NULL) : values->text;
+        const char *text = path ? store_file_text(input, arena, path, NULL) : values->text;
         const char *folder = temporary_folder(input, error);
         path = folder ? path_join(arena, folder, "values.yaml") : NULL;
         if (!path || !temporary_write(path, text, strlen(text), error))
@@ -166,7 +166,7 @@ bool helm_render(struct input *input, const struct chart_install *install, struc
 {
     struct arena *arena = input->arena;
     struct strings words = helm_words(input, "template");
-    const char *obstacle = helm_obstacle(input, install);
+    const char *obstacle = store_helm_obstacle(input, install);
 
     if (obstacle)
         return FAIL(error, "%s", obstacle);

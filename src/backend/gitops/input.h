@@ -139,7 +139,7 @@ struct input {
 const char *path_shown(const struct input *input, const char *real);
 /* The paths of its entries, sorted, without the hidden ones. */
 struct strings path_entries(struct arena *arena, const char *folder);
-bool path_is_manifest(const char *path);
+bool store_path_is_manifest(const char *path);
 
 /* repository.c */
 
@@ -174,7 +174,7 @@ struct file *file_at(struct input *input, const char *path);
 /* Sets one of a file's flags. */
 void file_mark(struct input *input, bool *flag);
 /* Its content, which lives in `arena`; empty, with `input->unread` set, if it cannot be read. */
-char *file_text(struct input *input, struct arena *arena, const char *path, size_t *length);
+char *store_file_text(struct input *input, struct arena *arena, const char *path, size_t *length);
 /* Reads it, once. The documents of a file outside the input are learnt here. */
 void file_parse(struct input *input, struct file *file);
 /* The documents of YAML text, as an array; NULL if it is not valid. */
@@ -189,7 +189,7 @@ void document_learn(struct input *input, const cJSON *tree, struct location loca
 bool document_counts(const struct input *input, const struct document *document);
 const char *document_namespace(const struct document *document);
 /* Such as "HelmRelease NAMESPACE/NAME in FILE". */
-const char *document_title(const struct input *input, const struct document *document);
+const char *store_document_title(const struct input *input, const struct document *document);
 /* Whether it is a reference that does not say what it installs, as a patch for one does not. */
 bool document_is_fragment(const struct document *document);
 /* The parts of an ordinary object that a verdict rests on, as text. */

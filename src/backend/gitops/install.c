@@ -199,15 +199,15 @@ struct installs installs_of(struct input *input, const struct document *referenc
     if (reference_is_patch(reference)) {
         read_fragment(input, reference, &installs);
     } else if (reference->form == FORM_APPLICATION) {
-        argo_read_application(input, reference, &installs);
+        store_argo_read_application(input, reference, &installs);
     } else if (reference->form == FORM_FLUX_KUSTOMIZATION) {
         struct folder_install *install = VEC_PUSH(input->arena, &installs.folders);
         install->from = reference;
-        flux_read_kustomization(input, install);
+        store_flux_read_kustomization(input, install);
     } else if (reference->form == FORM_HELM_RELEASE || reference->form == FORM_K3S_CHART) {
         struct chart_install *install = VEC_PUSH(input->arena, &installs.charts);
         install->from = reference;
-        (reference->form == FORM_HELM_RELEASE ? flux_read_release : read_k3s_chart)(input, install);
+        (reference->form == FORM_HELM_RELEASE ? store_flux_read_release : read_k3s_chart)(input, install);
     }
     return installs;
 }

@@ -54,9 +54,9 @@ struct installs {
 bool reference_is_patch(const struct document *reference);
 /* Empty for a reference that is only ever noticed. */
 struct installs installs_of(struct input *input, const struct document *reference);
-void flux_read_release(struct input *input, struct chart_install *install);
-void flux_read_kustomization(struct input *input, struct folder_install *install);
-void argo_read_application(struct input *input, const struct document *application,
+void store_flux_read_release(struct input *input, struct chart_install *install);
+void store_flux_read_kustomization(struct input *input, struct folder_install *install);
+void store_argo_read_application(struct input *input, const struct document *application,
                            struct installs *installs);
 /* The source of an Application's spec that has no `sources`, or NULL. */
 const cJSON *argo_single_source(const cJSON *spec);

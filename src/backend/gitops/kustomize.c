@@ -136,7 +136,7 @@ static const char *write_overlay(struct input *input, const struct folder_instal
                : NULL;
 }
 
-bool kustomize_build(struct input *input, const struct folder_install *install,
+bool store_kustomize_build(struct input *input, const struct folder_install *install,
                      const struct provenance *origin, struct output *output, struct error *error)
 {
     struct arena *arena = input->arena;

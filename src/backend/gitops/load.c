@@ -18,7 +18,7 @@ static void see_file(void *context, const char *path)
     struct loading *loading = context;
     struct input *input = &loading->input;
     struct file *file =
-        path_is_manifest(path) || path_is_noticed(path) || text_equal(loading->path, path)
+        store_path_is_manifest(path) || path_is_noticed(path) || text_equal(loading->path, path)
             ? file_at(input, path)
             : NULL;
     if (!file)

@@ -24,7 +24,7 @@ const char *document_namespace(const struct document *document)
                : text_or(document->namespace, document->origin->namespace);
 }
 
-const char *document_title(const struct input *input, const struct document *document)
+const char *store_document_title(const struct input *input, const struct document *document)
 {
     return arena_printf(input->arena, "%s%s%s%s%s %s %s", document->kind,
                         *document->name ? " " : "", text_or(document->namespace, ""),

@@ -39,7 +39,7 @@ void notice_obstacle(struct input *input, const struct document *reference,
 
     notice_add(input, reference->location, input->options->command,
                "%s %s %s, and cannot be rendered: %s. %s, or check the cluster that it runs in.",
-               document_title(input, reference), component ? "installs" : "may install or change",
+               store_document_title(input, reference), component ? "installs" : "may install or change",
                component ? component->name : "an autoscaler", obstacle, step);
 }
 
@@ -50,7 +50,7 @@ void notice_absent_folder(struct input *input, const struct folder_install *inst
             input, install->from, install->named,
             arena_printf(input->arena, "its folder %s is not in this repository", install->path));
     else
-        strings_add(input->arena, &input->not_followed, document_title(input, install->from));
+        strings_add(input->arena, &input->not_followed, store_document_title(input, install->from));
 }
 
 /*
@@ -107,21 +107,21 @@ static bool build_may_help(const struct input *input, const struct chart_install
     if (file && file->is_resource)
         return true;
     VEC_EACH (struct file *const, other, &input->files)
-        if (install->obstacle && path_is_kustomization((*other)->real))
+        if (install->obstacle && store_path_is_kustomization((*other)->real))
             return true;
     return false;
 }
 
 static void notice_chart(struct input *input, const struct chart_install *install)
 {
-    const char *obstacle = helm_obstacle(input, install);
+    const char *obstacle = store_helm_obstacle(input, install);
 
     if (obstacle && (input->reported >= NOTICE_MAX_SHOWN || !build_may_help(input, install)))
         notice_obstacle(input, install->from, install->component, obstacle);
     else
         notice_add(input, install->from->location, input->render_command,
                    "%s installs %s from a chart, which was not rendered.",
-                   document_title(input, install->from), install->component->name);
+                   store_document_title(input, install->from), install->component->name);
 }
 
 static void notice_installs(struct input *input, const struct document *reference)
@@ -136,7 +136,7 @@ static void notice_installs(struct input *input, const struct document *referenc
                 input->manifests, NULL, DIAGNOSTIC_PASSED_OVER,
                 "%s has a chart that makes further Applications or HelmReleases. No name there "
                 "suggests an autoscaler; only rendering it can tell.",
-                document_title(input, reference))
+                store_document_title(input, reference))
                 ->command = input->render_command;
     }
     VEC_EACH (const struct folder_install, install, &installs.folders)
@@ -159,7 +159,7 @@ void notice_references(struct input *input)
             notice_obstacle(input, reference, reference->component,
                             "it is for a tool other than Flux, Argo CD and k3s");
         else if (reference->form == FORM_KUSTOMIZATION &&
-                 !(file && path_is_kustomization(file->real)))
+                 !(file && store_path_is_kustomization(file->real)))
             notice_loose_kustomization(input, reference, all);
         else if (!input->options->render && !document_is_superseded(input, reference))
             notice_installs(input, reference);

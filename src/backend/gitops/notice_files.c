@@ -18,7 +18,7 @@ static bool is_terraform(const char *path)
 static bool is_helmfile(const char *path)
 {
     return (text_starts_with(text_base_name(path), "helmfile") || strstr(path, "/helmfile.d/")) &&
-           (path_is_manifest(path) || text_ends_with(path, ".gotmpl"));
+           (store_path_is_manifest(path) || text_ends_with(path, ".gotmpl"));
 }
 
 /* Such as a.yaml.j2, which some other tool turns into manifests. */
@@ -40,7 +40,7 @@ static bool is_chart(const char *path)
 bool path_is_noticed(const char *path)
 {
     return is_terraform(path) || is_helmfile(path) || is_template(path) ||
-           path_is_kustomization(path);
+           store_path_is_kustomization(path);
 }
 
 static void exclude(struct input *input, struct file *file)

@@ -26,7 +26,7 @@ static const char *why_changed(struct input *input, const struct tree *tree,
     VEC_EACH (const char *const, entry, &tree->elsewhere)
         if (sign_in_path(input, *entry))
             return arena_printf(arena, "it includes %s, which is not in the input",
-                                text_without_credentials(arena, *entry));
+                                store_without_credentials(arena, *entry));
     const char *charts = why_charts(input, tree);
     const char *field =
         charts ? NULL : field_that_matters(input, tree->spec, tree->folder, summary);
@@ -137,7 +137,7 @@ void notice_loose_kustomization(struct input *input, const struct document *docu
     struct strings resources = json_strings(input->arena, document->tree, "resources");
 
     VEC_EACH (const char *const, entry, &resources)
-        if (!path_is_manifest(*entry) || strstr(*entry, "://"))
+        if (!store_path_is_manifest(*entry) || strstr(*entry, "://"))
             strings_add(input->arena, &tree.elsewhere, *entry);
     all.has_elsewhere = tree.elsewhere.count > 0;
     all.adds_labels = json_member(tree.spec, "labels") || json_member(tree.spec, "commonLabels");
@@ -180,5 +180,5 @@ void notice_folder(struct input *input, const struct folder_install *install)
         notice_obstacle(input, install->from, install->named, install->obstacle);
     else if (why)
         notice_add(input, install->from->location, input->render_command,
-                   "%s was not built, and %s.", document_title(input, install->from), why);
+                   "%s was not built, and %s.", store_document_title(input, install->from), why);
 }

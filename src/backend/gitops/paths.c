@@ -31,7 +31,7 @@ struct strings path_entries(struct arena *arena, const char *folder)
     return entries;
 }
 
-bool path_is_manifest(const char *path)
+bool store_path_is_manifest(const char *path)
 {
     return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml") ||
            text_ends_with(path, ".json");

@@ -163,7 +163,7 @@ bool render_argument(struct input *input, const char *folder, size_t argument, s
         return FAIL_HINT(error, "-k takes a local kustomization; give plain manifests with -f");
     }
     const struct provenance *origin = origin_of_tree(input, install.tree, argument);
-    if (!kustomize_build(input, &install, origin, &output, error)) {
+    if (!store_kustomize_build(input, &install, origin, &output, error)) {
         error_prefix(error, "cannot build %s", folder);
         return false;
     }
@@ -184,7 +184,7 @@ void render_tree(struct rendering *rendering, struct tree *tree)
 
     tree->is_built = true;
     is_new(input, folder_key(input, &install, origin));
-    if (kustomize_build(input, &install, origin, &output, &cause)) {
+    if (store_kustomize_build(input, &install, origin, &output, &cause)) {
         replace(input, &contents);
         rendering->failed |= !accept(input, origin, tree->file->path, &output, rendering->error);
     } else if (!tree->spec || may_matter(input, tree, &contents)) {
@@ -210,7 +210,7 @@ static void add_files(struct rendering *rendering, const struct provenance *orig
         struct arena scratch = {0};
         struct buf text = {0};
         size_t length;
-        const char *content = file_text(input, &scratch, file->real, &length);
+        const char *content = store_file_text(input, &scratch, file->real, &length);
 
         buf_append(&text, content, length);
         arena_free(&scratch);
@@ -236,11 +236,11 @@ void render_folder(struct rendering *rendering, const struct folder_install *ins
         replace(input, &contents);
         add_files(rendering, origin, &contents);
         return;
-    } else if (kustomize_build(input, install, origin, &output, &cause)) {
+    } else if (store_kustomize_build(input, install, origin, &output, &cause)) {
         replace(input, &contents);
         substitute(input, install, &output.text);
         rendering->failed |=
-            !accept(input, origin, document_title(input, from), &output, rendering->error);
+            !accept(input, origin, store_document_title(input, from), &output, rendering->error);
         return;
     }
     if (may_matter(input, whole, &contents) || install->named) {
@@ -248,7 +248,7 @@ void render_folder(struct rendering *rendering, const struct folder_install *ins
         notice_obstacle(input, from, sign_or(tree_summary(input, whole)->component, install->named),
                         cause.message);
     } else {
-        note_failure(input, document_title(input, from), from->location, cause.message);
+        note_failure(input, store_document_title(input, from), from->location, cause.message);
     }
 }
 
@@ -266,10 +266,10 @@ void render_chart(struct rendering *rendering, const struct chart_install *insta
         return;
     if (helm_render(input, install, &output, &cause))
         rendering->failed |= !accept(input, origin_of_install(input, from, install->namespace),
-                                     document_title(input, from), &output, rendering->error);
+                                     store_document_title(input, from), &output, rendering->error);
     else if (install->component)
         notice_obstacle(input, from, install->component, cause.message);
     else
-        note_failure(input, document_title(input, from), from->location, cause.message);
+        note_failure(input, store_document_title(input, from), from->location, cause.message);
     buf_free(&output.text);
 }

@@ -33,7 +33,7 @@ static const char *git_config_of(struct input *input, struct arena *arena, const
 {
     const char *git = path_join(arena, checkout, ".git");
     const char *link =
-        path_is_file(git) ? text_trim(arena, file_text(input, arena, git, NULL)) : "";
+        path_is_file(git) ? text_trim(arena, store_file_text(input, arena, git, NULL)) : "";
 
     if (text_starts_with(link, "gitdir: ")) {
         link += strlen("gitdir: ");
@@ -55,7 +55,7 @@ static const struct strings *remote_names(struct input *input, const char *check
     struct arena scratch = {0};
     const char *path = git_config_of(input, &scratch, checkout);
     struct strings lines = text_split(
-        &scratch, path_is_file(path) ? file_text(input, &scratch, path, NULL) : "", '\n');
+        &scratch, path_is_file(path) ? store_file_text(input, &scratch, path, NULL) : "", '\n');
     VEC_EACH (const char *const, line, &lines) {
         const char *setting = text_trim(&scratch, *line);
         if (text_starts_with(setting, "url = "))

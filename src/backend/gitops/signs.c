@@ -271,7 +271,7 @@ const struct component *sign_in_file(struct input *input, const char *path, int 
     struct arena scratch = {0};
 
     if (!answer->known) {
-        const char *text = file_text(input, &scratch, path, NULL);
+        const char *text = store_file_text(input, &scratch, path, NULL);
         *answer = (struct answer){true, sign_in_text(input, text, signs)};
         if (!answer->component && signs & SIGN_ADDON)
             answer->component = sign_in_tree(input, documents_of_text(&scratch, text), SIGN_ADDON);

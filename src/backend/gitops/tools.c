@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *text_without_credentials(struct arena *arena, const char *text)
+const char *store_without_credentials(struct arena *arena, const char *text)
 {
     const char *scheme = strstr(text, "://");
     if (!scheme)
@@ -43,7 +43,7 @@ static const char *shown_word(struct input *input, const char *word)
     } else if (text_starts_with(word, "--values=")) {
         word = arena_printf(arena, "--values=%s", path_shown(input, strchr(word, '=') + 1));
     }
-    return text_shell_quote(arena, text_without_credentials(arena, word));
+    return text_shell_quote(arena, store_without_credentials(arena, word));
 }
 
 static bool make_temporary(struct input *input, struct error *error)

@@ -23,7 +23,7 @@ struct output {
 MUST_CHECK bool tool_run(struct input *input, const struct strings *words, struct output *output,
                          struct error *error);
 /* Without the user name, the password and the query of a URL within it. */
-const char *text_without_credentials(struct arena *arena, const char *text);
+const char *store_without_credentials(struct arena *arena, const char *text);
 /* A new, empty folder that only this user can read; NULL on failure. */
 const char *temporary_folder(struct input *input, struct error *error);
 MUST_CHECK bool temporary_write(const char *path, const char *text, size_t length,
@@ -34,7 +34,7 @@ void temporary_remove(struct input *input);
 /* helm.c */
 
 /* Why its names cannot be given to helm, or else its own obstacle; NULL if there is neither. */
-const char *helm_obstacle(struct input *input, const struct chart_install *install);
+const char *store_helm_obstacle(struct input *input, const struct chart_install *install);
 MUST_CHECK bool helm_render(struct input *input, const struct chart_install *install,
                             struct output *output, struct error *error);
 
@@ -47,7 +47,7 @@ const char *chart_with_dependencies(struct input *input, const struct chart_sour
 /* kustomize.c */
 
 /* Builds the install's tree with its changes, which may be NULL, for the text in `origin`. */
-MUST_CHECK bool kustomize_build(struct input *input, const struct folder_install *install,
+MUST_CHECK bool store_kustomize_build(struct input *input, const struct folder_install *install,
                                 const struct provenance *origin, struct output *output,
                                 struct error *error);
 

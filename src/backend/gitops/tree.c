@@ -11,7 +11,7 @@ static const char *const file_names[] = {"kustomization.yaml", "kustomization.ym
 
 static struct tree *load(struct input *input, const char *folder, size_t argument, int depth);
 
-bool path_is_kustomization(const char *path)
+bool store_path_is_kustomization(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(file_names); i++)
         if (text_equal(text_base_name(path), file_names[i]))
@@ -139,7 +139,7 @@ struct tree *tree_at(struct input *input, const char *folder, size_t argument)
 
 struct tree *tree_of_file(struct input *input, const struct file *file)
 {
-    if (!path_is_kustomization(file->real))
+    if (!store_path_is_kustomization(file->real))
         return NULL;
     return tree_at(input, path_folder(input->arena, file->real), file->argument);
 }
@@ -163,7 +163,7 @@ static bool matches(struct arena *arena, const char *pattern, const char *path)
 
 static bool is_selected(struct arena *arena, const struct selection *selection, const char *path)
 {
-    if (!path_is_manifest(path) ||
+    if (!store_path_is_manifest(path) ||
         (selection->with_kustomizations && text_ends_with(path, ".json")))
         return false;
     return (text_is_empty(selection->include) || matches(arena, selection->include, path)) &&

@@ -50,7 +50,7 @@ struct contents {
     struct files settings;
 };
 
-bool path_is_kustomization(const char *path);
+bool store_path_is_kustomization(const char *path);
 /* The kustomization in a folder, or NULL if it has none. Unread files get `argument`. */
 struct tree *tree_at(struct input *input, const char *folder, size_t argument);
 /* The kustomization whose own file this is, or NULL. */

@@ -41,13 +41,13 @@ static void notice_unlisted(struct input *input, const struct document *grant,
             notice_command(
                 input, arena_printf(input->arena, "-k %s", text_shell_quote(input->arena, folder))),
             "%s is for an autoscaler, but %s does not list that file, so it may never be applied.",
-            document_title(input, grant), tree->file->path);
+            store_document_title(input, grant), tree->file->path);
     else
         notice_add(input, grant->location, NULL,
                    "%s is for an autoscaler, but the reference that installs %s leaves that file "
                    "out, so it may never be applied. Include the file, or give only the reference "
                    "to -f, with --render.",
-                   document_title(input, grant), folder);
+                   store_document_title(input, grant), folder);
 }
 
 /* It changes nothing until a kustomization lists it, unless the user gave it as an argument. */
