@@ -23,9 +23,10 @@ find src include -name '*.[ch]' -exec awk '
         may_use["input"] = "base api rbac diagnostic catalog workload"
         may_use["install"] = may_use["input"] " input"
         may_use["render"] = may_use["install"] " install"
-        may_use["snapshot"] = may_use["render"] " render " may_use["check"] " check"
-        may_use["backend"] = may_use["plan"] " plan kube " may_use["snapshot"] " snapshot"
-        may_use["cli"] = may_use["backend"] " backend report grants"
+        may_use["snapshot"] = may_use["install"] " install check"
+        may_use["environment"] = may_use["snapshot"] " snapshot render"
+        may_use["backend"] = may_use["plan"] " plan kube"
+        may_use["cli"] = may_use["backend"] " backend report grants environment"
     }
     function refuse(why) {
         printf "%s:%d: %s\n", FILENAME, FNR, why

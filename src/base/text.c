@@ -272,3 +272,22 @@ const char *text_shell_quote(struct arena *arena, const char *text)
     struct strings parts = text_split(arena, text, '\'');
     return arena_printf(arena, "'%s'", strings_join(arena, &parts, "'\\''"));
 }
+
+const char *text_without_credentials(struct arena *arena, const char *text)
+{
+    struct buf result = {0};
+
+    for (const char *scheme; (scheme = strstr(text, "://"));) {
+        const char *host = scheme + strlen("://");
+        const char *end = host + strcspn(host, " \t\r\n\"");
+        buf_append(&result, text, (size_t)(host - text));
+        /* A password may hold a slash. An @ after one is a digest only if a name of one follows. */
+        for (const char *at = host; at < end; at++)
+            if (*at == '@' && !text_starts_with(at, "@sha256:"))
+                host = at + 1;
+        buf_append(&result, host, strcspn(host, "? \t\r\n\""));
+        text = end;
+    }
+    buf_add(&result, text);
+    return buf_take(&result, arena);
+}

@@ -317,3 +317,23 @@ bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error
     cJSON_Delete(reader->spent);
     return *document != NULL;
 }
+
+cJSON *yaml_read_all(struct arena *arena, const char *text, size_t length, size_t *alias_bytes)
+{
+    struct arena scratch = {0};
+    struct yaml_reader *reader = yaml_open(&scratch, "", text, length);
+    cJSON *documents = json_adopt(arena, must_allocate(cJSON_CreateArray()));
+    struct error ignored;
+    cJSON *document;
+    bool valid;
+
+    yaml_share_limit(reader, alias_bytes);
+    while ((valid = yaml_next(reader, &document, &ignored)) && document) {
+        if (cJSON_IsNull(document))
+            cJSON_Delete(document);
+        else
+            cJSON_AddItemToArray(documents, document);
+    }
+    arena_free(&scratch);
+    return valid ? documents : NULL;
+}

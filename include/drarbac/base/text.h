@@ -49,6 +49,8 @@ const char *text_valid_utf8(struct arena *arena, const char *text);
 const char *text_escape(struct arena *arena, const char *text);
 /* The same characters in valid JSON text become \uNNNN; its line breaks stay. */
 const char *text_escape_json(struct arena *arena, const char *json);
+/* Without the user name, the password and the query of each URL within it. */
+const char *text_without_credentials(struct arena *arena, const char *text);
 /* As one word of a POSIX shell, quoted only if it must be. */
 const char *text_shell_quote(struct arena *arena, const char *text);
 

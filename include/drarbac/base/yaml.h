@@ -38,6 +38,12 @@ void yaml_share_limit(struct yaml_reader *reader, size_t *total);
  */
 MUST_CHECK bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error);
 
+/*
+ * All documents of a text but the empty ones, as an array that `arena` owns; NULL if it is not
+ * valid. `alias_bytes` is as for yaml_share_limit().
+ */
+cJSON *yaml_read_all(struct arena *arena, const char *text, size_t length, size_t *alias_bytes);
+
 /* These two take only a node that the reader made: no copy of one, and none that cJSON parsed. */
 int yaml_line(const cJSON *node);
 /* Whether the member came into its map through `<<`. */

@@ -1,0 +1,66 @@
+/*
+ * The one matcher. A gist is what some text or object speaks of, and an interest is what a check
+ * has asked about. Where the two meet, that input may bear on the verdict: it is then rendered,
+ * or, if it cannot be read, the verdict is unknown.
+ */
+#ifndef DRARBAC_INPUT_GIST_H
+#define DRARBAC_INPUT_GIST_H
+
+#include "drarbac/base/map.h"
+#include "drarbac/input/mention.h"
+
+/* In which sense a word is used. Combine them with |. */
+enum topic {
+    TOPIC_COMPONENT = 1, /* not of a word: it may install a checked component */
+    TOPIC_WORKLOAD = 2,  /* the name of a workload, or of the reference that installs one */
+    TOPIC_RBAC = 4,      /* the name of an account, a role or a binding */
+    TOPIC_NEAR_RBAC = 8, /* any word of a text that holds RBAC, which may be a further grant */
+    TOPIC_LABEL = 16,    /* a label's key, by which a role may be aggregated */
+    TOPIC_SETTING = 32,  /* the name of a ConfigMap, or of a source of charts or files */
+    TOPIC_KIND = 64,     /* the kind of a custom resource, in lower case */
+    /* Whoever needs the rest says so when it is not there, so these alone make a verdict unknown.
+     */
+    TOPICS_THAT_DECIDE =
+        TOPIC_COMPONENT | TOPIC_WORKLOAD | TOPIC_RBAC | TOPIC_NEAR_RBAC | TOPIC_LABEL,
+};
+
+/* Stands for a subject that any account may be: one of their groups, or a variable. */
+#define WORD_FOR_ANY_ACCOUNT "*"
+
+struct word {
+    const char *text;
+    unsigned topics;
+};
+
+/* A zeroed gist is empty. */
+struct gist {
+    const struct component *component; /* a checked one that it may install, or NULL */
+    VEC(struct word) words;
+};
+
+/* A zeroed interest has only the checked components. */
+struct interest {
+    struct map index;
+    VEC(struct word *) words;
+    size_t revision; /* grows whenever it does */
+};
+
+/* All of these copy the words that they keep. */
+
+void gist_add_word(struct arena *arena, struct gist *gist, const char *word, unsigned topics);
+/* Text of any language. `signs` say what counts as an install; see mention.h. */
+void gist_add_text(struct arena *arena, const struct focus *focus, struct gist *gist,
+                   const char *text, unsigned signs);
+void gist_add_tree(struct arena *arena, const struct focus *focus, struct gist *gist,
+                   const cJSON *tree, unsigned signs);
+/* It borrows the words of `more`. */
+void gist_add_all(struct arena *arena, struct gist *gist, const struct gist *more);
+
+void interest_add(struct arena *arena, struct interest *interest, const char *word,
+                  unsigned topics);
+void interest_add_all(struct arena *arena, struct interest *interest, const struct interest *more);
+
+/* The topics in which the two meet; 0 if they do not. */
+unsigned gist_bearing(const struct gist *gist, const struct interest *interest);
+
+#endif
