@@ -38,7 +38,7 @@ PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAG
 
 SOURCES := $(filter-out src/catalog/packer.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 CATALOG := $(sort $(wildcard src/catalog/data/*.yaml))
-EMBEDDED := $(BUILD)/catalog.packed $(sort $(wildcard completions/*))
+EMBEDDED := $(BUILD)/catalog.packed src/install/fields.yaml $(sort $(wildcard completions/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 # The build runs this program, so a cross build names one that was made for this machine.
 PACKER ?= $(BUILD)/packer

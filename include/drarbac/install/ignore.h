@@ -1,0 +1,16 @@
+/* The files of a repository that Flux leaves out of its artifact. */
+#ifndef DRARBAC_INSTALL_IGNORE_H
+#define DRARBAC_INSTALL_IGNORE_H
+
+#include "drarbac/install/part.h"
+
+struct ignore;
+
+/* From the .sourceignore files below the real folder `root`, and a source's spec, or NULL. */
+const struct ignore *ignore_new(struct graph *graph, struct arena *arena,
+                                const struct checkout *checkout, const char *root,
+                                const cJSON *spec);
+/* For the real path of a file. NULL hides nothing. */
+bool ignore_hides(const struct ignore *ignore, const char *real);
+
+#endif

@@ -1,0 +1,52 @@
+#include "flux.h"
+
+struct draft flux_begin(const struct reference *reference, struct recipes *recipes,
+                        enum applier applier)
+{
+    struct draft draft = draft_begin(reference, recipes, applier);
+    const char *elsewhere = text_or(json_string(draft.spec, "kubeConfig.secretRef.name"),
+                                    json_string(draft.spec, "kubeConfig.configMapRef.name"));
+
+    if (elsewhere)
+        draft.recipe->cluster = arena_printf(draft.arena, "%s/%s", reference->namespace, elsewhere);
+    else if (json_member(draft.spec, "kubeConfig"))
+        DRAFT_REFUSE(&draft, "its kubeConfig does not say which cluster it is for");
+    if (cJSON_IsTrue(json_member(draft.spec, "suspend")))
+        DRAFT_DOUBT(&draft, "suspended", "it is suspended, so Flux does not apply it");
+    draft.recipe->common_metadata = json_member(draft.spec, "commonMetadata");
+    return draft;
+}
+
+static const char *pin_of(const cJSON *spec)
+{
+    const char *name = json_string(spec, "ref.name");
+
+    return text_or(json_string(spec, "ref.commit"),
+                   text_starts_with(name, "refs/heads/")
+                       ? NULL
+                       : text_or(name, text_or(json_string(spec, "ref.semver"),
+                                               json_string(spec, "ref.tag"))));
+}
+
+const char *flux_locate(struct draft *draft, const cJSON *selector, const char *namespace,
+                        const char *relative)
+{
+    const cJSON *spec =
+        json_member(draft_open(draft, draft_find(draft, selector, namespace)), "spec");
+    bool is_git = text_equal(json_string(selector, "kind"), "GitRepository");
+    const char *url = is_git ? json_string(spec, "url") : NULL;
+    const char *name = text_or(json_string(spec, "url"), json_string(selector, "name"));
+    /* An artifact may well be made from this repository, but not one that a component names. */
+    bool is_foreign = !url && mention_in_name(draft->focus, name);
+    const char *real =
+        is_foreign ? NULL : draft_locate(draft, url, is_git ? pin_of(spec) : NULL, relative);
+
+    if (real) {
+        draft->recipe->ignore =
+            ignore_new(draft->graph, draft->arena, draft->reference->checkout, draft->root, spec);
+    } else {
+        draft_suspect(draft, is_foreign ? mention_in_name(draft->focus, name) : NULL);
+        draft_miss(draft, url, relative);
+    }
+    return real;
+}
