@@ -83,20 +83,21 @@ int check_refuse(struct arena *arena, const struct arguments *arguments, const s
 
 int check_command(struct arena *arena, const struct arguments *arguments)
 {
-    struct check_output output = {.is_fleet = true, .is_each = arguments->each};
+    struct check_output output = {.is_fleet = true};
     struct settings settings;
     struct error error;
 
     if (!settings_resolve(arena, arguments, &settings, &error))
         return check_refuse(arena, arguments, &error);
-    if (!settings.fleet && !arguments->each) {
+    if (settings.reads_files) {
+        output.reports = inspect_files(arena, &settings);
+        output.is_fleet = output.is_each = arguments->each || output.reports.count > 1;
+    } else if (!settings.fleet) {
         struct inspection inspection;
         inspect(arena, &settings, &inspection);
         return print_report(arena, arguments, &inspection.report);
-    }
-    if (arguments->each)
-        output.reports = inspect_files(arena, &settings);
-    else if (!fleet_check(arena, &settings, &output.reports, &error))
+    } else if (!fleet_check(arena, &settings, &output.reports, &error)) {
         return check_refuse(arena, arguments, &error);
+    }
     return print_output(arena, arguments, &output);
 }

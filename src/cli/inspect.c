@@ -91,7 +91,7 @@ void inspect(struct arena *arena, const struct settings *settings, struct inspec
 
     *inspection = (struct inspection){0};
     if (settings->reads_files) {
-        inspection->report = *inspect_files(arena, settings).items[0];
+        inspection->report = *inspect_one_environment(arena, settings);
         return;
     }
     const struct kubeconfig *config = inspect_prepare(arena, settings, &error);

@@ -1,80 +1,93 @@
 #include "inspect_files.h"
 
+#include "console.h"
 #include "inspect.h"
-#include "load_manifests.h"
 
 #include "drarbac/base/interrupt.h"
+#include "drarbac/environment/environment.h"
 
-struct finished_files {
-    const struct settings *settings;
-    struct source source;
-    struct authorizer authorizer;
-};
-
-static enum verdict judge(void *context, struct arena *arena)
+static void announce(const char *command)
 {
-    const struct finished_files *files = context;
-    return inspect_source(arena, files->settings, &files->source, &files->authorizer).verdict;
+    console_say("Running %s", command);
 }
 
-static struct cluster_report *inspect_together(struct arena *arena, const struct settings *settings,
-                                               const struct strings *paths,
-                                               const struct strings *kustomizations)
+/* `alone` is the argument that --each has set apart, or NULL. */
+static void add_reports(struct arena *arena, struct loader *loader, const struct settings *settings,
+                        const char *alone, struct cluster_reports *reports)
 {
-    struct manifests *manifests = manifests_new(arena, settings->check.catalog,
-                                                text_or(settings->arguments->namespace, "default"));
-    struct cluster_report *report = arena_alloc(arena, sizeof *report);
-    struct finished_files files = {.settings = settings};
+    struct file_environments environments = {0};
     struct error error;
 
-    manifests_assume_kubernetes(manifests, settings->check.kubernetes);
-    VEC_EACH (const struct account, account, &settings->check.accounts)
-        manifests_name_account(manifests, *account);
-    if (load_manifests(arena, settings, paths, kustomizations, manifests, &error) &&
-        manifests_finish(manifests, &files.source, &files.authorizer, &error)) {
-        manifests_compare_versions(manifests, (struct manifests_judge){judge, &files});
-        *report = inspect_source(arena, settings, &files.source, &files.authorizer);
-    } else {
+    if (!loader_load(loader, &settings->check, &environments, &error)) {
+        struct cluster_report *report = arena_alloc(arena, sizeof *report);
         report_fail(arena, report, &error);
+        report->context = alone;
+        *VEC_PUSH(arena, reports) = report;
+        return;
     }
-    return report;
+    VEC_EACH (const struct file_environment, environment, &environments) {
+        struct cluster_report *report = arena_alloc(arena, sizeof *report);
+        struct settings *own = arena_alloc(arena, sizeof *own);
+        *own = *settings;
+        own->check.invocation.environment = environment->name;
+        *report = inspect_source(arena, own, &environment->source, &environment->authorizer);
+        report->context = text_or(environment->name, alone);
+        *VEC_PUSH(arena, reports) = report;
+    }
 }
 
-/* `flag` is -f or -k. The commands that the report suggests have it. */
-static struct cluster_report *inspect_alone(struct arena *arena, const struct settings *settings,
-                                            const char *flag, const char *path)
+/* The commands that its reports suggest have that argument alone. */
+static void add_reports_of_each(struct arena *arena, struct loader *loader,
+                                const struct settings *settings, const struct strings *paths,
+                                struct cluster_reports *reports)
 {
-    struct settings *own = arena_alloc(arena, sizeof *own);
-    const struct strings none = {0};
-    struct strings one = {0};
+    bool are_files = paths == &settings->arguments->files;
 
-    *own = *settings;
-    strings_add(arena, &one, path);
-    own->check.invocation.files = text_equal(flag, "-f") ? one : none;
-    own->check.invocation.kustomizations = text_equal(flag, "-f") ? none : one;
-
-    struct cluster_report *report = text_equal(flag, "-f")
-                                        ? inspect_together(arena, own, &one, &none)
-                                        : inspect_together(arena, own, &none, &one);
-    report->context = path;
-    return report;
+    for (size_t i = 0; i < paths->count && !interrupt_signal(); i++) {
+        struct settings *own = arena_alloc(arena, sizeof *own);
+        *own = *settings;
+        own->check.invocation.files = (struct strings){paths->items + i, are_files, are_files};
+        own->check.invocation.kustomizations =
+            (struct strings){paths->items + i, !are_files, !are_files};
+        add_reports(arena, loader, own, paths->items[i], reports);
+    }
 }
 
 struct cluster_reports inspect_files(struct arena *arena, const struct settings *settings)
 {
-    const struct arguments *arguments = settings->arguments;
+    struct loader *loader = loader_new(arena, &settings->check, announce);
     struct cluster_reports reports = {0};
 
-    if (!arguments->each) {
-        *VEC_PUSH(arena, &reports) =
-            inspect_together(arena, settings, &arguments->files, &arguments->kustomizations);
-        return reports;
+    if (settings->arguments->each) {
+        add_reports_of_each(arena, loader, settings, &settings->arguments->files, &reports);
+        add_reports_of_each(arena, loader, settings, &settings->arguments->kustomizations,
+                            &reports);
+    } else {
+        add_reports(arena, loader, settings, NULL, &reports);
     }
-    VEC_EACH (const char *const, path, &arguments->files)
-        if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-f", *path);
-    VEC_EACH (const char *const, path, &arguments->kustomizations)
-        if (!interrupt_signal())
-            *VEC_PUSH(arena, &reports) = inspect_alone(arena, settings, "-k", *path);
     return reports;
+}
+
+const struct cluster_report *inspect_one_environment(struct arena *arena,
+                                                     const struct settings *settings)
+{
+    const struct cluster_reports reports = inspect_files(arena, settings);
+    const struct cluster_report *chosen = reports.items[0];
+    struct strings names = {0};
+    struct error error;
+
+    VEC_EACH (const struct cluster_report *const, report, &reports) {
+        if ((*report)->verdict == VERDICT_OK && (*report)->plan.patches.count == 0)
+            continue;
+        chosen = *report;
+        strings_add(arena, &names, text_shell_quote(arena, text_or(chosen->context, "")));
+    }
+    if (names.count <= 1)
+        return chosen;
+    struct cluster_report *refusal = arena_alloc(arena, sizeof *refusal);
+    error_set(&error, "a patch is for one environment, and several here do not pass: %s",
+              strings_in_prose(arena, &names));
+    error_set_hint(&error, "choose one with --environment");
+    report_fail(arena, refusal, &error);
+    return refusal;
 }

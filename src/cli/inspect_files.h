@@ -5,9 +5,12 @@
 #include "settings.h"
 
 /*
- * Gives one report for all the input or, with --each, one for each argument, which is then its
- * `context`. Any failure is in its report. Everything lives in `arena`.
+ * Gives one report for each environment, whose name is its `context` if there are several. With
+ * --each, no two arguments share one. Any failure is in a report. Everything lives in `arena`.
  */
 struct cluster_reports inspect_files(struct arena *arena, const struct settings *settings);
+/* For a patch, which is for one cluster: the only environment, or the only one that is not ok. */
+const struct cluster_report *inspect_one_environment(struct arena *arena,
+                                                     const struct settings *settings);
 
 #endif

@@ -100,6 +100,8 @@ const struct option option_table[] = {
           .completion = COMPLETE_FILES),
     SWITCH("render", render, FOR_FINDING, HELP_FILES,
            "Run your helm and kustomize on the references in the files"),
+    TEXT("environment", "NAME", environment, FOR_FINDING, HELP_FILES,
+         "Only this environment of the files, as a report names it"),
     SWITCH("each", each, FOR_CHECK | FOR_GRANTS, HELP_FILES,
            "Judge each -f or -k argument on its own"),
     SWITCH("from-rbac", from_rbac, FOR_FINDING, HELP_LIMITS,

@@ -46,6 +46,7 @@ struct invocation invocation_of_inputs(const struct invocation *invocation)
                                .catalogs = invocation->catalogs,
                                .recursive = invocation->recursive,
                                .render = invocation->render,
+                               .environment = invocation->environment,
                                .from_rbac = invocation->from_rbac,
                                .logs = invocation->logs};
 }
@@ -123,6 +124,7 @@ static void add_inputs(struct line *line, const struct invocation *invocation)
     add_switch(line, "-R", invocation->recursive);
     add_values(line, "--exclude", &invocation->excludes);
     add_switch(line, "--render", invocation->render);
+    add_value(line, "--environment", invocation->environment);
     add_values(line, "--values", &invocation->values);
     add_switch(line, "--from-rbac", invocation->from_rbac);
     add_switch(line, "--logs", invocation->logs);

@@ -120,7 +120,6 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(LOG_READ, NOTE, "log-read", "Which logs were read"),
     ROW(PASSED_OVER, NOTE, "passed-over", "Input with no bearing on the verdict was passed over"),
     ROW(RENDERED, NOTE, "rendered", "What was rendered, and with which command"),
-    ROW(TERRAFORM, NOTE, "terraform", "Terraform files are not read"),
     ROW(NONE_FOUND_NOTE, NOTE, "none-found", "No autoscaler was found"),
     ROW(SEARCH_INCOMPLETE_NOTE, NOTE, "search-incomplete", "Some workloads could not be listed"),
 };

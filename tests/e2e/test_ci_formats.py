@@ -224,18 +224,23 @@ def object_at(text, line):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("form", [as_documents, as_yaml_list, as_json_list, stream])
-def test_lines_point_at_the_workload_and_at_the_role(drarbac, tmp_path, form, newline):
+def test_lines_point_at_the_image_and_at_the_role(drarbac, tmp_path, form, newline):
     installs = cluster_autoscaler(), cluster_autoscaler(namespace="other")
     # A round trip parts the objects that they share, which YAML would write as aliases.
     text = form(json.loads(json.dumps([item for install in installs for item in install])))
     (tmp_path / "all.yaml").write_bytes(text.replace("\n", newline).encode())
     _, sarif, junit, page = every_format(drarbac, "-f", "all.yaml")
-    assert [(each["ruleId"], object_at(text, place(each)[1])) for each in sarif["results"]] == [
-        pair for install in installs
-        for pair in (("effect/effect", install.workload), ("cause/no-rule", install.role))]
-    assert [object_at(text, int(case.get("line")))
-            for case in junit.findall(".//testcase[@file='all.yaml']")] == [
-        install.workload for install in installs]
+    lines = [place(each)[1] for each in sarif["results"]]
+    assert [each["ruleId"] for each in sarif["results"]] == ["effect/effect", "cause/no-rule"] * 2
+    assert lines[::2] == [
+        int(case.get("line")) for case in junit.findall(".//testcase[@file='all.yaml']")]
+    if form in (as_json_list, stream):
+        assert [object_at(text, line) for line in lines[::2]] == [
+            each.workload for each in installs]
+    else:
+        assert lines[::2] == [number for number, line in enumerate(text.splitlines(), 1)
+                              if " image: " in line]
+    assert [object_at(text, line) for line in lines[1::2]] == [each.role for each in installs]
     assert {int(line) for line in re.findall(r"all\.yaml:(\d+)", text_of(page))} == {
         place(each)[1] for each in sarif["results"]}
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from harness.forms import HARMLESS, NOTICED, UNCHANGED, WEB, old_install
+from harness.forms import HARMLESS, LEFT_OUT, NOTICED, UNCHANGED, WEB, old_install
 from harness.gitops import stream, under, write
 from harness.objects import (account_subject, cluster_autoscaler, flatten, grant, karpenter, new,
                              rule)
@@ -30,6 +30,7 @@ def joined(*items):
 
 BROKEN = {
     **NOTICED,
+    **LEFT_OUT,
     "plain": {"a.yaml": broken()},
     "another kind": {"a.yaml": as_rollout(broken())},
     "after NOTES": {"a.yaml": RELEASE + stream(broken())},

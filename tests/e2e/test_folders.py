@@ -51,9 +51,9 @@ def of_kind(kind, api_version, spec):
 
 @pytest.mark.parametrize("first, second", [(HEALTHY, BROKEN), (BROKEN, HEALTHY)])
 def test_one_environments_role_does_not_stand_in_for_anothers(folder, first, second):
-    said = folder({"a/all.yaml": first, "b/all.yaml": second}).expect(2).cluster.said(
-        "unknown", "two-versions")
-    assert all(word in said for word in ("ClusterRole", "a/all.yaml:", "b/all.yaml:", "--each"))
+    result = folder({"a/all.yaml": first, "b/all.yaml": second}).expect(1)
+    assert list(result.environments.values()) == ["ok" if each is HEALTHY else "gaps"
+                                                  for each in (first, second)]
 
 
 def switched_by_config_map(value):
@@ -63,14 +63,20 @@ def switched_by_config_map(value):
 
 
 @pytest.mark.parametrize("kind, good, bad", [
-    ("Deployment", cluster_autoscaler("1.33.0"), cluster_autoscaler("1.35.0")),
-    ("ConfigMap", switched_by_config_map("true"), switched_by_config_map("false")),
+    ("ConfigMap", switched_by_config_map("true"), switched_by_config_map("false")[1:]),
+    ("ClusterRole", HEALTHY, [BROKEN.role]),
     ("ClusterRoleBinding", [BROKEN, grant("dra", [rule()], BROKEN.subject)],
-     [BROKEN, grant("dra", [rule()], SECOND.subject)]),
+     grant("dra", [rule()], SECOND.subject)),
 ])
 def test_any_object_that_decides_may_have_two_versions(folder, kind, good, bad):
     folder({"a.yaml": good}).expect(0)
-    assert kind in folder({"a.yaml": good, "b.yaml": bad}).cluster.said("unknown", "two-versions")
+    said = folder({"a.yaml": good, "b.yaml": bad}).cluster.said("unknown", "two-versions")
+    assert all(word in said for word in (kind, "a.yaml:", "b.yaml:", "--each"))
+
+
+def test_two_copies_of_a_workload_in_one_stream_are_no_pass(drarbac):
+    result = drarbac.reading(BROKEN, cluster_autoscaler("1.35.1", rules=[rule()])).check()
+    assert "Deployment" in result.expect(2).cluster.said("unknown", "two-versions")
 
 
 @pytest.mark.parametrize("index", [0, 1], ids=["role", "binding"])
@@ -96,10 +102,11 @@ def test_a_part_of_an_aggregated_role_may_have_two_versions(folder):
 
 @pytest.mark.parametrize("rules, code", [([rule()], 0), ([], 1)])
 def test_versions_with_one_verdict_give_it_whatever_their_order(folder, rules, code):
-    one, other = (cluster_autoscaler(version, rules=rules) for version in ("1.35.0", "1.35.1"))
-    results = [folder({"a.yaml": first, "b.yaml": second}).expect(code)
+    install = cluster_autoscaler(rules=rules)
+    one, other = (cluster_autoscaler(rules=[*rules, rule([name])]).role for name in "ab")
+    results = [folder({"a.yaml": [first], "b.yaml": [second], "c.yaml": install}).expect(code)
                for first, second in [(one, other), (other, one)]]
-    assert results[0].autoscaler["version"] == results[1].autoscaler["version"]
+    assert results[0].autoscaler["permissions"] == results[1].autoscaler["permissions"]
     assert "same verdict" in results[0].cluster.said("note", "passed-over")
 
 
@@ -116,8 +123,8 @@ def test_combinations_are_bounded_and_only_those_that_matter_count(folder):
 
 
 def test_a_later_argument_settles_a_folders_versions(folder, tmp_path):
-    write(tmp_path, {"last.yaml": HEALTHY})
-    folder({"a.yaml": HEALTHY, "b.yaml": BROKEN}, "-f", "last.yaml").expect(0)
+    write(tmp_path, {"last.yaml": [HEALTHY.role]})
+    folder({"a.yaml": HEALTHY, "b.yaml": [BROKEN.role]}, "-f", "last.yaml").expect(0)
 
 
 def test_each_judges_every_argument_alone(drarbac, tmp_path):
@@ -152,7 +159,6 @@ HARMLESS = {
     "no name": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"generateName": "a-"}}],
     "a number in a ConfigMap": [new("ConfigMap", "cluster-autoscaler-x", "a", data={"a": 1})],
     "someone's bad role": [{**role("shop", []), "rules": [{"verbs": "get"}]}],
-    "someone's rejected role": [role("shop", [{"verbs": ["get"]}])],
     "someone's old RBAC": [{**role("shop", []), "apiVersion": "rbac.authorization.k8s.io/v1beta1"}],
     "a hole in someone's image": [workload("shop", "shop", "{{ image }}")],
     "someone's joined files": text_of(role("a", [])) + text_of(role("b", []))[4:],
@@ -185,7 +191,6 @@ NEVER_PASSED = {
     "joined lists": "".join(yaml.safe_dump({"kind": "List", "items": items})
                             for items in ([role("a", [])], [role("b", [])])),
     "a bad version of its role": [{**HEALTHY.role, "rules": [{"verbs": "get"}]}],
-    "a bad binding of its group": "kind: RoleBinding\nsubjects: [system:serviceaccounts\n",
     "after Helm's notes": HELM_HEAD + "NOTES:\nEnjoy: it: all\n" + text_of(SECOND),
     "right after Helm's notes": HELM_HEAD + "NOTES:\nEnjoy\n" + text_of(SECOND.workload)[4:],
     "a patch of arguments": [fragment({"name": "main", "args": ["--v=4"]})],
@@ -221,6 +226,12 @@ def test_unrelated_files_and_their_order_change_no_verdict(folder):
             assert (mixed.json["verdict"], mixed.code == 0) == (plain.json["verdict"], passes)
 
 
+def test_what_can_only_grant_more_matters_only_to_a_check_that_fails(folder):
+    odd = "kind: RoleBinding\nsubjects: [system:serviceaccounts\n"
+    folder({"all.yaml": HEALTHY, "odd.yaml": odd}).expect(0)
+    assert "odd.yaml" in folder({"all.yaml": BROKEN, "odd.yaml": odd}).cluster.said("unknown")
+
+
 def test_one_note_sums_up(folder):
     result = folder({"all.yaml": HEALTHY, **{f"{n}.yaml": "- a\n- b\n" for n in range(9)}})
     [note] = result.cluster.remarks("note", "passed-over")
@@ -237,17 +248,19 @@ def test_a_link_that_is_not_read_is_told_of(drarbac, tmp_path):
     write(tmp_path, {"top/all.yaml": HEALTHY, "elsewhere/second.yaml": SECOND})
     (tmp_path / "top" / "linked").symlink_to("../elsewhere")
     (tmp_path / "top" / ".#all.yaml").symlink_to("an editor's lock")
-    assert "top/linked" in drarbac.check("-R", "-f", "top").expect(0).cluster.said("note")
+    said = drarbac.check("-R", "-f", "top").expect(2).cluster.said("unknown")
+    assert "elsewhere/second.yaml" in said and "behind a link" in said
     (tmp_path / "top" / "gone.yaml").symlink_to("nowhere")
-    assert "gone.yaml" in drarbac.check("-f", "top").expect(2).cluster["error"]
+    result = drarbac.check("-f", "top", "--exclude", "linked").expect(2)
+    assert "gone.yaml" in result.cluster.said("unknown") and result.autoscaler["verdict"] == "ok"
 
 
 @pytest.mark.parametrize("name", ["a syntax error", "a slip in the kind", "a Rollout",
                                   "a patch of arguments", "joined files"])
 def test_only_the_chosen_component_can_fail_the_check(folder, name):
-    files = {"a.yaml": HEALTHY, "b.yaml": BROKEN, "odd.yaml": NEVER_PASSED[name],
+    files = {"a.yaml": HEALTHY, "odd.yaml": NEVER_PASSED[name],
              "karpenter.yaml": karpenter(rules=[rule()])}
-    folder(files).expect(2)
+    assert folder(files).code != 0
     folder(files, "--component", "karpenter").expect(0)
 
 

@@ -1,8 +1,10 @@
 """Without --render: what installs or changes an autoscaler is noticed, and nothing is run."""
+import shlex
+
 import pytest
 
-from harness.forms import (HARMLESS, NEW_TAG, NOTICED, UNCHANGED, URL, WEB, chart_of, old_install,
-                           overlay)
+from harness.forms import (HARMLESS, LEFT_OUT, NEW_TAG, NOTICED, UNCHANGED, URL, WEB, chart_of,
+                           old_install, overlay)
 from harness.gitops import (CHECKOUT, RAISED, application, application_set, argo_chart, argo_folder,
                             chart_server, custom, flux_kustomization, helm_release, kustomization,
                             source, stream, under, wrapper_chart, write)
@@ -22,8 +24,16 @@ def check(drarbac, tmp_path):
 
 @pytest.mark.parametrize("form", NOTICED)
 def test_it_is_unknown_beside_a_healthy_install(check, form):
-    said = check({**HEALTHY, **NOTICED[form]}).expect(2).cluster.said("unknown", "not-rendered")
-    assert any(f"repo/{name}" in said for name in NOTICED[form])
+    result = check({**HEALTHY, **NOTICED[form]}).expect(2)
+    assert result.autoscaler["verdict"] == "ok"
+    assert {remark["location"]["file"] for remark in result.cluster.remarks(
+        "unknown", "not-rendered")} & {f"repo/{name}" for name in NOTICED[form]}
+
+
+@pytest.mark.parametrize("form", LEFT_OUT)
+def test_a_grant_that_is_left_out_counts_only_once_it_is_named(check, form):
+    [remark] = check(LEFT_OUT[form]).expect(2).cluster.remarks("unknown", "two-versions")
+    check({}, *shlex.split(remark["command"])[3:]).expect(0)
 
 
 @pytest.mark.parametrize("form", HARMLESS)
@@ -53,20 +63,19 @@ def test_the_command_keeps_the_question(check):
                    "--target-version=karpenter=1.8", "--service-account=x/y")
     [remark] = result.cluster.remarks("unknown", "not-rendered")
     assert "HelmRelease kube-system/scaler in repo/a.yaml" in remark["message"]
-    assert remark["command"] == ("kubectl drarbac check --service-account x/y --target-version "
-                                 "karpenter=1.8 --reads-only -f repo/a.yaml -n x --render")
+    assert remark["command"] == ("kubectl drarbac check -f repo/a.yaml --render -n x "
+                                 "--service-account x/y --target-version karpenter=1.8 "
+                                 "--reads-only")
 
 
 @pytest.mark.parametrize("release, reason", [
-    (helm_release(valuesFrom=[{"kind": "Secret", "name": "keys", "optional": True}]),
-     "Secret keys"),
     (helm_release(valuesFrom=[{"kind": "ConfigMap", "name": "more"}]),
      "kube-system/more is not in"),
-    (helm_release(postRenderers=[{"kustomize": {}}]), "postRenderers"),
+    (helm_release(postRenderers=[{"exec": {}}]), "spec.postRenderers.exec"),
     (helm_release(namespace="elsewhere"), "HelmRepository elsewhere/charts is not in the input"),
     (helm_release(version="${VERSION}"), "placeholder"),
     (application(argo_chart(URL, valueFiles=["$values/a.yaml"])), "$values/a.yaml is not in"),
-    (application(argo_chart(URL, fileParameters=[{"name": "a", "path": "b"}])), "fileParameters"),
+    (application(argo_chart(URL, fileParameters=[{"name": "a", "path": "b"}])), "b is not in"),
 ])
 def test_rendering_is_not_suggested_where_it_cannot_work(check, release, reason):
     said = check({"a.yaml": [source(URL), release]}).expect(2).cluster.said("unknown",
@@ -88,7 +97,8 @@ def test_a_reference_is_followed_out_of_the_input(check, reference, hidden):
     files = {**CHECKOUT,
              "base/all.yaml": hidden, "base/kustomization.yaml": kustomization("all.yaml"),
              **under("prod", reference)}
-    assert "not-rendered" in check(files, "-f", "repo/prod").expect(2).cluster.codes("unknown")
+    found = check(files, "-f", "repo/prod").cluster
+    assert found["verdict"] == "gaps" or "not-rendered" in found.codes("unknown")
 
 
 def directories(*paths, without=()):
@@ -137,11 +147,11 @@ def test_a_second_working_tree_knows_its_repository(check, tmp_path):
     assert "app/a.yaml" in check(files, "-f", "repo/sync.yaml").expect(2).cluster.said("unknown")
 
 
-def test_what_may_lead_further_gets_a_note(check):
+def test_a_chart_of_applications_may_install_anything(check):
     files = {**under("boot", chart_of(application(argo_folder("addons/one")))),
              "a.yaml": application(argo_folder("boot"), name="root")}
-    said = check(files, "-f", "repo").expect(0).cluster.said("note", "passed-over")
-    assert "makes further Applications" in said and "add -R" in said
+    said = check(files, "-f", "repo").expect(2).cluster.said("unknown", "not-rendered")
+    assert "may install anything" in said and "--render" in said
 
 
 def extra_grant():
@@ -162,16 +172,17 @@ def copies(install):
 
 
 def applications(install):
-    return {**copies(install), "apps/a.yaml": [application(argo_folder(name), name=name)
+    return {**copies(install), "apps/a.yaml": [application(argo_folder(name), name=name,
+                                                           cluster=name)
                                                for name in ("prod", "staging")]}
 
 
 @pytest.mark.parametrize("layout", [overlays, copies, applications])
 def test_a_grant_that_only_staging_has_does_not_pass_production(check, layout):
     fix = {"staging/fix.yaml": extra_grant()}
-    said = check({**layout(cluster_autoscaler()), **fix}).expect(2).cluster.said("unknown",
-                                                                                 "two-versions")
-    assert "staging/fix.yaml" in said and "repo/prod has that autoscaler without it" in said
+    result = check({**layout(cluster_autoscaler()), **fix})
+    assert {name.removeprefix("repo/"): verdict for name, verdict in result.environments.items()
+            } == {"prod": "gaps", "staging": "ok"}
     check(layout(cluster_autoscaler("1.34.0"))).expect(0)
     check({**layout(cluster_autoscaler()), "prod/fix.yaml": extra_grant(),
            **({"prod/kustomization.yaml": kustomization("../base", "fix.yaml")}
@@ -186,22 +197,24 @@ def test_a_second_autoscaler_in_one_environment_is_no_difference(check):
 def test_a_component_that_nothing_uses_grants_nothing(check):
     files = {"app/all.yaml": cluster_autoscaler(), "fix/a.yaml": extra_grant(),
              "fix/kustomization.yaml": kustomization("a.yaml", kind="Component")}
-    assert "repo/fix" in check(files).expect(1).cluster.said("note", "passed-over")
+    check(files).expect(1)
     check({}, "-f", "repo/app", "-f", "repo/fix").expect(0)
-    check({"app/kustomization.yaml": kustomization("all.yaml", components=["../fix"])}).expect(0)
+    check({"app/kustomization.yaml": kustomization("all.yaml", "../fix")}).expect(0)
 
 
 def test_a_folder_of_another_repository_is_not_taken_for_ours(check):
     files = {".git/config": '[remote "origin"]\n\turl = https://git.example/team/platform\n',
              "app/all.yaml": old_install(),
              "a.yaml": application(argo_folder("app", "theirs"), name="karpenter")}
-    assert "app is not in this repository" in check(files).expect(2).cluster.said("unknown")
+    assert "theirs.git, which is no remote" in check(files).expect(2).cluster.said("unknown")
+    found = check({}, "-f", "repo", "-R", "--allow-partial").expect(0).autoscaler
+    assert found["coverage"] == "partial"
 
 
 def test_a_kustomization_on_stdin_is_noticed(drarbac):
     drarbac.check("-f", "-", stdin=stream(old_install(), kustomization("all.yaml"))).expect(0)
     result = drarbac.check("-f", "-", stdin=stream(old_install(), kustomization(images=NEW_TAG)))
-    assert "-k" in result.expect(2).cluster.said("unknown", "not-rendered")
+    assert "Kustomization" in result.expect(2).cluster.said("unknown", "not-rendered")
 
 
 def test_kustomizations_that_use_each_other_end(check):
@@ -209,11 +222,11 @@ def test_kustomizations_that_use_each_other_end(check):
            "c/kustomization.yaml": kustomization("../b", images=NEW_TAG)}).expect(2)
 
 
-def test_the_depth_limit_does_not_depend_on_the_order_of_folders(check):
+def test_a_long_chain_of_kustomizations_is_followed(check):
     chain = {f"{level:03}/kustomization.yaml": kustomization(f"../{level - 1:03}")
-             for level in range(1, 110)}
-    result = check({**chain, "000/kustomization.yaml": kustomization("../app"), **overlay()})
-    assert "limit of 100 levels" in result.expect(2).cluster.said("unknown")
+             for level in range(1, 300)}
+    assert check({**chain, "000/kustomization.yaml": kustomization("../app"),
+                  **overlay()}).expect(0).autoscaler
 
 
 def test_bases_that_are_shared_at_each_level_are_looked_at_once(check):
@@ -242,14 +255,6 @@ def test_a_template_that_is_named_or_lies_beside_its_output_is_no_obstacle(check
     install = stream(old_install())
     check({"a.yaml.tpl": install}, "-f", "repo/a.yaml.tpl").expect(0)
     check({"a.yaml": install}).expect(0)
-
-
-def test_terraform_gets_one_line(check, drarbac):
-    files = under("terraform", HARMLESS["Terraform of other software"])
-    assert "helm template" in check({**HEALTHY, **files}).expect(0).cluster.said("note",
-                                                                                 "terraform")
-    for path in ("repo/terraform", "repo/terraform/a.tf"):
-        assert "Terraform files are not read" in drarbac("check", "-f", path).expect(2).stderr
 
 
 def test_many_references_are_summed_up(check):

@@ -125,8 +125,8 @@ def test_a_rule_with_many_groups_and_resources_is_read(drarbac):
 
 
 @pytest.mark.parametrize("form, needle", [
-    ("CRLF", "apiVersion: apps/v1"), ("a YAML List", "- apiVersion: apps/v1"),
-    ("helm install --dry-run", "apiVersion: apps/v1"), ("a JSON List", '"apps/v1"')])
+    ("CRLF", "image:"), ("a YAML List", "image:"), ("helm install --dry-run", "image:"),
+    ("a JSON List", '"apps/v1"')])
 def test_a_workload_has_its_file_and_line(drarbac, tmp_path, form, needle):
     text = SAME_AS_CLEAN[form]
     (tmp_path / "all").write_bytes(text.encode())
@@ -145,7 +145,7 @@ def test_folders_and_several_files(drarbac, tmp_path):
     (tmp_path / "all" / "deeper" / "loop").symlink_to("..")
     for index, item in enumerate(grant("dra", [rule()], INSTALL.subject)):
         (tmp_path / "all" / "deeper" / f"{index}.json").write_text(json.dumps(item))
-    drarbac.check("-f", "all").expect(1)
+    assert "-f all -R" in drarbac.check("-f", "all").expect(2).cluster.said("unknown")
     drarbac.check("-f", "all", "-R").expect(0)
     drarbac.check("-f", "-", "-f", "all/deeper", stdin=CLEAN).expect(0)
 
@@ -157,13 +157,21 @@ def test_a_later_object_replaces_an_earlier_one(drarbac):
 
 
 @pytest.mark.parametrize("arguments, namespace, verdict", [
-    ([], "default", "gaps"), (["-n", "kube-system"], "kube-system", "ok")])
+    ([], "kube-system", "ok"), (["-n", "default"], "default", "gaps")])
 def test_a_missing_namespace(drarbac, arguments, namespace, verdict):
     install = cluster_autoscaler(rules=[rule()])
     for item in install:
         item["metadata"].pop("namespace", None)
     found = drarbac.reading(install).check(*arguments).autoscaler
     assert (found["serviceAccount"]["namespace"], found["verdict"]) == (namespace, verdict)
+
+
+def test_bindings_that_allow_two_namespaces_leave_it_to_the_user(drarbac):
+    install = cluster_autoscaler(rules=[rule()])
+    del install.workload["metadata"]["namespace"]
+    install.binding["subjects"].append({**install.subject, "namespace": "meadow"})
+    said = drarbac.reading(install).check().expect(2).cluster.said("unknown")
+    assert "kube-system and meadow" in said and "-n kube-system" in said
 
 
 def test_the_report_says_that_it_saw_only_the_files(drarbac):

@@ -12,6 +12,7 @@ from harness.gitops import (CHART, CHECKOUT, MENDED, NEW_CHART, OLD_CHART, RAISE
                             source, stream, tools_environment, under, wrapper_chart, write)
 from harness.objects import THE_THREE, new, rule
 from harness.programs import BINARY, ROOT
+from harness.runner import Finding
 
 RENDER = ("-f", "repo", "-R", "--render")
 
@@ -62,8 +63,8 @@ def test_what_is_built_shows_its_gaps(check, form):
 def test_k_builds_one_kustomization_and_says_so(check):
     result = check(BUILT["overlay of a base"], "-k", "repo/prod")
     assert_broken(result, "orchard/grower")
-    assert "kubectl kustomize ./repo/prod" in result.stderr
-    assert "kubectl kustomize ./repo/prod" in result.cluster.said("note", "rendered")
+    assert "kubectl kustomize repo/prod" in result.stderr
+    assert "kubectl kustomize repo/prod" in result.cluster.said("note", "rendered")
     check({}, "-k", "repo/app").expect(0)
 
 
@@ -79,13 +80,14 @@ def test_a_source_may_come_from_another_argument(check, charts):
     files = {"app/a.yaml": helm_release(values=RAISED), "source.yaml": source(charts.url),
              "app/kustomization.yaml": kustomization("a.yaml")}
     flags = ("-k", "repo/app", "--render")
-    assert "Add the file that holds it" in check(files, *flags).expect(2).cluster.said("unknown")
+    assert "add the file that holds it" in check(files, *flags).expect(2).cluster.said("unknown")
     assert_broken(check({}, *flags, "-f", "repo/source.yaml"))
 
 
 @pytest.mark.parametrize("files, problem", [
     ({"a.yaml": old_install()}, "not a folder with a kustomization"),
-    ({"kustomization.yaml": kustomization("absent.yaml")}, "exited with status 1"),
+    ({"kustomization.yaml": kustomization("absent.yaml")}, "absent.yaml, which is not there"),
+    ({"kustomization.yaml": kustomization("a.yaml"), "a.yaml": "a: b\n"}, "exited with status 1"),
     (NOTICED["helmCharts"], "only with --render"),
 ])
 def test_k_says_why_it_cannot_build(drarbac, tmp_path, env, files, problem):
@@ -95,8 +97,7 @@ def test_k_says_why_it_cannot_build(drarbac, tmp_path, env, files, problem):
 
 def test_a_failed_build_counts_only_if_it_may_matter(check):
     broken = {"web/kustomization.yaml": kustomization("absent.yaml")}
-    assert "repo/web" in check({**overlay(), **broken}).expect(0).cluster.said("note",
-                                                                               "passed-over")
+    assert "repo/web" not in check({**overlay(), **broken}).expect(0).stderr
     check({"app/kustomization.yaml": kustomization("all.yaml", "absent.yaml")}).expect(2)
 
 
@@ -175,7 +176,8 @@ def test_single_values_come_last(check, charts):
     target = {"kind": "ConfigMap", "name": "one", "valuesKey": "tag", "targetPath": "image.tag"}
     others = [source(charts.url), config_map("one", tag="v1.35.0")]
     assert_broken(check({"a.yaml": [others, helm_release(valuesFrom=[target])]}))
-    twice = check({"a.yaml": [others, helm_release(valuesFrom=[target], values=RAISED)]})
+    twice = check({"a.yaml": [others, helm_release(
+        valuesFrom=[target], values={"image": {"tag": "v1.34.0"}})]})
     assert "targetPath" in twice.expect(2).cluster.said("unknown", "not-rendered")
     assert_broken(check({"a.yaml": k3s_chart(charts.url, set={"image.tag": "v1.35.0"})}))
     assert_broken(check({"a.yaml": application(argo_chart(charts.url,
@@ -233,8 +235,8 @@ def two_environments(charts, prod_values):
 
 
 def verdicts(result):
-    return {json.dumps(found["serviceAccount"]): (found["verdict"], found.missing)
-            for found in result.autoscalers}
+    return {json.dumps(found["serviceAccount"]): (found["verdict"], Finding(found).missing)
+            for entry in result.json["clusters"] for found in entry["autoscalers"]}
 
 
 @pytest.mark.parametrize("prod_values, code", [(RAISED, 1), (MENDED, 0)], ids=["broken", "mended"])
@@ -254,17 +256,10 @@ def test_a_repository_gets_the_verdicts_of_its_rendered_output(check, shell, cha
         assert verdicts(ours.expect(expected)) == by_hand and len(by_hand) == 3
 
 
-def assert_told_apart(check, files):
-    """Together they are unknown, and the suggested command shows one broken and one healthy."""
-    [remark] = check(files).expect(2).cluster.remarks("unknown")
-    assert remark["code"] == "two-versions"
-    each = check({}, *shlex.split(remark["command"])[3:]).expect(1)
-    assert sorted(cluster["verdict"] for cluster in each.json["clusters"]) == ["gaps", "ok"]
-
-
 def test_one_environment_never_stands_in_for_another(check, charts):
-    assert_told_apart(check, two_environments(charts, RAISED))
-    check(two_environments(charts, MENDED)).expect(0)
+    assert check(two_environments(charts, RAISED)).environments == {
+        "repo/apps/prod": "gaps", "repo/apps/staging": "ok",
+        "repo/clusters/prod": "gaps", "repo/clusters/staging": "ok"}
 
 
 def test_one_cluster_of_a_hub_never_stands_in_for_another(check, charts):
@@ -274,7 +269,7 @@ def test_one_cluster_of_a_hub_never_stands_in_for_another(check, charts):
             name=cluster, cluster=cluster)}
 
     check({**to("prod"), **to("staging")}).expect(0)
-    assert_told_apart(check, to("prod", bind=False))
+    assert check(to("prod", bind=False)).environments == {"prod": "gaps", "staging": "ok"}
 
 
 def test_root_applications_in_one_folder_are_told_apart(check, charts):
@@ -283,7 +278,8 @@ def test_root_applications_in_one_folder_are_told_apart(check, charts):
         files[f"boot/{name}.yaml"] = application(argo_folder(f"apps/{name}"), name="root")
         files[f"apps/{name}/a.yaml"] = application(argo_chart(
             charts.url, valuesObject={**MENDED, "bind": name == "staging"}))
-    assert_told_apart(check, files)
+    assert check(files).environments == {"repo/boot/prod.yaml": "gaps",
+                                         "repo/boot/staging.yaml": "ok"}
 
 
 def test_a_grant_of_one_overlay_does_not_count_for_another(check):
@@ -294,7 +290,7 @@ def test_a_grant_of_one_overlay_does_not_count_for_another(check):
     result = check({**broken, "staging/fix.yaml": [fix.role, fix.binding],
                     "staging/kustomization.yaml": {
         **broken["prod/kustomization.yaml"], "resources": ["../app", "fix.yaml"]}})
-    assert result.expect(2).cluster.codes("unknown") == {"two-versions"}
+    assert result.environments == {"repo/prod": "gaps", "repo/staging": "ok"}
 
 
 @pytest.mark.parametrize("tool", ["Flux", "Argo CD"])
@@ -328,13 +324,13 @@ def test_values_and_passwords_are_never_shown(check, charts):
 
 
 def test_temporary_values_are_private(drarbac, tmp_path, env):
-    write(tmp_path, {"spy/helm": f'#!/bin/sh\n/bin/ls -lR "$TMPDIR" >{tmp_path}/seen\n',
+    write(tmp_path, {"spy/helm": f'#!/bin/sh\n/bin/ls -lRA "$TMPDIR"/.. >{tmp_path}/seen\n',
                      **under("repo/chart", chart_files()),
                      "repo/a.yaml": application(argo_folder("chart", helm={"values": "a: b"}))})
     (tmp_path / "spy/helm").chmod(0o755)
     drarbac.check(*RENDER, env={**env, "PATH": tmp_path / "spy"})
     entries = [line for line in (tmp_path / "seen").read_text().splitlines() if line[1:3] == "rw"]
-    assert any("values.yaml" in line for line in entries)
+    assert any("values.json" in line for line in entries)
     assert {line[4:10] for line in entries} == {"------"}
 
 
@@ -372,15 +368,15 @@ def test_references_on_stdin_are_rendered(check, charts):
     assert_broken(check({}, "-f", "-", "--render", stdin=text))
 
 
-def test_a_later_argument_replaces_a_release_but_a_patch_does_not(check, charts):
+def test_two_copies_of_a_release_are_two_environments_and_a_patch_is_none(check, charts):
     fragment = helm_release(values=RAISED)
     del fragment["spec"]["chart"]
     files = {"a.yaml": [source(charts.url), helm_release(values=RAISED)],
              "b.yaml": helm_release(values=MENDED), "patch.yaml": fragment}
-    check(files, "-f", "repo/a.yaml", "-f", "repo/b.yaml", "--render").expect(0)
-    check({}, "-f", "repo/b.yaml", "-f", "repo/a.yaml", "--render").expect(1)
-    patched = check({}, *(f"--filename=repo/{name}" for name in files), "--render")
-    assert "may be a patch" in patched.expect(2).cluster.said("unknown", "not-rendered")
+    result = check(files, "-f", "repo/a.yaml", "-f", "repo/b.yaml", "--render")
+    assert result.environments == {"repo/a.yaml": "gaps", "repo/b.yaml": "ok"}
+    patched = check({}, "-f", "repo/a.yaml", "-f", "repo/patch.yaml", "--render")
+    assert "may be a patch" in patched.expect(2).everywhere.said("unknown", "not-rendered")
 
 
 def test_kustomize_is_preferred_and_may_run_helm(check, charts, tmp_path):
@@ -389,7 +385,7 @@ def test_kustomize_is_preferred_and_may_run_helm(check, charts, tmp_path):
     (tmp_path / ".bin/kustomize").chmod(0o755)
     result = check({"kustomization.yaml": kustomization(helmCharts=[{"name": CHART,
                                                                      "repo": charts.url}])})
-    assert "Running kustomize build --enable-helm ./repo" in result.expect(0).stderr
+    assert "Running kustomize build --enable-helm repo" in result.expect(0).stderr
 
 
 def test_each_thing_is_rendered_once(check, charts):

@@ -2,11 +2,11 @@
 #ifndef DRARBAC_TESTS_FUZZ_CHECK_SUPPORT_H
 #define DRARBAC_TESTS_FUZZ_CHECK_SUPPORT_H
 
-#include "drarbac/backend/manifests.h"
 #include "drarbac/check/run.h"
 #include "drarbac/explain/explain.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/report/format.h"
+#include "drarbac/snapshot/snapshot.h"
 
 #include <assert.h>
 #include <stdint.h>
@@ -45,24 +45,36 @@ static inline void check_report(struct arena *arena, const struct cluster_report
             assert(!policy_forbids(*grant));
 }
 
+static inline void check_source(struct arena *arena, const struct check_options *options,
+                                const struct source *source, const struct authorizer *authorizer)
+{
+    struct check_result result = check_run(arena, options, source, authorizer);
+
+    explain_result(arena, options, source, &result);
+    struct cluster_report report =
+        report_make(arena, &result, plan_fix(arena, options, source->abilities, &result));
+    check_report(arena, &report);
+}
+
 static inline void check_text(struct arena *arena, const struct check_options *options,
                               const char *text, size_t length)
 {
-    struct manifests *manifests = manifests_new(arena, options->catalog, "default");
+    struct input input = {.arena = arena, .focus.catalog = options->catalog};
+    struct contents contents = {0};
+    const struct parsing parsing = input_parsing(&input, arena, "f", &contents);
+    const struct batch *batch = &(struct batch){.contents = &contents};
+    struct buf copy = {0};
     struct source source;
     struct authorizer authorizer;
-    struct error error = {0};
 
-    if (manifests_add_text(manifests, "f", arena_strndup(arena, text, length), length, &error) &&
-        manifests_finish(manifests, &source, &authorizer, &error)) {
-        struct check_result result = check_run(arena, options, &source, &authorizer);
-        explain_result(arena, options, &source, &result);
-        struct cluster_report report =
-            report_make(arena, &result, plan_fix(arena, options, source.abilities, &result));
-        check_report(arena, &report);
-    } else {
-        assert(error.message[0]);
-    }
+    VEC_EACH (const struct component, component, &options->catalog->components)
+        *VEC_PUSH(arena, &input.focus.components) = component;
+    buf_append(&copy, text, length);
+    parse_manifests(&parsing, &copy);
+    snapshot_open(
+        snapshot_new(arena, &input.focus, (struct version){0}, &(struct batches){&batch, 1, 1}),
+        arena, &source, &authorizer);
+    check_source(arena, options, &source, &authorizer);
 }
 
 #endif

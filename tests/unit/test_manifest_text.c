@@ -1,7 +1,6 @@
 #include "core_support.h"
 
-#include "drarbac/backend/manifests.h"
-#include "drarbac/base/buf.h"
+#include "drarbac/snapshot/snapshot.h"
 
 #define OBJECT(version, kind) \
     "kind: Node\n---\napiVersion: " version "\nkind: " kind "\nmetadata: {name: karpenter}\n"
@@ -11,33 +10,34 @@
     "\"rules\": [{\"apiGroups\": [\"g\"], \"resources\": [\"a\", \"a/scale\"], \"verbs\": " \
     "[\"get\"]}]}"
 
-static void ignore_workload(void *context, enum kind kind, const cJSON *workload,
-                            struct location location)
+static struct input *input_of(struct arena *arena)
 {
-    (void)context, (void)kind, (void)workload, (void)location;
+    struct input *input = arena_alloc(arena, sizeof *input);
+
+    *input = (struct input){.arena = arena, .focus.catalog = embedded_catalog(arena)};
+    VEC_EACH (const struct component, component, &input->focus.catalog->components)
+        *VEC_PUSH(arena, &input->focus.components) = component;
+    return input;
 }
 
-/* Returns the text of the error that reading and searching end in, or NULL. */
-static const char *open_text(struct arena *arena, const char *text,
-                             struct manifests_observer observer, struct source *source)
+static struct contents *contents_of(struct arena *arena, const char *text)
 {
-    struct manifests *manifests = manifests_new(arena, embedded_catalog(arena), "default");
-    struct authorizer authorizer;
-    struct error error;
+    struct contents *contents = arena_alloc(arena, sizeof *contents);
+    const struct parsing parsing = input_parsing(input_of(arena), arena, "f", contents);
+    struct buf copy = {0};
 
-    manifests_observe(manifests, observer);
-    if (!manifests_add_text(manifests, "f", arena_strdup(arena, text), strlen(text), &error) ||
-        !manifests_finish(manifests, source, &authorizer, &error))
-        return error_text(arena, &error);
-    source->search(source->self, &(struct search){.visit = ignore_workload});
-    const struct error *failure = source->failure(source->self);
-    return failure ? error_text(arena, failure) : NULL;
+    buf_add(&copy, text);
+    parse_manifests(&parsing, &copy);
+    return contents;
 }
 
+/* The message and the hint of the first thing that was not read, or NULL. */
 static const char *error_of(struct arena *arena, const char *text)
 {
-    struct source source;
-    return open_text(arena, text, (struct manifests_observer){0}, &source);
+    const struct unreads *unread = &contents_of(arena, text)->unread;
+    return unread->count > 0 ? arena_printf(arena, "%s; %s", unread->items[0].message,
+                                            text_or(unread->items[0].hint, ""))
+                             : NULL;
 }
 
 static void refuses_slips_that_would_hide_an_object(void **state)
@@ -53,7 +53,7 @@ static void refuses_slips_that_would_hide_an_object(void **state)
         {OBJECT("v1", "\xef\xbc\xb0od"), "not ASCII"},
         {OBJECT("null", "StatefulSet"), "write StatefulSet"},
         {OBJECT("apps/v1", "Deployment"),
-         "f:3: Deployment default/karpenter: spec.template.spec.containers is missing"},
+         "f:3: Deployment karpenter has no image, so it is a patch"},
         {"kind:\xc2\xa0Role\n", "line 1 has a no-break space"},
         {"a:\n\tb: 1\n", "f:2: found a tab"},
         {"{\"kind\": \"Node\"}\n\n{\"kind\": \"Node\"\n]\n", "f:4: "},
@@ -76,32 +76,49 @@ static void passes_over_other_kinds(void **state)
         expect_text(texts[i], error_of(*state, texts[i]), NULL);
 }
 
-static void print_document(void *printed, const cJSON *document, struct location location)
-{
-    buf_printf(printed, "%s@%s:%d ", text_or(json_string(document, "kind"), "?"), location.file,
-               location.line);
-}
+#define OF(kind) "apiVersion: a.io/v1, kind: " kind
+#define JSON_OF(kind) "\"apiVersion\": \"a.io/v1\", \"kind\": \"" kind "\""
 
-static void shows_each_document_once_with_its_line(void **state)
+static void keeps_each_document_once_with_its_line(void **state)
 {
     static const char *const rows[][2] = {
-        {"# a\nkind: A\n---\n\nvalues: 1\n", "A@f:2 ?@f:5 "},
-        {"items:\n- kind: A\n  b: c\n- kind: B\nkind: List\n", "A@f:2 B@f:4 "},
-        {"\n{\"items\": [\n{\"kind\": \"A\"\n},\n{\"kind\": \"B\"}]}\n{\"kind\": \"C\"}",
-         "A@f:3 B@f:5 C@f:6 "},
-        {"{\"items\": [{\"kind\": \"A\"},\n{kind: B}]}\n---\nkind: C\n", "A@f:1 B@f:2 C@f:4 "},
-        {"{\"kind\": \"A\"}\n---\nkind: B\n", "A@f:1 B@f:3 "},
-        {"items: &all\n- kind: A\nalso: *all\n", "A@f:2 "},
-        {"kind: A\nspec:\n  items: [{kind: B}]\n", "A@f:1 "},
+        {"# a\n{" OF("A") "}\n---\n\nvalues: 1\n", "A@2 "},
+        {"items:\n- {" OF("A") ",\n  b: c}\n- {" OF("B") "}\nkind: List\n", "A@2 B@4 "},
+        {"\n{\"items\": [\n{" JSON_OF("A") "\n},\n{" JSON_OF("B") "}]}\n{" JSON_OF("C") "}",
+         "A@3 B@5 C@6 "},
+        {"{\"items\": [{" JSON_OF("A") "},\n{" OF("B") "}]}\n---\n{" OF("C") "}\n", "A@1 B@2 C@4 "},
+        {"{" JSON_OF("A") "}\n---\n{" OF("B") "}\n", "A@1 B@3 "},
+        {"items: &all\n- {" OF("A") "}\nalso: *all\n", "A@2 "},
+        {"{" OF("A") ", spec: {items: [{" OF("B") "}]}}\n", "A@1 "},
+        {"{" OF("A") "}\n---\n{% if %}\n", ""},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct contents *contents = contents_of(*state, rows[i][0]);
         struct buf printed = {0};
-        struct source source;
-        expect_text(rows[i][0],
-                    open_text(*state, rows[i][0],
-                              (struct manifests_observer){&printed, print_document, NULL}, &source),
-                    NULL);
+        VEC_EACH (struct document *const, document, &contents->documents)
+            buf_printf(&printed, "%s@%d ", (*document)->kind_name, (*document)->location.line);
         expect_text(rows[i][0], buf_take(&printed, *state), rows[i][1]);
+    }
+}
+
+/* Text this long is given back while it is read. */
+static void counts_lines_in_a_text_that_shrinks(void **state)
+{
+    enum { ITEMS = 600, PADDING = 10000 };
+    static const char *const forms[][3] = {
+        {"items:\n", "- {" OF("A") ", x: \"%*s\"}\n", "- \xff\n"},
+        {"{\"items\": [\n", "{" JSON_OF("A") ", \"x\": \"%*s\"},\n", "]]"}};
+
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const struct strings around = text_split(*state, forms[i][1], '%');
+        struct buf text = {0};
+        buf_add(&text, forms[i][0]);
+        for (int item = 0; item < ITEMS; item++)
+            buf_printf(&text, "%s%*s%s", around.items[0], PADDING, "", around.items[1] + 2);
+        buf_add(&text, forms[i][2]);
+        const struct contents *contents = contents_of(*state, buf_take(&text, *state));
+        assert_int_equal(contents->documents.items[ITEMS - 9]->location.line, ITEMS - 7);
+        expect_part(forms[i][0], contents->unread.items[0].message, "f:602: ");
     }
 }
 
@@ -123,13 +140,15 @@ static const char objects[] = ROLE("x") "\n" ROLE(
 
 static struct source open_objects(struct arena *arena)
 {
+    struct batch *batch = arena_alloc(arena, sizeof *batch);
+    struct batches batches = {0};
     struct source source;
-    const char *fault = open_text(arena, objects, (struct manifests_observer){0}, &source);
+    struct authorizer authorizer;
 
-    if (fault) {
-        fail_msg("%s", fault);
-        abort(); /* cmocka does not declare that it never returns */
-    }
+    batch->contents = contents_of(arena, objects);
+    *VEC_PUSH(arena, &batches) = batch;
+    snapshot_open(snapshot_new(arena, &input_of(arena)->focus, (struct version){0}, &batches),
+                  arena, &source, &authorizer);
     return source;
 }
 
@@ -176,7 +195,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(refuses_slips_that_would_hide_an_object),
         ARENA_TEST(passes_over_other_kinds),
-        ARENA_TEST(shows_each_document_once_with_its_line),
+        ARENA_TEST(keeps_each_document_once_with_its_line),
+        ARENA_TEST(counts_lines_in_a_text_that_shrinks),
         ARENA_TEST(lists_what_the_files_hold),
         ARENA_TEST(names_each_resource_once),
     };

@@ -73,7 +73,6 @@ struct source {
     void (*read_logs)(void *self, struct log_request *requests, size_t count);
     /* For --self, which only a cluster takes. */
     struct caller (*read_caller)(void *self);
-    const char *(*caller)(void *self); /* unused: goes with backend/files */
     /* What made the source useless, or NULL. */
     const struct error *(*failure)(void *self);
 };

@@ -57,6 +57,7 @@ struct arguments {
     bool recursive;
     bool each;
     bool render;
+    const char *environment;
     bool all_contexts;
     bool yes;
 };

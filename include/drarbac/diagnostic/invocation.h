@@ -38,6 +38,7 @@ struct invocation {
     struct strings values;
     struct strings log_files;
     struct strings catalogs;
+    const char *environment;
     bool recursive;
     bool render;
     bool from_rbac;

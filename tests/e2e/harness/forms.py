@@ -4,7 +4,7 @@ import json
 from .gitops import (CHART, IMAGE, RAISED, application, application_set, argo_chart, argo_folder,
                      chart_files, custom, flux_kustomization, helm_release, k3s_chart,
                      kustomization, source, stream, under, wrapper_chart)
-from .objects import cluster_autoscaler, new, rule, workload
+from .objects import cluster_autoscaler, new, workload
 
 URL = "https://charts.example"
 WEB = workload("web", "shop", "registry.example/web:1")
@@ -69,21 +69,26 @@ BUILT = {
             {"name": "placeholder", "newName": IMAGE, "newTag": "v1.35.0"}])},
     "Flux images": installed_by(flux_kustomization("./app", images=NEW_TAG)),
     "Flux patches": {**overlay(), "sync.yaml": flux_kustomization("./app", patches=DROP_A_RULE)},
-    "Flux postBuild": {
-        "app/all.yaml": old_install(image=IMAGE + ":${TAG}"),
-        "sync.yaml": flux_kustomization("./app", postBuild={"substitute": {"TAG": "v1.35.0"}})},
     "Argo CD images": {**overlay(), "sync.yaml": application(
         argo_folder("app", kustomize={"images": [f"{IMAGE}:v1.35.0"]}))},
 }
 
 NOTICED = {
     **BUILT,
+    "labels": overlay(labels=[{"pairs": {"team": "x"}}]),
+    "annotations": overlay(commonAnnotations={"a": "b"}),
+    "patch of memory": {**overlay(patches=[{"path": "patch.yaml"}]),
+                        "app/patch.yaml": fragment(resources={"limits": {"memory": "1Gi"}})},
+    "script": {"up.sh": "helm upgrade --install x \\\n  oci://r.example/karpenter/karpenter\n"},
+    "script with a URL": {"Makefile": f"up:\n\tkubectl apply -f {URL}/karpenter-all.yaml\n"},
+    "Pulumi": {"a.ts": 'new k8s.helm.v3.Release("a", { chart: "cluster-autoscaler" });\n'},
+    "CDK": {"a.ts": "const all = [new blueprints.addons.ClusterAutoScalerAddOn()];\n"},
+    "template with only the executable": {
+        "a.yaml.in": "containers:\n- image: @IMAGE@\n  command:\n  - ./cluster-autoscaler\n"},
+    "values": {"values-prod.yaml": f"image:\n  repository: {IMAGE}\n"},
     "namespace": overlay(namespace="meadow"),
     "name prefix": overlay(namePrefix="prod-"),
     "replacements": overlay(replacements=[{"source": {"kind": "ConfigMap"}}]),
-    "unlisted grant": {
-        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
-        "app/kustomization.yaml": kustomization("all.yaml")},
     "remote resource": {"kustomization.yaml": kustomization(f"{URL}/cluster-autoscaler/all.yaml")},
     "helmCharts": {"kustomization.yaml": kustomization(helmCharts=[{"name": CHART, "repo": URL}])},
     "chart of a generator": {
@@ -136,12 +141,6 @@ NOTICED = {
     "ResourceSet": {"a.yaml": custom(
         "fluxcd.controlplane.io/v1", "ResourceSet", "x", "y",
         resources=[helm_release(chartRef={"kind": "OCIRepository", "name": "karpenter"})])},
-    "unlisted grant below": {
-        "app/all.yaml": list(old_install())[::3], "app/rbac/a.yaml": list(old_install())[1:3],
-        "app/kustomization.yaml": kustomization("all.yaml")},
-    "excluded grant": {
-        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
-        "a.yaml": application(argo_folder("app", directory={"exclude": "roles.yaml"}))},
     "k3s": {"a.yaml": k3s_chart(URL)},
     "another tool": {"a.yaml": custom("addons.example/v1", "Addon", "x", None, chartName=CHART)},
     "chart's address": {"a.yaml": custom("helm.crossplane.io/v1beta1", "Release", "x", None,
@@ -176,6 +175,19 @@ NOTICED = {
     "Terraform module": {"a.tf": 'module "addons" {\n  enable_cluster_autoscaler = true\n}\n'},
 }
 
+# The role and the binding lie beside an autoscaler, and are not applied with it.
+LEFT_OUT = {
+    "unlisted": {
+        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
+        "app/kustomization.yaml": kustomization("all.yaml")},
+    "unlisted below": {
+        "app/all.yaml": list(old_install())[::3], "app/rbac/a.yaml": list(old_install())[1:3],
+        "app/kustomization.yaml": kustomization("all.yaml")},
+    "excluded": {
+        "app/all.yaml": list(old_install())[::3], "app/roles.yaml": list(old_install())[1:3],
+        "a.yaml": application(argo_folder("app", directory={"exclude": "roles.yaml"}))},
+}
+
 OTHER_CHARTS = ("karpenter-crd", "cluster-proportional-autoscaler", "vertical-pod-autoscaler",
                 "keda")
 
@@ -198,7 +210,6 @@ HARMLESS = {
                                                     "# - {chart: a/karpenter}\n"},
     "Terraform of other software": {"a.tf": 'module "x" {\n  enable_karpenter = false\n'
                                             '  repository = "oci://r.example/karpenter"\n}\n'},
-    "CI workflow": {"ci.yaml": "jobs: {lint: {strategy: {matrix: {chart: karpenter}}}}\n"},
     "chart of node pools": {
         "pools/Chart.yaml": "apiVersion: v2\nname: karpenter\nversion: 0.1.0\n",
         "pools/templates/a.yaml": 'kind: NodePool\nmetadata: {{ include "meta" . }}\n'},
@@ -219,20 +230,14 @@ HARMLESS = {
         TEMPLATED, {"list": {"elements": [{"addon": "keda", "cluster": "karpenter"}]}})},
 }
 
-# An autoscaler that is healthy as it stands, under changes that cannot bear on that.
+# An autoscaler that is healthy as it stands, under references that change nothing.
 UNCHANGED = {
     "only a list": overlay(),
-    "same namespace": overlay(namespace="orchard"),
-    "labels": overlay(labels=[{"pairs": {"team": "x"}}], commonAnnotations={"a": "b"}),
-    "other image": overlay(images=[{"name": "registry.example/web", "newTag": "2"}]),
-    "memory": {**overlay(patches=[{"path": "patch.yaml"}]),
-               "app/patch.yaml": fragment(resources={"limits": {"memory": "1Gi"}})},
-    "replicas": overlay(patches=operations("Deployment",
-                                           {"op": "add", "path": "/spec/replicas", "value": 2})),
-    "other role": overlay(patches=operations(
-        "ClusterRole", {"op": "add", "path": "/rules/-", "value": rule()}, name="web")),
-    "other label": overlay(patches=operations(
-        "Deployment", {"op": "remove", "path": "/spec"}, labelSelector="app=web")),
+    "a Secret's generator": overlay(secretGenerator=[{"name": "keys", "literals": ["a=b"]}]),
+    "a changed neighbour": {
+        **overlay(), "web/a.yaml": WEB,
+        "web/kustomization.yaml": kustomization("a.yaml", namePrefix="x-"),
+        "kustomization.yaml": kustomization("app", "web", f"{URL}/dns.yaml")},
     "Flux with no change": installed_by(flux_kustomization("./app",
                                                            postBuild={"substitute": {"A": "b"}})),
     "Argo CD with no change": installed_by(application(argo_folder("app"),

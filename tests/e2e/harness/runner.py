@@ -65,6 +65,17 @@ class Result:
         return Finding(cluster)
 
     @property
+    def environments(self):
+        """The verdict of each entry, by its name."""
+        return {entry["context"]: entry["verdict"] for entry in self.json["clusters"]}
+
+    @property
+    def everywhere(self):
+        """The remarks of all entries, as if they were one's."""
+        return Finding(remarks=[remark for entry in self.json["clusters"]
+                                for remark in entry["remarks"]])
+
+    @property
     def autoscalers(self):
         return [Finding(found) for found in self.cluster["autoscalers"]]
 

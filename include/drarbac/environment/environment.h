@@ -1,0 +1,45 @@
+/*
+ * From the arguments of -f and -k to environments. An environment is what one cluster would get,
+ * and each is judged alone.
+ */
+#ifndef DRARBAC_ENVIRONMENT_ENVIRONMENT_H
+#define DRARBAC_ENVIRONMENT_ENVIRONMENT_H
+
+#include "drarbac/check/options.h"
+#include "drarbac/check/source.h"
+
+enum {
+    ENVIRONMENT_MAX_RECIPES = 20000,
+    ENVIRONMENT_MAX_COMBINATIONS = 256, /* of the versions of objects that a check asks about */
+};
+
+/* Ready for a check, which will also say all that is in doubt about it. */
+struct file_environment {
+    const char *name; /* NULL if it is the only one */
+    struct source source;
+    struct authorizer authorizer;
+};
+
+struct file_environments {
+    struct file_environment *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* All that one run has read and rendered. Its limits hold for all loads together. */
+struct loader;
+
+/*
+ * It ends with `arena`, as does its private copy of the checkout. `announce` is told of each
+ * command just before that runs; the text holds no value and no credential.
+ */
+struct loader *loader_new(struct arena *arena, const struct check_options *options,
+                          void (*announce)(const char *command));
+/*
+ * Gives at least one environment of the input that `options->invocation` names, in the loader's
+ * arena. It fails only on an argument that cannot be read or built, and at an interrupt.
+ */
+MUST_CHECK bool loader_load(struct loader *loader, const struct check_options *options,
+                            struct file_environments *environments, struct error *error);
+
+#endif

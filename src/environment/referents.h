@@ -1,0 +1,37 @@
+/* Finding the sources and ConfigMaps that references name, among what has been delivered. */
+#ifndef DRARBAC_ENVIRONMENT_REFERENTS_H
+#define DRARBAC_ENVIRONMENT_REFERENTS_H
+
+#include "stages.h"
+
+/* All that have one kind and name. */
+struct namesakes;
+
+/* A zeroed one needs only `round`. */
+struct referents {
+    struct round *round;
+    struct deliveries unindexed; /* add each new delivery here */
+    struct map by_name;
+};
+
+/* The lookups of one reading of one reference. */
+struct asking {
+    struct referents *referents;
+    const struct delivery *holder; /* of the reference */
+    bool may_borrow;               /* from other units */
+
+    struct strings wanted; /* as words of TOPIC_SETTING */
+    VEC(struct loan) loans;
+    /* The last that was not found, and how many of its name there were; or NULL. */
+    const struct namesakes *missed;
+    size_t missed_among;
+    bool missed_config_map;
+};
+
+/* The `find` of struct reference, whose context is an asking. */
+struct referent referents_find(void *asking, const char *kind, const char *namespace,
+                               const char *name);
+/* Whether another of the name that was missed has been delivered since. */
+bool referents_have_news(const struct asking *asking);
+
+#endif
