@@ -1,5 +1,6 @@
 #include "transfer.h"
 
+#include <openssl/crypto.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,8 @@ void http_library_start(void)
 {
     /* libcurl would write the session keys, and so our credentials, to the file that this names. */
     unsetenv("SSLKEYLOGFILE");
+    /* Freeing OpenSSL's tables as the process exits would only cost time. */
+    (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     CURLcode result = curl_global_init(CURL_GLOBAL_DEFAULT);
     must_allocate(result == CURLE_OK ? &result : NULL);
 }
