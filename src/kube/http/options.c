@@ -6,8 +6,6 @@
 
 /* nghttp2 refuses to send a header block over 64 KiB. */
 enum { LONGEST_HTTP2_SECRET = 56 << 10 };
-/* libcurl clears a buffer for each request in flight. This is the least that it takes. */
-enum { SEND_BUFFER_BYTES = 16 << 10 };
 
 /* Collects failures, so that no option is lost unnoticed. */
 struct setup {
@@ -140,7 +138,6 @@ CURL *http_new_handle(struct arena *arena, const struct endpoint *endpoint,
         handle, CURLOPT_HTTP_VERSION,
         (long)(suits_http2(endpoint, credential) ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
     if (endpoint->compress && curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_LIBZ)
         curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
