@@ -104,11 +104,15 @@ static bool is_needed_today(const struct judgement *judgement, const struct requ
 static struct diagnostic *add_effect(struct judgement *judgement, enum diagnostic_id id,
                                      const char *effect, bool is_today)
 {
+    bool is_as_written =
+        is_today || !isupper((unsigned char)effect[0]) || isupper((unsigned char)effect[1]);
+    struct diagnostic *said = is_as_written ? SAY(judgement, id, "%s", effect)
+                                            : SAY(judgement, id, "If you make that change, %c%s",
+                                                  tolower((unsigned char)*effect), effect + 1);
+
+    said->is_supposed = !is_today;
     judgement->finding.fails_today |= is_today;
-    if (is_today || !isupper((unsigned char)effect[0]) || isupper((unsigned char)effect[1]))
-        return SAY(judgement, id, "%s", effect);
-    return SAY(judgement, id, "If you make that change, %c%s", tolower((unsigned char)*effect),
-               effect + 1);
+    return said;
 }
 
 static const char *way_around_api(const struct judgement *judgement, const struct need *need)

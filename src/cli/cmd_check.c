@@ -12,13 +12,15 @@
 static struct check_output with_invocation(struct arena *arena, const struct arguments *arguments,
                                            struct check_output output)
 {
-    const struct strings *inputs =
-        arguments->files.count > 0 ? &arguments->files : &arguments->kustomizations;
-
+    VEC_EACH (const char *const, path, &arguments->files)
+        strings_add(arena, &output.inputs, *path);
+    VEC_EACH (const char *const, path, &arguments->kustomizations)
+        strings_add(arena, &output.inputs, *path);
     output.fails_on_warning = text_equal(arguments->fail_on, "warning");
+    output.upgrade_to = version_series(version_parse(text_or(arguments->upgrade_to, "")));
     output.reads_pipe = invocation_reads_pipe(
         &(struct invocation){.files = arguments->files, .log_files = arguments->log_files});
-    output.first_input = inputs->count > 0 ? inputs->items[0] : NULL;
+    output.first_input = output.inputs.count > 0 ? output.inputs.items[0] : NULL;
     output.directory = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
     return output;
 }

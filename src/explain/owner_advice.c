@@ -51,9 +51,8 @@ const char *chart_rules_key(struct arena *arena, const struct chart_origin *orig
     return NULL;
 }
 
-/* The first release of the chart, or else of kops, that ships all of them; or none. */
-static struct version first_shipped(const struct accesses *accesses,
-                                    const struct permissions *permissions, bool in_chart)
+struct version rules_first_shipped(const struct accesses *accesses,
+                                   const struct permissions *permissions, bool in_chart)
 {
     struct version first = {0};
     VEC_EACH (const struct access, access, accesses) {
@@ -101,11 +100,12 @@ static const char *chart_advice(struct arena *arena, const struct chart_origin *
 const char *owner_advice(struct arena *arena, struct owner owner, const struct chart_origin *origin,
                          const struct accesses *accesses, const struct permissions *permissions)
 {
-    struct version in_kops = first_shipped(accesses, permissions, false);
+    struct version in_kops = rules_first_shipped(accesses, permissions, false);
     const char *how = "";
 
     if (owners[owner.kind].may_use_chart)
-        how = chart_advice(arena, origin, first_shipped(accesses, permissions, true), permissions);
+        how = chart_advice(arena, origin, rules_first_shipped(accesses, permissions, true),
+                           permissions);
     else if (owner.kind == OWNER_KOPS && in_kops.known)
         how = arena_printf(arena, ": kops ships the rule from %s", version_text(arena, in_kops));
     return arena_printf(arena, "The lasting fix is %s%s.", owners[owner.kind].place, how);

@@ -1,5 +1,19 @@
 #include "drarbac/report/report.h"
 
+/* The sentence on what a pass proves would mislead in a report whose verdict is not ok. */
+static void add_all_but_reassurance(struct arena *arena, const struct check_result *result,
+                                    const struct finding *finding, struct diagnostics *kept)
+{
+    const struct diagnostic *reassurance =
+        finding->verdict == VERDICT_OK && result->verdict != VERDICT_OK
+            ? diagnostics_find(&finding->diagnostics, DIAGNOSTIC_COVERAGE)
+            : NULL;
+
+    VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics)
+        if (diagnostic != reassurance)
+            *VEC_PUSH(arena, kept) = *diagnostic;
+}
+
 struct cluster_report report_make(struct arena *arena, const struct check_result *result,
                                   struct plan plan)
 {
@@ -12,7 +26,7 @@ struct cluster_report report_make(struct arena *arena, const struct check_result
     for (size_t i = 0; i < result->findings.count; i++) {
         struct finding finding = result->findings.items[i];
         finding.diagnostics = (struct diagnostics){0};
-        diagnostics_merge(arena, &finding.diagnostics, &result->findings.items[i].diagnostics);
+        add_all_but_reassurance(arena, result, &result->findings.items[i], &finding.diagnostics);
         diagnostics_merge(arena, &finding.diagnostics, &plan.of_findings[i]);
         VEC_EACH (struct diagnostic, diagnostic, &finding.diagnostics)
             if (diagnostic->id == DIAGNOSTIC_WITHHELD && !finding_is_mendable(&finding))
@@ -62,7 +76,7 @@ bool reports_are_what_if(const struct cluster_reports *reports)
 
     for (size_t i = 0; i < reports->count; i++) {
         VEC_EACH (const struct finding, finding, &reports->items[i]->findings) {
-            if (finding->verdict != VERDICT_OK && !finding->is_what_if)
+            if (finding->verdict != VERDICT_OK && (!finding->is_what_if || finding->fails_today))
                 return false;
             has_what_if |= finding->is_what_if;
         }

@@ -11,6 +11,10 @@
 /* The rules are the diagnostics in their order, and then one for a check that failed. */
 enum { RULE_CHECK_FAILED = DIAGNOSTIC_ID_COUNT };
 
+/* GitHub refuses a run with more results, or a file of more than 10 MB once it is compressed. */
+enum { MOST_RESULTS = 25000, MOST_NOTIFICATIONS = 1000, MOST_TEXT_BYTES = 8000000 };
+enum { MOST_MESSAGE_BYTES = 8000 };
+
 /* Each result becomes an alert, so what asks for no action is a notification instead. */
 static const struct {
     bool is_result;
@@ -43,7 +47,12 @@ struct sarif {
     cJSON *results;
     cJSON *notifications;
     struct map identities;
+    size_t result_count;
+    size_t notification_count;
+    size_t text_bytes; /* of messages and paths: all else compresses to little */
+    size_t results_left_out;
     /* What is being written. */
+    const char *level;
     const struct cluster_report *report;
     const struct finding *finding; /* NULL for what concerns the whole report */
 };
@@ -131,7 +140,10 @@ static const char *source_uri(const struct sarif *sarif)
     const char *context = sarif->report->context;
 
     if (sarif->output->first_input) {
-        const char *input = text_or(context, sarif->output->first_input);
+        /* An environment's name need not be a path. */
+        const char *input = context && strings_have(&sarif->output->inputs, context)
+                                ? context
+                                : sarif->output->first_input;
         return text_equal(input, "-") ? "stdin" : file_uri(sarif, input);
     }
     const char *cluster =
@@ -144,6 +156,17 @@ static const char *source_uri(const struct sarif *sarif)
         kind_info(workload->kind)->name, percent_encode(arena, workload->name, "-."));
 }
 
+/* GitHub asks for all four. It marks whole lines, and a line's length is not known here. */
+static void add_region(cJSON *physical, int line)
+{
+    cJSON *region = json_add_object(physical, "region");
+
+    must_allocate(cJSON_AddNumberToObject(region, "startLine", line));
+    must_allocate(cJSON_AddNumberToObject(region, "startColumn", 1));
+    must_allocate(cJSON_AddNumberToObject(region, "endLine", line));
+    must_allocate(cJSON_AddNumberToObject(region, "endColumn", 2));
+}
+
 static void add_location(const struct sarif *sarif, cJSON *entry, struct location location)
 {
     cJSON *place = json_add_object(json_add_array(entry, "locations"), NULL);
@@ -153,8 +176,7 @@ static void add_location(const struct sarif *sarif, cJSON *entry, struct locatio
         location = sarif->finding->install->workload.location;
     json_add_string(json_add_object(physical, "artifactLocation"), "uri",
                     location.file ? file_uri(sarif, location.file) : source_uri(sarif));
-    must_allocate(cJSON_AddNumberToObject(json_add_object(physical, "region"), "startLine",
-                                          location.line > 0 ? location.line : 1));
+    add_region(physical, location.line > 0 ? location.line : 1);
 }
 
 /* What it is about, and never a line, a version or wording: an alert must outlive their changes. */
@@ -201,15 +223,17 @@ static struct strings message_lines(const struct sarif *sarif, const struct diag
     if (finding)
         strings_add(arena, &parts, ci_subject(arena, finding));
     strings_add(arena, &parts, ci_message(arena, diagnostic));
-    strings_add(arena, &lines, strings_join(arena, &parts, ": "));
-    if (diagnostic->command)
+    strings_add(arena, &lines,
+                shortened(arena, strings_join(arena, &parts, ": "), MOST_MESSAGE_BYTES));
+    if (diagnostic->command && strlen(diagnostic->command) <= MOST_MESSAGE_BYTES)
         strings_add(arena, &lines, arena_printf(arena, "Run: %s", diagnostic->command));
     if (!finding || !diagnostic_tells_of_missing(diagnostic))
         return lines;
     VEC_EACH (const struct diagnostic, other, &finding->diagnostics)
         if (diagnostic_kind(other) == DIAGNOSTIC_KIND_OWNER)
             strings_add(arena, &lines, other->message);
-    if (ci_is_mended(sarif->report, finding))
+    if (ci_is_mended(sarif->report, finding) &&
+        strlen(text_or(sarif->report->plan.command, "")) <= MOST_MESSAGE_BYTES)
         strings_add(arena, &lines,
                     arena_printf(arena, "%s %s", fix_invitation(sarif->output, sarif->report),
                                  sarif->report->plan.command));
@@ -225,13 +249,20 @@ static cJSON *add_entry(struct sarif *sarif, cJSON *list, int rule,
     json_add_string(entry, "level", kinds[rule_kind(rule)].level);
     add_message(sarif->arena, entry, &lines);
     add_location(sarif, entry, diagnostic->location);
+    sarif->text_bytes +=
+        strlen(json_string(entry, "message.text")) + strlen(text_or(diagnostic->location.file, ""));
     return entry;
 }
 
 static void add_result(struct sarif *sarif, int rule, const struct diagnostic *diagnostic)
 {
-    cJSON *result = add_entry(sarif, sarif->results, rule, diagnostic);
+    if (sarif->result_count == MOST_RESULTS || sarif->text_bytes > MOST_TEXT_BYTES) {
+        sarif->results_left_out++;
+        return;
+    }
+    sarif->result_count++;
 
+    cJSON *result = add_entry(sarif, sarif->results, rule, diagnostic);
     json_add_string(result, "ruleId", rule_id(sarif->arena, rule));
     must_allocate(cJSON_AddNumberToObject(result, "ruleIndex", rule));
     add_fingerprints(sarif, result, rule, diagnostic);
@@ -239,6 +270,10 @@ static void add_result(struct sarif *sarif, int rule, const struct diagnostic *d
 
 static void add_notification(struct sarif *sarif, int rule, const struct diagnostic *diagnostic)
 {
+    if (sarif->notification_count == MOST_NOTIFICATIONS || sarif->text_bytes > MOST_TEXT_BYTES)
+        return;
+    sarif->notification_count++;
+
     cJSON *notification = add_entry(sarif, sarif->notifications, rule, diagnostic);
     cJSON *reference = json_add_object(notification, "associatedRule");
 
@@ -249,6 +284,8 @@ static void add_notification(struct sarif *sarif, int rule, const struct diagnos
 static void add_diagnostics(struct sarif *sarif, struct diagnostics diagnostics)
 {
     VEC_EACH (const struct diagnostic, diagnostic, &diagnostics) {
+        if (!text_equal(kinds[diagnostic_kind(diagnostic)].level, sarif->level))
+            continue;
         if (kinds[diagnostic_kind(diagnostic)].is_result)
             add_result(sarif, (int)diagnostic->id, diagnostic);
         else
@@ -265,11 +302,34 @@ static void add_report(struct sarif *sarif, const struct cluster_report *report)
     }
     sarif->finding = NULL;
     add_diagnostics(sarif, report->diagnostics);
-    if (report->error) {
+    if (report->error && text_equal(sarif->level, "error")) {
         const struct diagnostic failure = {.message = error_text(sarif->arena, report->error)};
         add_result(sarif, RULE_CHECK_FAILED, &failure);
         add_notification(sarif, RULE_CHECK_FAILED, &failure);
     }
+}
+
+/* The gravest first, so that a limit leaves out what matters least. */
+static void add_reports(struct sarif *sarif)
+{
+    static const char *const levels[] = {"error", "warning", "note"};
+    const struct cluster_reports *reports = &sarif->output->reports;
+
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        sarif->level = levels[level];
+        for (size_t i = 0; i < reports->count; i++)
+            add_report(sarif, reports->items[i]);
+    }
+    if (sarif->results_left_out == 0)
+        return;
+
+    cJSON *notification = json_add_object(sarif->notifications, NULL);
+    json_add_string(notification, "level", "warning");
+    add_text(
+        notification, "message",
+        arena_printf(sarif->arena,
+                     "To keep within GitHub's limits, this leaves out %s. -o json has everything.",
+                     counted(sarif->arena, sarif->results_left_out, "result")));
 }
 
 const char *check_as_sarif(struct arena *arena, struct style style,
@@ -293,10 +353,9 @@ const char *check_as_sarif(struct arena *arena, struct style style,
     cJSON *invocation = json_add_object(json_add_array(run, "invocations"), NULL);
     sarif.notifications = json_add_array(invocation, "toolExecutionNotifications");
     sarif.results = json_add_array(run, "results");
-    for (size_t i = 0; i < output->reports.count; i++) {
-        add_report(&sarif, output->reports.items[i]);
+    add_reports(&sarif);
+    for (size_t i = 0; i < output->reports.count; i++)
         any_checked = any_checked || !output->reports.items[i]->error;
-    }
     /* A reader may drop the results of a failed run, so one bad cluster does not fail a fleet's. */
     json_add_bool(invocation, "executionSuccessful", any_checked);
     json_add_string(json_add_object(run, "properties"), "verdict",

@@ -1,5 +1,5 @@
 /* The report for people: the order of its parts. */
-#include "text_parts.h"
+#include "text_groups.h"
 #include "writers.h"
 
 #include "drarbac/report/text.h"
@@ -11,24 +11,24 @@ static void write_patch(struct page *page, const struct cluster_report *report)
     page_separate(page);
     page_write(page, TONE_STRONG, "Patch");
     if (!report_fix_command(report))
-        page_write(page, TONE_PLAIN, " (it does not help until the block above is removed)");
+        page_write(page, TONE_PLAIN, " (it does not help until the block is removed)");
     page_newline(page);
     page_block(page, "  ", patch_as_yaml(page->arena, report, NULL, NULL));
 }
 
 static void write_cluster(struct page *page, const struct cluster_report *report,
-                          const char *saved_command)
+                          const struct told *told)
 {
     VEC_EACH (const struct finding, finding, &report->findings)
-        write_finding(page, finding, saved_command);
-    write_cluster_diagnostics(page, report, saved_command);
+        write_finding(page, report, finding, told);
+    write_cluster_diagnostics(page, report, told);
     write_patch(page, report);
 }
 
 void report_write_brief(struct page *page, const struct cluster_report *report)
 {
     VEC_EACH (const struct finding, finding, &report->findings)
-        write_finding_briefly(page, finding);
+        write_finding_briefly(page, report, finding);
     write_cluster_diagnostics(page, report, NULL);
 }
 
@@ -51,18 +51,22 @@ const char *check_as_text(struct arena *arena, struct style style,
     struct page page = {.arena = arena, .style = style};
     const struct cluster_reports *reports = &output->reports;
 
-    if (output->is_fleet) {
-        write_fleet_table(&page, output);
-        if (style.wide)
-            write_each_cluster(&page, reports);
-        else
-            write_shared_findings(&page, reports);
-    } else if (reports->items[0]->error) {
+    if (!output->is_fleet && reports->items[0]->error)
         return ""; /* the error goes to stderr */
-    } else {
-        write_cluster(&page, reports->items[0], report_next_command(reports->items[0]));
-    }
-    write_ending(&page, output);
+
+    const struct groups groups = groups_of(arena, output);
+    struct told told = {0};
+    const struct ending *ending = ending_plan(&page, output, &groups, &told);
+
+    if (output->is_fleet)
+        write_fleet_table(&page, output);
+    if (!output->is_fleet)
+        write_cluster(&page, reports->items[0], &told);
+    else if (style.wide)
+        write_each_cluster(&page, reports);
+    else
+        write_groups(&page, &groups, &told);
+    write_ending(&page, ending);
     return page_take(&page);
 }
 

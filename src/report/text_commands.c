@@ -1,8 +1,6 @@
 /* The commands for many clusters, in few lines. */
 #include "text_parts.h"
 
-#include "drarbac/base/map.h"
-
 #include <string.h>
 
 enum { MOST_WITHOUT_LOOP = 3 };
@@ -17,7 +15,7 @@ struct family {
 /* The command with "$name" in place of its context, or as it is if it names none. */
 static const char *pattern_of(struct arena *arena, const char *command, const char *quoted)
 {
-    static const char *const flags[] = {"--context", "-f", "-k"};
+    static const char *const flags[] = {"--context", "--environment", "-f", "-k"};
 
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const char *words = arena_printf(arena, " %s %s", flags[i], quoted);

@@ -2,6 +2,20 @@
 #include "text_parts.h"
 
 #include <ctype.h>
+#include <stdio.h>
+
+void told_add(struct arena *arena, struct told *told, const struct diagnostic *diagnostic)
+{
+    map_put(arena, &told->diagnostics, arena_printf(arena, "%p", (const void *)diagnostic), told);
+}
+
+bool told_has(const struct told *told, const struct diagnostic *diagnostic)
+{
+    char address[sizeof "0x" + (2 * sizeof(void *))];
+
+    (void)snprintf(address, sizeof address, "%p", (const void *)diagnostic);
+    return told && map_get(&told->diagnostics, address);
+}
 
 enum tone verdict_tone(enum verdict verdict)
 {
@@ -15,7 +29,7 @@ const char *finding_version(struct arena *arena, const struct finding *finding)
                                                               : install->target);
 }
 
-void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
+enum tone diagnostic_tone(const struct diagnostic *diagnostic)
 {
     static const enum tone tones[DIAGNOSTIC_KIND_NOTE + 1] = {
         [DIAGNOSTIC_KIND_UNKNOWN] = TONE_DOUBT,
@@ -23,17 +37,22 @@ void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
         [DIAGNOSTIC_KIND_WARNING] = TONE_DOUBT,
         [DIAGNOSTIC_KIND_HEADS_UP] = TONE_DOUBT,
     };
+    return tones[diagnostic_kind(diagnostic)];
+}
+
+void write_diagnostic(struct page *page, const struct diagnostic *diagnostic)
+{
     const char *label = diagnostic_label(diagnostic);
 
     if (diagnostic_tells_of_missing(diagnostic)) {
         page_paragraph(page, TONE_BAD, label,
                        permissions_in_prose(page->arena, &diagnostic->permissions));
-        label = "";
+        label = "Effect";
     }
-    page_paragraph(page, tones[diagnostic_kind(diagnostic)], label, diagnostic->message);
+    page_paragraph(page, diagnostic_tone(diagnostic), label, diagnostic->message);
 }
 
-static void write_location(struct page *page, const char *label, struct location location)
+void write_location(struct page *page, const char *label, struct location location)
 {
     if (page->style.wide && location.file)
         page_paragraph(page, TONE_PLAIN, label,
@@ -41,35 +60,39 @@ static void write_location(struct page *page, const char *label, struct location
 }
 
 static void write_with_command(struct page *page, const struct diagnostic *diagnostic,
-                               const char *saved_command)
+                               const struct told *told)
 {
+    if (told_has(told, diagnostic))
+        return;
     write_diagnostic(page, diagnostic);
     write_location(page, "", diagnostic->location);
-    if (diagnostic->command && !text_equal(diagnostic->command, saved_command))
+    if (diagnostic->command && !(told && text_equal(diagnostic->command, told->command)))
         page_command(page, PAGE_MARGIN + PAGE_INDENT, diagnostic->command);
 }
 
 /* The diagnostic that says what a pass covers, or NULL. */
-static const struct diagnostic *coverage_of(const struct finding *finding)
+static const struct diagnostic *coverage_of(const struct cluster_report *report,
+                                            const struct finding *finding)
 {
-    return finding->verdict == VERDICT_OK
+    return report->verdict == VERDICT_OK
                ? diagnostics_find(&finding->diagnostics, DIAGNOSTIC_COVERAGE)
                : NULL;
 }
 
 /* Those up to the kind `last`. How it recovers comes after all that tells how to mend it. */
-static void write_diagnostics(struct page *page, const struct finding *finding,
-                              enum diagnostic_kind last, const char *saved_command)
+static void write_diagnostics(struct page *page, const struct cluster_report *report,
+                              const struct finding *finding, enum diagnostic_kind last,
+                              const struct told *told)
 {
     const struct diagnostic *recovery =
         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_RECOVERY);
-    const struct diagnostic *coverage = coverage_of(finding);
+    const struct diagnostic *coverage = coverage_of(report, finding);
 
     VEC_EACH (const struct diagnostic, diagnostic, &finding->diagnostics)
         if (diagnostic != recovery && diagnostic != coverage && diagnostic_kind(diagnostic) <= last)
-            write_with_command(page, diagnostic, saved_command);
+            write_with_command(page, diagnostic, told);
     if (recovery)
-        write_diagnostic(page, recovery);
+        write_with_command(page, recovery, told);
 }
 
 void write_finding_title(struct page *page, const struct finding *finding)
@@ -88,14 +111,18 @@ void write_finding_title(struct page *page, const struct finding *finding)
     page_phrase(page, TONE_PLAIN, subject);
 }
 
-static void write_heading(struct page *page, const struct finding *finding)
+static void write_heading(struct page *page, const struct cluster_report *report,
+                          const struct finding *finding)
 {
     const char *verdict = verdict_word(finding->verdict);
+    bool is_in_doubt = finding_passes_in_doubt(report, finding);
 
-    if (finding->verdict == VERDICT_OK && finding->partial)
+    if (is_in_doubt)
+        verdict = NO_GAP_FOUND;
+    else if (finding->verdict == VERDICT_OK && finding->partial)
         verdict = arena_printf(page->arena, "%s (partial: %s)", verdict, finding->partial);
     write_finding_title(page, finding);
-    page_phrase(page, verdict_tone(finding->verdict), verdict);
+    page_phrase(page, is_in_doubt ? TONE_DOUBT : verdict_tone(finding->verdict), verdict);
     page_newline(page);
 }
 
@@ -103,7 +130,10 @@ static void write_what_if(struct page *page, const struct finding *finding)
 {
     const char *supposition = finding_supposition(page->arena, finding);
 
-    if (supposition)
+    if (supposition && finding->fails_today)
+        page_paragraph(page, TONE_PLAIN, "When",
+                       arena_printf(page->arena, "It fails %s.", supposition));
+    else if (supposition)
         page_paragraph(page, TONE_PLAIN, "What if",
                        arena_printf(page->arena, "This is what would happen %s.", supposition));
 }
@@ -160,14 +190,15 @@ static void write_reasons(struct page *page, const struct finding *finding)
     }
 }
 
-void write_finding(struct page *page, const struct finding *finding, const char *saved_command)
+void write_finding(struct page *page, const struct cluster_report *report,
+                   const struct finding *finding, const struct told *told)
 {
-    const struct diagnostic *coverage = coverage_of(finding);
+    const struct diagnostic *coverage = coverage_of(report, finding);
     struct arena *lasting = page->arena;
     struct arena scratch = {0};
 
     page->arena = &scratch;
-    write_heading(page, finding);
+    write_heading(page, report, finding);
     write_facts(page, finding);
     if (finding->verdict == VERDICT_OK && !page->style.wide)
         write_granted(page, finding, true);
@@ -177,30 +208,36 @@ void write_finding(struct page *page, const struct finding *finding, const char 
         write_granted(page, finding, false);
     if (coverage)
         page_paragraph(page, TONE_GOOD, "Result", coverage->message);
-    write_diagnostics(page, finding, DIAGNOSTIC_KIND_NOTE, saved_command);
+    write_diagnostics(page, report, finding, DIAGNOSTIC_KIND_NOTE, told);
     if (page->style.wide)
         write_reasons(page, finding);
     page->arena = lasting;
     arena_free(&scratch);
 }
 
-void write_finding_briefly(struct page *page, const struct finding *finding)
+void write_finding_briefly(struct page *page, const struct cluster_report *report,
+                           const struct finding *finding)
 {
-    write_heading(page, finding);
+    write_heading(page, report, finding);
     write_what_if(page, finding);
-    write_diagnostics(page, finding, DIAGNOSTIC_KIND_HEADS_UP, NULL);
+    write_diagnostics(page, report, finding, DIAGNOSTIC_KIND_HEADS_UP, NULL);
 }
 
 void write_cluster_diagnostics(struct page *page, const struct cluster_report *report,
-                               const char *saved_command)
+                               const struct told *told)
 {
-    if (report->diagnostics.count == 0)
+    const struct diagnostic *first = NULL;
+
+    VEC_EACH (const struct diagnostic, diagnostic, &report->diagnostics)
+        if (!first && !told_has(told, diagnostic))
+            first = diagnostic;
+    if (!first)
         return;
     page_separate(page);
     page_phrase(page, TONE_STRONG, source_heading(report));
-    if (diagnostics_have(&report->diagnostics, DIAGNOSTIC_KIND_UNKNOWN))
+    if (diagnostic_kind(first) == DIAGNOSTIC_KIND_UNKNOWN)
         page_phrase(page, TONE_DOUBT, "UNKNOWN");
     page_newline(page);
     VEC_EACH (const struct diagnostic, diagnostic, &report->diagnostics)
-        write_with_command(page, diagnostic, saved_command);
+        write_with_command(page, diagnostic, told);
 }

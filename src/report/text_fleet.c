@@ -17,11 +17,25 @@ const char *install_short_name(struct arena *arena, const struct install *instal
                                            : text_or(install->principal->user, "-");
 }
 
-static const char *verdict_cell(struct arena *arena, const struct finding *finding)
+static const char *version_cell(struct arena *arena, const struct finding *finding)
+{
+    const char *release = version_text(arena, finding->supposed.release);
+    const char *present = version_text(arena, finding->install->release.version);
+
+    return release ? arena_printf(arena, "%s -> %s", text_or(present, "?"), release)
+                   : finding_version(arena, finding);
+}
+
+static const char *verdict_cell(struct arena *arena, const struct cluster_report *report,
+                                const struct finding *finding)
 {
     if (finding->verdict != VERDICT_OK)
         return arena_printf(arena, "%s%s", verdict_word(finding->verdict),
-                            finding->is_what_if ? " if changed" : "");
+                            finding_is_supposed(finding)                  ? " if changed"
+                            : finding->is_what_if && finding->fails_today ? " today"
+                                                                          : "");
+    if (finding_passes_in_doubt(report, finding))
+        return NO_GAP_FOUND;
     return arena_printf(
         arena, "OK%s%s", finding->partial ? ", partial" : "",
         diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_WARNING) ? ", warning" : "");
@@ -45,13 +59,14 @@ static void add_row(struct page *page, struct table *table, const struct cluster
     if (columns.kubernetes)
         table_add(page, table, TONE_PLAIN, text_or(version_text(arena, report->kubernetes), "-"));
     table_add(page, table, TONE_PLAIN, text_or(component, "-"));
-    table_add(page, table, TONE_PLAIN,
-              text_or(finding ? finding_version(arena, finding) : NULL, "-"));
+    table_add(page, table, TONE_PLAIN, text_or(finding ? version_cell(arena, finding) : NULL, "-"));
     if (columns.name)
         table_add(page, table, TONE_PLAIN,
                   finding ? install_short_name(arena, finding->install) : "-");
-    table_add(page, table, verdict_tone(verdict),
-              finding                 ? verdict_cell(arena, finding)
+    table_add(page, table,
+              finding && finding_passes_in_doubt(report, finding) ? TONE_DOUBT
+                                                                  : verdict_tone(verdict),
+              finding                 ? verdict_cell(arena, report, finding)
               : verdict == VERDICT_OK ? "OK, none found"
                                       : "UNKNOWN");
     table_end_row(table);
@@ -70,7 +85,7 @@ static struct table fleet_table(struct page *page, const struct check_output *ou
 
     table_add_headings(page, &table,
                        arena_printf(page->arena, "%s%s AUTOSCALER VERSION%s VERDICT",
-                                    output->is_each ? "INPUT" : "CONTEXT",
+                                    output->is_each ? "ENVIRONMENT" : "CONTEXT",
                                     columns.kubernetes ? " KUBERNETES" : "",
                                     columns.name ? " NAME" : ""));
     for (size_t i = 0; i < reports->count; i++) {
@@ -88,6 +103,9 @@ void write_fleet_table(struct page *page, const struct check_output *output)
 {
     struct table table = fleet_table(page, output, (struct columns){!output->is_each, true});
 
+    if (output->upgrade_to.known)
+        write_line(page, arena_printf(page->arena, "The upgrade to Kubernetes %s:",
+                                      version_text(page->arena, output->upgrade_to)));
     if (!page_fits_table(page, "", &table))
         table = fleet_table(page, output, (struct columns){!output->is_each, false});
     page_table(page, "", &table);

@@ -4,36 +4,46 @@
 
 #include "wording.h"
 
+#include "drarbac/base/map.h"
+
 /* The columns at which a paragraph's label and its text begin. */
 enum { PAGE_INDENT = 2, PAGE_MARGIN = 12 };
 
 /* page.c: how many columns the text takes on a terminal. */
 size_t page_width_of(const char *text, size_t length);
 
-/* text_matrix.c: the table of grants and gaps in resource.k8s.io, if any was asked about. */
+/* text_matrix.c: the table of grants and gaps, if it has anything to show. */
 void write_matrix(struct page *page, const struct finding *finding);
 
-/* text_finding.c. `saved_command` is left out, as the report will end with it; it may be NULL. */
-void write_finding(struct page *page, const struct finding *finding, const char *saved_command);
+/* text_finding.c. What the ending tells, and the rest leaves out. NULL or zeroed is nothing. */
+struct told {
+    struct map diagnostics; /* by address */
+    const char *command;
+};
+void told_add(struct arena *arena, struct told *told, const struct diagnostic *diagnostic);
+bool told_has(const struct told *told, const struct diagnostic *diagnostic);
+
+void write_finding(struct page *page, const struct cluster_report *report,
+                   const struct finding *finding, const struct told *told);
 /* Its component, release and workload, on a line that is left open. */
 void write_finding_title(struct page *page, const struct finding *finding);
-void write_finding_briefly(struct page *page, const struct finding *finding);
+void write_finding_briefly(struct page *page, const struct cluster_report *report,
+                           const struct finding *finding);
 void write_cluster_diagnostics(struct page *page, const struct cluster_report *report,
-                               const char *saved_command);
+                               const struct told *told);
 /* Its label and message, without its command. */
 void write_diagnostic(struct page *page, const struct diagnostic *diagnostic);
+/* Only with -o wide. */
+void write_location(struct page *page, const char *label, struct location location);
+enum tone diagnostic_tone(const struct diagnostic *diagnostic);
 enum tone verdict_tone(enum verdict verdict);
 /* The release that runs, or else the one that the user gave; or NULL. */
 const char *finding_version(struct arena *arena, const struct finding *finding);
 
-/* text_ending.c */
-void write_ending(struct page *page, const struct check_output *output);
-
-/* text_next_step.c. Both writers go on from the line of the totals. */
-/* The one command with which the report of a single cluster ends, or NULL. */
-const char *report_next_command(const struct cluster_report *report);
-void write_next_step(struct page *page, const struct check_output *output);
-void write_fleet_steps(struct page *page, const struct check_output *output);
+/* text_totals.c: the verdict and the totals. */
+void write_totals(struct page *page, const struct check_output *output);
+/* A sentence or two with no margin, to the end of their line. */
+void write_line(struct page *page, const char *text);
 
 /* text_fleet.c */
 void write_fleet_table(struct page *page, const struct check_output *output);
@@ -41,9 +51,6 @@ void write_fleet_table(struct page *page, const struct check_output *output);
 bool finding_has_twin(const struct cluster_report *report, const struct finding *finding);
 /* NAMESPACE/NAME of its workload or account, or else its user. */
 const char *install_short_name(struct arena *arena, const struct install *install);
-
-/* text_shared.c: tells once what several clusters share. */
-void write_shared_findings(struct page *page, const struct cluster_reports *reports);
 
 /* text_commands.c: commands for the clusters of a fleet. A zeroed list is empty. */
 struct cluster_command {

@@ -94,8 +94,10 @@ def test_each_input_is_a_suite_and_a_row(drarbac, tmp_path):
     assert [suite.get("name") for suite in junit] == names
     assert {place(each)[0] for each in sarif["results"]} == set(names) - {"ok.yaml"}
     rows = table_rows(page)
-    assert rows[:2] == [["Input", "Checked", "Version", "Verdict"],
-                        ["ok.yaml", SUBJECT, "1.35.0", "OK"]]
+    assert rows[0] == ["Environment", "Checked", "Version", "Verdict"]
+    assert ["ok.yaml", SUBJECT, "1.35.0", "OK"] in rows
+    assert list(dict.fromkeys(row[-1] for row in rows[1:])) == [
+        "UNKNOWN", "BLOCKED", "GAPS", "OK", "no gap found"]
     assert {row[0] for row in rows if row[-1] == "UNKNOWN"} == {
         each["context"] for each in report["clusters"] if each["verdict"] == "unknown"}
 
@@ -195,6 +197,69 @@ def test_cases_of_one_name_are_told_apart(drarbac):
     install.pod["containers"].append({**install.container, "name": "second"})
     report, _, junit, _ = every_format(drarbac.reading(install))
     assert len(outcomes(junit)) == len(report["clusters"][0]["autoscalers"]) + 1
+
+
+def test_an_upgrade_is_a_page_for_a_change_ticket(drarbac, tmp_path):
+    chart = {"app.kubernetes.io/managed-by": "Helm", "helm.sh/chart": "cluster-autoscaler-9.46.0"}
+    write(tmp_path, {
+        "fine": [karpenter("1.6.0", env=[]), HEALTHY],
+        "helm": [cluster_autoscaler("1.34.1").mark(labels=chart)],
+        "kops": [cluster_autoscaler("1.33.0").mark(
+            labels={"app.kubernetes.io/managed-by": "kops"})],
+        "broken": [cluster_autoscaler("1.34.1", rules=[rule()], without=["pods"])]})
+    parsed = every_format(drarbac, "--upgrade-to=1.35", "--each",
+                          "-ffine", "-fhelm", "-fkops", "-fbroken")
+    assert_nothing_is_lost(*parsed)
+    dra = "list and watch on deviceclasses, resourceclaims and resourceslices"
+    assert [[name, *rest] for name, _, *rest in table_rows(parsed[3])[1:]] == [
+        ["helm", "1.34.1 to 1.35", "GAPS", dra, "chart 9.54.0"],
+        ["kops", "1.33.0 to 1.35", "GAPS", dra, "kops 1.35.2"],
+        ["broken", "1.34.1 to 1.35", "GAPS today", "list and watch on pods", "no known release"],
+        ["fine", "1.35.0, stays", "OK", "-", "-"], ["fine", "1.6.0 to 1.9", "OK", "-", "-"]]
+    assert "upgrade to Kubernetes 1.35" in text_of(parsed[3][1])
+
+
+# GitHub's limits
+
+def page_within_a_comment(result):
+    assert len(result.stdout.encode()) <= 65536
+    page = render_markdown(result.stdout)
+    assert {each.tag for each in page.iter()} <= PAGE_TAGS and "cut to fit" in text_of(page[-1])
+    return page
+
+
+def test_a_page_of_many_findings_has_the_worst_and_counts_the_rest(drarbac):
+    installs = [cluster_autoscaler(namespace=f"n{number}") for number in range(300)]
+    last = cluster_autoscaler(namespace="z", args=["--enable-dynamic-resource-allocation=false"])
+    page = page_within_a_comment(drarbac.reading(installs, last)("check", "-o=markdown").expect(1))
+    rows, headings = table_rows(page)[1:], [text_of(each) for each in page.iter("h3")]
+    assert rows[0][-1] == "BLOCKED" and headings[0].endswith("BLOCKED")
+    assert f"{301 - len(rows)} more rows ({301 - len(rows)} GAPS)" in text_of(page)
+    assert f"({301 - len(headings)} GAPS" in text_of(page[-1]) and len(headings) > 50
+    assert "drarbac fix --dry-run" in text_of(page)
+
+
+def test_a_page_of_many_environments_and_huge_names_fits_too(drarbac, tmp_path):
+    huge = cluster_autoscaler()
+    huge.workload["metadata"]["name"] = "\x1b|`" * 30000
+    names = [f"environment-{number}" for number in range(400)]
+    text = stream(cluster_autoscaler())
+    write(tmp_path, {"huge": [huge], **dict.fromkeys(names, text)})
+    page = page_within_a_comment(drarbac("check", "-o=markdown", "--each", "-fhuge", "-fabsent",
+                                         *(f"-f{name}" for name in names)).expect(2))
+    assert [text_of(each) for each in page.iter("h3")][:3] == ["absent", "huge", names[0]]
+
+
+def test_sarif_keeps_the_errors_and_counts_what_it_leaves_out(drarbac, tmp_path):
+    warned = withhold(cluster_autoscaler(), "create,patch events")
+    warned.workload["metadata"]["name"] = "x" * 7000
+    write(tmp_path, {"in.yaml": [warned]})
+    text = drarbac("check", "-o=sarif", "--each", *["-fin.yaml"] * 450).expect(1).stdout
+    [run] = json.loads(text)["runs"]
+    levels = [each["level"] for each in run["results"]]
+    assert len(text) < 10_000_000 and levels.count("error") == 900 < len(levels) < 1350
+    assert f"leaves out {1350 - len(levels)} results" in sarif_message(
+        run["invocations"][0]["toolExecutionNotifications"][-1])
 
 
 # Lines and fingerprints
@@ -322,8 +387,13 @@ def assert_no_markup(junit, page):
     assert not re.search(r"[@#!$<&\[*_~`|\\]|:\w|GH-", text_outside_code(page))
 
 
-def test_hostile_paths_stay_text(drarbac, tmp_path):
-    names = sorted({b"x" + text.replace(b"/", b"\\")[:200] for text in hostile_texts()})
+# Few enough at a time that the page need not be cut.
+in_thirds = pytest.mark.parametrize("texts", [hostile_texts()[start::3] for start in range(3)])
+
+
+@in_thirds
+def test_hostile_paths_stay_text(drarbac, tmp_path, texts):
+    names = sorted({b"x" + text.replace(b"/", b"\\")[:200] for text in texts})
     for name in names:
         write(tmp_path, {os.fsdecode(name): [cluster_autoscaler()]})
     _, sarif, junit, page = every_format(drarbac, "--each",
@@ -336,10 +406,10 @@ def test_hostile_paths_stay_text(drarbac, tmp_path):
         assert_stays_text(shown(name), sarif, junit, page)
 
 
-def test_hostile_names_of_objects_stay_text(drarbac):
+@in_thirds
+def test_hostile_names_of_objects_stay_text(drarbac, texts):
     # Two braces in a name are refused, as a template that was not rendered.
-    names = sorted({"x" + re.sub("{+", "{", text.decode(errors="ignore"))
-                    for text in hostile_texts()})
+    names = sorted({"x" + re.sub("{+", "{", text.decode(errors="ignore")) for text in texts})
     installs = [cluster_autoscaler(namespace=f"n{number}") for number in range(len(names))]
     for install, name in zip(installs, names):
         for named in (install.workload["metadata"], install.role["metadata"],

@@ -90,7 +90,8 @@ def test_one_row_for_each_autoscaler_then_each_finding_once(fleet, cluster):
           for rest in [("cluster-autoscaler", "OK"), ("karpenter", "GAPS")]]]
     assert details.count("Missing") == run("check", "--context=one").stdout.count("Missing")
     assert re.search(r"In +one, two", details) and re.search(r"In +dead\n +Error", details)
-    totals, _, *commands = details.split("\n\n")[-1].splitlines()
+    totals, *ending = details.split("\n\n")[-1].splitlines()
+    commands = [line for line in ending if "kubectl drarbac" in line]
     assert totals.startswith("UNKNOWN: in 3 clusters, 2 autoscalers have gaps and 2 are OK. "
                              "1 cluster could not be checked")
     assert commands[0] == "  kubectl drarbac fix --context one" and len(commands) == 2
@@ -108,10 +109,13 @@ def test_twenty_clusters_with_one_gap_take_at_most_90_lines(fleet, cluster, pref
     assert len(piped) <= 90
 
     # On a terminal the commands are a loop, which a shell turns into the same twenty.
-    loop = "\n".join(lines[max(n for n, line in enumerate(lines) if "for name in" in line):])
-    assert subprocess.check_output(["sh", "-c", f'kubectl() {{ echo "  kubectl $*"; }}\n{loop}'],
-                                   text=True).splitlines() == piped[-20:]
-    assert [command.split()[4] for command in piped[-20:]] == names
+    [loop] = re.findall(r"for name in .*?\n +done", "\n".join(lines), re.S)
+    commands = subprocess.check_output(
+        ["sh", "-c", f'kubectl() {{ echo "  kubectl $*"; }}\n{loop}'], text=True).splitlines()
+    assert [command.split()[4] for command in commands] == names
+    assert "\n".join(commands) in "\n".join(piped)
+    for shown in lines, piped:
+        assert any(line.startswith("GAPS: in 20 clusters") for line in shown[-23:])
 
 
 def test_what_only_some_share_is_told_with_their_names(drarbac, tmp_path):
@@ -126,6 +130,17 @@ def test_what_only_some_share_is_told_with_their_names(drarbac, tmp_path):
     assert re.findall(r"Cause .*ClusterRole (\S+).*\n +Only in (.*)\.", text) == [
         ("kube-system.cluster-autoscaler", "a and c"), ("kube-system.other", "b")]
     assert re.findall(r"fix --dry-run -f (\S+)", text) == ["a", "b", "c", "no-pods"]
+
+
+def test_an_upgrade_shows_each_clusters_moves(fleet, cluster):
+    cluster.apply(cluster_autoscaler("1.34.1", name="old"), karpenter("1.6.0", env=[]))
+    run, arguments = fleet({"one": {}, "two": {}}), ["check", "--all-contexts", "--upgrade-to=1.35"]
+    text = run(*arguments).expect(1).stdout
+    assert re.findall(r"^(\w+) .* (\S+ -> \S+) .*(GAPS|OK)", text, re.M) == [
+        (name, *move) for name in ("one", "two")
+        for move in [("1.34.1 -> 1.35", "GAPS"), ("1.6.0 -> 1.9", "OK")]]
+    assert text.endswith("kubectl drarbac fix --context two --upgrade-to 1.35\n")
+    assert re.search(r"`one` \| 1\.34\.\d+ to 1\.35 ", run(*arguments, "-o=markdown").stdout)
 
 
 def test_a_warning_in_one_cluster_is_shown_and_can_fail_the_fleet(fleet, cluster):

@@ -53,6 +53,14 @@ def test_the_table_marks_what_is_missing(live):
     assert "resourceclaims/status" not in rows and "kind: ClusterRoleBinding" in text
 
 
+def test_the_table_has_the_gaps_outside_dra_and_no_dra_for_who_needs_none(drarbac):
+    install = withhold(cluster_autoscaler("1.30.0", without=["pods"]), "update nodes")
+    text = drarbac.reading(install)("check").expect(1).stdout
+    assert re.search("\n  pods +yes +MISSING +MISSING +-\n", text)
+    assert re.search("\n  nodes +(yes +){3}MISSING: update\n", text)
+    assert "resourceslices" not in text and "services" not in text
+
+
 def test_writes_take_one_column_and_in_wide_one_each(drarbac):
     run = drarbac.reading(cluster_autoscaler(rules=[rule(["resourceclaims/status"], ["patch"])]))
     assert re.search("resourceclaims/status +no +- +- +unneeded: patch\n", run("check").stdout)
@@ -68,9 +76,8 @@ def ending(result):
 
 def test_it_ends_with_the_verdict_and_a_command_that_mends_the_gaps(live):
     admin = live(cluster_autoscaler(writes=()))
-    verdict, effect, invitation, command = ending(admin("check").expect(1)).splitlines()
+    verdict, *_, invitation, command = ending(admin("check").expect(1)).splitlines()
     assert (verdict, invitation) == ("GAPS: 1 autoscaler has gaps.", "To grant what is missing:")
-    assert re.match("- kube-system/cluster-autoscaler lacks .*scales nothing.* gaps", effect)
     admin(*shlex.split(command)[2:], "--yes").expect(0)
     assert ending(admin("check").expect(0)).startswith("OK: ")
 
@@ -79,15 +86,16 @@ def test_the_ending_tells_each_failure_and_its_gravest_effect(drarbac):
     stale_first = karpenter(rules=[rule(["resourceclaims", "resourceslices"]),
                                    rule(["deviceclasses"], ["list"])], without=["nodepools"])
     no_patch = withhold(cluster_autoscaler(rules=[rule()]), "update nodes")
-    _, first, second, *_ = ending(drarbac.reading(stale_first, no_patch)("check")).splitlines()
-    assert re.match("- kube-system/cluster-autoscaler lacks update on nodes. .*never", first)
-    assert re.match("- karpenter/karpenter lacks list and watch on nodepools. .*no node", second)
+    told = ending(drarbac.reading(stale_first, no_patch)("check"))
+    assert re.search("kube-system/cluster-autoscaler.*\n +Missing +update on nodes\n.*never", told)
+    assert re.search("karpenter/karpenter.*\n +Missing +list and watch on nodepools\n.*no node",
+                     told)
 
 
 def test_beside_gaps_an_unknown_keeps_its_name_and_its_command(drarbac):
     run = drarbac.reading(karpenter(), cluster_autoscaler(args=["--kubeconfig=/other"]))
-    *_, unknown, _, check, _, fix = ending(run("check").expect(2)).splitlines()
-    assert unknown.startswith("- kube-system/cluster-autoscaler: ")
+    _, name, unknown, check, *_, fix = ending(run("check").expect(2)).splitlines()
+    assert "kube-system/cluster-autoscaler" in name and unknown.startswith("  Unknown ")
     assert "drarbac check --kubeconfig" in check and "drarbac fix" in fix
 
 

@@ -9,9 +9,10 @@
 
 struct diagnostic {
     enum diagnostic_id id;
-    const char *message;            /* whole sentences, not yet escaped for any output */
-    const char *command;            /* the next step, quoted for a shell; or NULL */
-    bool names_stranger;            /* that command names an account that nothing vouches for */
+    const char *message; /* whole sentences, not yet escaped for any output */
+    const char *command; /* the next step, quoted for a shell; or NULL */
+    bool names_stranger; /* that command names an account that nothing vouches for */
+    bool is_supposed;    /* an effect that only a change that has not been made would have */
     struct permissions permissions; /* those that it is about, if any */
     struct location location;       /* of the object at fault, if that is in a file */
     /*

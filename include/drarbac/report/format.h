@@ -9,13 +9,15 @@
 /* What `check` found, and how it was asked for. */
 struct check_output {
     struct cluster_reports reports;
-    bool is_fleet; /* several contexts, or --each, even if there is just one report */
-    bool is_each;  /* the reports are of files */
+    bool is_fleet; /* several contexts or environments were asked for, even if there is just one */
+    bool is_each;  /* the reports are of environments in files */
+    struct version upgrade_to; /* --upgrade-to, or none */
     /* Prints at once. A writer may hand it the start of a long output, and return only the rest. */
     void (*print)(const char *text);
     bool fails_on_warning;   /* --fail-on warning */
     bool reads_pipe;         /* a suggested command needs its input piped in again */
     const char *first_input; /* the first argument of -f or -k; NULL if there is none */
+    struct strings inputs;   /* all of those arguments */
     const char *directory;   /* the working directory; NULL if it cannot be named */
 };
 

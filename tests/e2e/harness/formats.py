@@ -28,9 +28,12 @@ def read_sarif(text):
     assert len({each["id"] for each in rules}) == len(rules)
     assert all(each[key]["text"] for each in rules
                for key in ("shortDescription", "fullDescription", "help"))
+    assert all(len(each["shortDescription"]["text"]) <= 1024 for each in rules)
     for result in run["results"]:
         assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
         assert RELATIVE_URI.fullmatch(place(result)[0])
+        assert set(result["locations"][0]["physicalLocation"]["region"]) == {
+            "startLine", "startColumn", "endLine", "endColumn"}
     assert len(fingerprints(run)) == len(run["results"])
     return run
 
