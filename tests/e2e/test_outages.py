@@ -54,7 +54,7 @@ def test_the_sample_reports_in_the_docs_are_real(live):
     for page in ("README.md", "docs/report.md"):
         [sample] = re.findall(r"^cluster-autoscaler 1.*?(?=^```)", (ROOT / page).read_text(),
                               re.M | re.S)
-        assert re.fullmatch(".*".join(map(re.escape, sample.split("  ...\n"))), real, re.S), page
+        assert re.fullmatch(".*".join(map(re.escape, sample.split("  ...\n"))), real, re.S), real
 
 
 def test_fix_mends_both_and_touches_only_its_own_objects(live, cluster):
@@ -117,5 +117,6 @@ def test_the_demo_runs_and_leaves_the_users_files_alone(tmp_path):
                           env={**os.environ, "KUBECONFIG": kubeconfig, "TMPDIR": tmp_path},
                           timeout=300)
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert "MISSING" in demo.stdout and "MISSING" not in demo.stdout.split("Check again")[1]
+    broken, mended, broken_again = re.split("Check again|A third outage", demo.stdout)
+    assert "MISSING" in broken and "MISSING" not in mended and "MISSING" in broken_again
     assert list(tmp_path.iterdir()) == [kubeconfig]
