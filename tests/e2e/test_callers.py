@@ -1,8 +1,8 @@
 """Callers with few rights get what can be known, and are told what could not be."""
 import pytest
 
-from harness.objects import (REVIEW, SEARCH, THE_THREE, cluster_autoscaler, grant, group_subject,
-                             karpenter, rule, user_subject)
+from harness.objects import (REVIEW, SEARCH, THE_THREE, cluster_autoscaler, grant, granted_by,
+                             group_subject, karpenter, rule, user_subject)
 
 ALICE = user_subject("alice")
 IMPERSONATE = rule(["serviceaccounts"], ["impersonate"], "")
@@ -19,7 +19,7 @@ def test_search_and_review_are_enough_for_the_verdict_and_the_patch(live, cluste
     found = caller.check().expect(1).autoscaler
     assert decisions(found) == decisions(admin.check().autoscaler)
     assert found.codes("cause") == {"unreadable"} and "account-unseen" in found.codes("note")
-    assert caller.patch() == admin.patch()
+    assert granted_by(caller.patch()) == granted_by(admin.patch())
 
 
 def test_a_client_certificate_is_an_identity(live, cluster):

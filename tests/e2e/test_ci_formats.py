@@ -299,12 +299,12 @@ def test_lines_point_at_the_image_and_at_the_role(drarbac, tmp_path, form, newli
     assert [each["ruleId"] for each in sarif["results"]] == ["effect/effect", "cause/no-rule"] * 2
     assert lines[::2] == [
         int(case.get("line")) for case in junit.findall(".//testcase[@file='all.yaml']")]
-    if form in (as_json_list, stream):
+    if form is as_json_list:
         assert [object_at(text, line) for line in lines[::2]] == [
             each.workload for each in installs]
     else:
         assert lines[::2] == [number for number, line in enumerate(text.splitlines(), 1)
-                              if " image: " in line]
+                              if re.search(' "?image"?: ', line)]
     assert [object_at(text, line) for line in lines[1::2]] == [each.role for each in installs]
     assert {int(line) for line in re.findall(r"all\.yaml:(\d+)", text_of(page))} == {
         place(each)[1] for each in sarif["results"]}
