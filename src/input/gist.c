@@ -89,8 +89,9 @@ static bool has_any(const char *text, const char *const *words)
 /* A word counts only in the senses that the text as a whole has. `text` is in lower case. */
 static void choose_topics(struct harvest *harvest, const char *text)
 {
-    static const char *const of_rbac[] = {"roleref",      "role_ref",  "verbs",    "rolebinding",
-                                          "role_binding", "/subjects", RBAC_GROUP, NULL};
+    static const char *const of_rbac[] = {"roleref",     "role_ref",     "verbs",
+                                          "rolebinding", "role_binding", "clusterrole",
+                                          "/subjects",   RBAC_GROUP,     NULL};
     static const char *const of_workloads[] = {"deployment", "statefulset", "daemonset", "cronjob",
                                                NULL};
     static const char *const of_settings[] = {"configmap", "source.toolkit.fluxcd.io", NULL};

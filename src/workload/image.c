@@ -15,9 +15,19 @@ struct reference {
     const char *digest; /* its hex digits */
 };
 
+/* Within a variable such as ${TAG/-/.}, these characters do not divide the reference. */
+static void mask_variables(char *text)
+{
+    for (char *at = text; (at = strstr(at, "${"));)
+        for (; *at && *at != '}'; at++)
+            if (strchr("/@", *at))
+                *at = '_';
+}
+
 static void split_reference(const char *image, struct reference *parts)
 {
     (void)snprintf(parts->text, sizeof parts->text, "%s", text_or(image, ""));
+    mask_variables(parts->text);
     parts->path = parts->text;
     parts->tag = "";
     parts->digest = "";
