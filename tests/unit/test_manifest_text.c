@@ -1,4 +1,4 @@
-#include "core_support.h"
+#include "files_support.h"
 
 #include "drarbac/snapshot/snapshot.h"
 
@@ -9,27 +9,6 @@
     "\"metadata\": {\"name\": \"" name "\", \"labels\": {\"by\": \"" name "\"}}, "          \
     "\"rules\": [{\"apiGroups\": [\"g\"], \"resources\": [\"a\", \"a/scale\"], \"verbs\": " \
     "[\"get\"]}]}"
-
-static struct input *input_of(struct arena *arena)
-{
-    struct input *input = arena_alloc(arena, sizeof *input);
-
-    *input = (struct input){.arena = arena, .focus.catalog = embedded_catalog(arena)};
-    VEC_EACH (const struct component, component, &input->focus.catalog->components)
-        *VEC_PUSH(arena, &input->focus.components) = component;
-    return input;
-}
-
-static struct contents *contents_of(struct arena *arena, const char *text)
-{
-    struct contents *contents = arena_alloc(arena, sizeof *contents);
-    const struct parsing parsing = input_parsing(input_of(arena), arena, "f", contents);
-    struct buf copy = {0};
-
-    buf_add(&copy, text);
-    parse_manifests(&parsing, &copy);
-    return contents;
-}
 
 /* The message and the hint of the first thing that was not read, or NULL. */
 static const char *error_of(struct arena *arena, const char *text)
