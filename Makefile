@@ -2,6 +2,7 @@
 # make install    copy it, its manual and its completions under $(DESTDIR)$(PREFIX)
 # make demo       show it at work on a throw-away API server
 # make test       run the unit and end-to-end tests
+# make conformance  compare it with real tools, such as flux
 # make lint       run the linters
 # make fuzz       fuzz the parsers
 # make bench      measure the release binary beside kubectl
@@ -47,7 +48,7 @@ LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: all libraries sanitized unit sanitized-unit threaded-unit objects print-cflags install uninstall \
-	test demo fuzz bench lint dist distcheck clean
+	test conformance demo fuzz bench lint dist distcheck clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -81,6 +82,10 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARY_LIBS) \
 		$(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS)
+
+$(BUILD)/conformance/%: $(BUILD)/obj/tests/conformance/%.o $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
 
 sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
@@ -119,7 +124,7 @@ install: all
 uninstall:
 	$(call each_installed,remove_file)
 
-test demo fuzz lint:
+test conformance demo fuzz lint:
 	@scripts/$@.sh
 
 bench:
