@@ -291,3 +291,13 @@ const char *text_without_credentials(struct arena *arena, const char *text)
     buf_add(&result, text);
     return buf_take(&result, arena);
 }
+
+char *text_replace(struct arena *arena, const char *text, const char *old, const char *new)
+{
+    struct buf result = {0};
+
+    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
+        buf_printf(&result, "%.*s%s", (int)(at - text), text, new);
+    buf_add(&result, text);
+    return buf_take(&result, arena);
+}

@@ -3,10 +3,14 @@
 #include "drarbac/base/yaml.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SWITCH_KEY "kustomize.toolkit.fluxcd.io/substitute"
+
+/* Patterns cost the product of these two lengths, and defaults nest as deep as a form is long. */
+enum { LONGEST_FORM = 4096, LONGEST_EDITED_VALUE = 1024 };
 
 struct substitution {
     const struct variables *variables;
@@ -36,19 +40,55 @@ static const char *sliced(struct arena *arena, const char *value, const char *fo
     return *end ? NULL : arena_strndup(arena, value, strnlen(value, length));
 }
 
-/* For ${NAME/OLD/NEW}, which replaces the first. */
+/* For ${NAME/OLD/NEW}. With // every OLD is replaced, and with /# or /% only one at that end. */
 static const char *with_replacement(struct arena *arena, const char *value, const char *form)
 {
-    const struct strings parts = text_split(arena, form + 1, '/');
+    const char *mode = form[1] && strchr("/#%", form[1]) ? ++form : "";
+    struct buf words[2] = {{0}};
+    size_t slashes = 0;
 
-    if (parts.count != 2 || !*parts.items[0] || strpbrk(form, "#%\\"))
+    while (*++form) {
+        if (*form == '/')
+            slashes++;
+        else
+            buf_add_char(&words[slashes > 0], *(form += text_starts_with(form, "\\/")));
+    }
+    const char *old = buf_take(&words[0], arena);
+    const char *new = buf_take(&words[1], arena);
+    if (slashes != 1 || !*old || strchr(old, '\\') || strchr(new, '\\'))
         return NULL;
-    const char *at = strstr(value, parts.items[0]);
-    return at ? arena_printf(arena, "%.*s%s%s", (int)(at - value), value, parts.items[1],
-                             at + strlen(parts.items[0]))
+    if (*mode == '/')
+        return text_replace(arena, value, old, new);
+    const char *at = *mode == '#'                 ? (text_starts_with(value, old) ? value : NULL)
+                     : *mode != '%'               ? strstr(value, old)
+                     : text_ends_with(value, old) ? value + strlen(value) - strlen(old)
+                                                  : NULL;
+    return at ? arena_printf(arena, "%.*s%s%s", (int)(at - value), value, new, at + strlen(old))
               : value;
 }
 
+/* For ${NAME#PATTERN} and ${NAME%PATTERN}. A doubled sign cuts off the longest match. */
+static const char *trimmed(struct arena *arena, const char *value, const char *form)
+{
+    bool is_longest = form[1] == *form;
+    const char *pattern = form + 1 + is_longest;
+    size_t length = strlen(value);
+    char *head = arena_strdup(arena, value);
+
+    if (strpbrk(pattern, "[\\"))
+        return NULL;
+    for (size_t i = 0; i < length; i++) {
+        size_t cut = is_longest ? length - i : i + 1;
+        size_t middle = *form == '#' ? cut : length - cut;
+        head[middle] = '\0';
+        if (fnmatch(pattern, *form == '#' ? head : value + middle, 0) == 0)
+            return *form == '#' ? value + middle : head;
+        head[middle] = value[middle];
+    }
+    return value;
+}
+
+/* NULL for a form that is not understood. */
 static const char *in_form(struct arena *arena, const char *value, const char *form)
 {
     if (!*form)
@@ -57,14 +97,21 @@ static const char *in_form(struct arena *arena, const char *value, const char *f
         return in_case(arena, value, form);
     if (*form == ':' && isdigit((unsigned char)form[1]))
         return sliced(arena, value, form);
-    return *form == '/' ? with_replacement(arena, value, form) : NULL;
+    if (strchr(form, '$') || strlen(value) > LONGEST_EDITED_VALUE)
+        return NULL;
+    return *form == '/'          ? with_replacement(arena, value, form)
+           : strchr("#%", *form) ? trimmed(arena, value, form)
+                                 : NULL;
 }
+
+static const char *substituted(struct substitution *work, const char *text);
 
 /* The value of what stands between ${ and }; NULL if it is to stay as a placeholder. */
 static const char *evaluate(struct substitution *work, const char *expression)
 {
     const struct variables *variables = work->variables;
-    size_t length = strspn(expression, VARIABLE_CHARACTERS);
+    bool wants_length = *expression == '#';
+    size_t length = strspn(expression += wants_length, VARIABLE_CHARACTERS);
     const char *name = arena_strndup(work->scratch, expression, length);
     const char *value = map_get(&variables->values, name);
     const char *form = expression + length;
@@ -74,9 +121,18 @@ static const char *evaluate(struct substitution *work, const char *expression)
 
     if (!value && !(fallback ? variables->use_defaults : variables->are_complete))
         return NULL;
+    /* What variables copy counts as what aliases do. */
+    work->input->alias_bytes += strlen(text_or(value, ""));
     const char *result =
-        fallback ? text_or(value, fallback) : in_form(work->scratch, text_or(value, ""), form);
-    if (length == 0 || !result || strchr(form, '$'))
+        length == 0 || strlen(form) > LONGEST_FORM || strstr(form, "$$") || (wants_length && *form)
+            ? NULL
+        : wants_length ? arena_printf(work->scratch, "%zu", strlen(text_or(value, "")))
+        : fallback     ? text_or(value, substituted(work, fallback))
+                       : in_form(work->scratch, text_or(value, ""), form);
+    work->input->alias_bytes += result && result != value ? strlen(result) : 0;
+    if (work->input->alias_bytes > YAML_MAX_ALIAS_BYTES)
+        work->problem = "variables and aliases expand past the limit of 64 MiB";
+    else if (!result)
         work->problem =
             arena_printf(work->scratch, "it has a form of ${%s} that is not understood", name);
     else if (!value && !fallback)
@@ -86,23 +142,35 @@ static const char *evaluate(struct substitution *work, const char *expression)
     return result;
 }
 
+/* Up to the brace that closes an expression, whose default may hold others; or to the end. */
+static size_t expression_length(const char *text)
+{
+    size_t length = 0;
+
+    for (size_t depth = 0; text[length] && (text[length] != '}' || depth-- > 0); length++)
+        depth += text_starts_with(text + length, "${");
+    return length;
+}
+
 static const char *substituted(struct substitution *work, const char *text)
 {
     struct buf result = {0};
 
     for (const char *dollar; !work->problem && (dollar = strchr(text, '$'));) {
-        size_t length = dollar[1] == '{' ? strcspn(dollar + 2, "}") : 0;
-        bool is_variable = dollar[1] == '{' && dollar[2 + length];
-        const char *value =
-            is_variable ? evaluate(work, arena_strndup(work->scratch, dollar + 2, length)) : NULL;
-        /* What variables copy counts as what aliases do. */
-        if ((work->input->alias_bytes += value ? strlen(value) : 0) > YAML_MAX_ALIAS_BYTES)
-            work->problem = "variables and aliases expand past the limit of 64 MiB";
         buf_append(&result, text, (size_t)(dollar - text));
-        buf_add(&result, value ? value : "$");
-        text = value ? dollar + length + 3 : dollar + 1 + (dollar[1] == '$');
-        if (dollar[1] == '{' && !is_variable)
+        if (dollar[1] != '{') {
+            buf_add_char(&result, '$');
+            text = dollar + 1 + (dollar[1] == '$');
+            continue;
+        }
+        size_t length = expression_length(dollar + 2);
+        if (!dollar[2 + length]) {
+            work->problem = "a ${ in it is never closed, which fails the build";
             break;
+        }
+        const char *value = evaluate(work, arena_strndup(work->scratch, dollar + 2, length));
+        text = dollar + length + 3;
+        buf_append(&result, value ? value : dollar, value ? strlen(value) : length + 3);
     }
     buf_add(&result, text);
     return buf_take(&result, work->scratch);

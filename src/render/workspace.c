@@ -194,16 +194,6 @@ void workspace_remove(struct job *job, const char *folder)
     *total -= bytes < *total ? bytes : *total;
 }
 
-static const char *replaced(struct arena *arena, const char *text, const char *old, const char *new)
-{
-    struct buf result = {0};
-
-    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
-        buf_printf(&result, "%.*s%s", (int)(at - text), text, new);
-    buf_add(&result, text);
-    return buf_take(&result, arena);
-}
-
 /* The name of a temporary folder would make each report differ, and tell the reader nothing. */
 static const char *shown(struct job *job, const char *text, struct stand_in place)
 {
@@ -211,12 +201,12 @@ static const char *shown(struct job *job, const char *text, struct stand_in plac
 
     if (place.original) {
         const char *original = input_shown(job->input, arena, place.original);
-        text = replaced(arena, text, arena_printf(arena, "%s/", place.folder),
-                        text_equal(original, ".") ? "" : arena_printf(arena, "%s/", original));
-        text = replaced(arena, text, place.folder, original);
+        text = text_replace(arena, text, arena_printf(arena, "%s/", place.folder),
+                            text_equal(original, ".") ? "" : arena_printf(arena, "%s/", original));
+        text = text_replace(arena, text, place.folder, original);
     }
-    text =
-        replaced(arena, replaced(arena, text, place.folder, "TEMP"), job->renderer->folder, "TEMP");
+    text = text_replace(arena, text_replace(arena, text, place.folder, "TEMP"),
+                        job->renderer->folder, "TEMP");
     return text_without_credentials(arena, text);
 }
 

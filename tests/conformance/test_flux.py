@@ -27,7 +27,8 @@ EXPRESSIONS = [
     "${EMPTY:=spare}", "${EMPTY:-spare}", "${UNSET:+spare}", "${WORD^^}", "${WORD,,}", "${WORD,}",
     "${PATH_^}", "${WORD:2}", "${WORD:2:3}", "${WORD:40}", "${WORD/up/down}", "${WORD//cale/x}",
     "${#WORD}", "${PATH_#*/}", "${PATH_##*/}", "${PATH_%.*}", "${PATH_%%.*}", "${WORD/#Scale/x}",
-    "${WORD/%scale/x}", "${UNSET:=${WORD}}", "two\nlines ${NUMBER}\n", "- ${NUMBER}",
+    "${WORD/%scale/x}", r"${PATH_//\//-}",
+    "${UNSET:=${WORD}}", "two\nlines ${NUMBER}\n", "- ${NUMBER}",
     "a: ${NUMBER}", "${UNSET:=\"7\"}", "${NUMBER} ${NUMBER}", "${NUMBER}.${NUMBER}0"]
 IGNORED = ["extra.yaml", "/extra.yaml", "more/", "*.yml", "**/deep", "more/**", "e?tra.*",
            "*.yaml\n!app.yaml\n!probe.yaml", "more/*\n!more/deep", "# extra.yaml", "[a-f]xtra.yaml",
@@ -128,7 +129,7 @@ def repository(chance):
 def by_identity(objects):
     """Without the labels by which Flux marks what it owns."""
     found = {}
-    for item in objects:
+    for item in filter(None, objects):
         metadata = item["metadata"]
         for key in OWNER_LABELS:
             metadata.get("labels", {}).pop(key, None)

@@ -34,6 +34,8 @@ const char *text_or(const char *text, const char *fallback);
 struct strings text_split(struct arena *arena, const char *text, char separator);
 /* A copy without white space at either end. */
 char *text_trim(struct arena *arena, const char *text);
+/* A copy with `new` in place of each `old`, which must not be empty. */
+char *text_replace(struct arena *arena, const char *text, const char *old, const char *new);
 /* A copy with its ASCII letters in lower case. */
 char *text_lower(struct arena *arena, const char *text);
 /* What follows the last slash. Points into `path`. */
