@@ -16,7 +16,7 @@ from cases import Bench
 
 CASES = {case.__name__: case for case in (
     live.single, live.latency, live.fleet, live.logins, files.lists, files.gaps, files.aggregation,
-    logs.logs, live.many, live.big)}
+    files.repository, logs.logs, live.many, live.big)}
 
 # Where one server answers for a fleet, each cluster would have the default 400 and 200 to itself.
 FLEET_CAPACITY = [f"--max-requests-inflight={400 * live.CONTEXTS}",

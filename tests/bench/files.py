@@ -1,4 +1,6 @@
 """Checks of manifests, which contact no cluster."""
+from harness.gitops import write
+
 import crowd
 from cases import FAILING, PASSING
 from measure import costs, size, under, within
@@ -49,3 +51,18 @@ def aggregation(bench):
         check(crowd.mutual_roles, 300), check_objects(bench, "plain", PASSING, 0))
     yield within("`-f` on 2,000 aggregated roles, CPU", large.cpu, "200", small.cpu, 15)
     yield under("300 roles that aggregate each other", mutual.seconds, "none", plain.seconds, 1)
+
+
+def repository(bench):
+    def kustomization(name, items):
+        return {f"{name}/all.yaml": [items],
+                f"{name}/kustomization.yaml": "resources: [all.yaml]\nlabels: [pairs: {a: b}]\n"}
+
+    root = bench.cluster.folder / "repository"
+    write(root, kustomization("autoscaler", FAILING))
+    for number in range(499):
+        write(root, kustomization(f"app-{number}", crowd.application(number)))
+    whole, alone = costs(15, *(bench.check("-R", "--render", "-f", each, code=1)
+                               for each in (root, root / "autoscaler")))
+    yield within("`--render` on 500 kustomizations, one of them an autoscaler's, CPU", whole.cpu,
+                 "that one alone", alone.cpu, 3)

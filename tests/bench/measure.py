@@ -25,11 +25,12 @@ class Command:
 
     def __init__(self, home, *words, codes=(0,)):
         self._home, self._words, self._codes = home, [str(word) for word in words], codes
+        self._path = f"{os.path.dirname(tool('kubectl'))}:{os.defpath}"
 
     def _run(self, *wrapper, stdout=subprocess.DEVNULL):
         result = subprocess.run([*wrapper, *self._words], stdin=subprocess.DEVNULL, stdout=stdout,
                                 stderr=subprocess.PIPE, text=True,
-                                env={"HOME": str(self._home), "PATH": os.defpath})
+                                env={"HOME": str(self._home), "PATH": self._path})
         if result.returncode not in self._codes:
             raise RuntimeError(f"{self._words} exited {result.returncode}: {result.stderr}")
         return result
