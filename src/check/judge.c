@@ -394,7 +394,8 @@ struct finding judge(const struct context *context, const struct assessment *ass
                              "Release %s exits at start-up on %s. Remove or correct that flag.",
                              text_or(version_text(arena, release), "this"), state->fatal));
     finding->fails_today |=
-        judgement.present.has_fatal_flag ||
+        (judgement.present.has_fatal_flag &&
+         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_FATAL_FLAG)) ||
         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NO_ACCOUNT) ||
         diagnostics_find(&finding->diagnostics, DIAGNOSTIC_NO_TOKEN) ||
         (!finding->is_what_if && diagnostics_have(&finding->diagnostics, DIAGNOSTIC_KIND_BLOCKER));

@@ -84,6 +84,16 @@ def test_a_gap_of_today_is_told_apart_from_one_that_the_upgrade_opens(drarbac):
         "pods": False, **dict.fromkeys(THE_THREE, True)}
 
 
+@pytest.mark.parametrize("version, target, verdict, today", [
+    ("1.34.1", "1.35", "blocked", False), ("1.35.0", "1.36", "blocked", True),
+    ("1.35.0", "1.34", "ok", False)])
+def test_so_is_a_fatal_flag(drarbac, version, target, verdict, today):
+    run = drarbac.reading(cluster_autoscaler(
+        version, rules=[rule()], args=["--enable-dynamic-resource-allocation=false"]))
+    found = run.check(f"--target-version={target}").autoscaler
+    assert (found["verdict"], found["failsToday"]) == (verdict, today)
+
+
 @pytest.mark.parametrize("version", ["banana", "35", "9.54", "karpenter=1.14"])
 def test_only_a_kubernetes_version_is_taken(drarbac, version):
     assert "such as 1.35" in drarbac("check", f"--upgrade-to={version}").expect(2).stderr

@@ -69,7 +69,7 @@ struct finding {
     struct version judged_release;  /* none if the component has no releases */
     bool is_what_if;                /* a flag supposes a change that has not been made */
     struct supposition supposed;    /* which change that is */
-    bool fails_today;               /* it has a gap or a blocker even without that change */
+    bool fails_today;               /* one of its gaps or blockers is there without it too */
     const struct switch_state *dra; /* NULL if the component has no such switch */
 
     const struct review *review; /* NULL if it never acts as its account, so nothing was asked */
