@@ -29,7 +29,7 @@ struct asking {
 };
 
 /* The `find` of struct reference, whose context is an asking. */
-struct referent referents_find(void *asking, const char *kind, const char *namespace,
+struct referent referents_find(void *context, const char *kind, const char *namespace,
                                const char *name);
 /* Whether another of the name that was missed has been delivered since. */
 bool referents_have_news(const struct asking *asking);

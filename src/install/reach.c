@@ -149,6 +149,12 @@ static bool changes_what_matters(struct graph *graph, const struct part *part,
     return false;
 }
 
+static bool is_base(const struct part *from, const struct link *link)
+{
+    return from->type == PART_KUSTOMIZATION && link->is_resource &&
+           (!link->part || link->part->type == PART_KUSTOMIZATION);
+}
+
 /* A part that was met, and whether all below it is needed. */
 struct meeting {
     struct part *part;
@@ -177,9 +183,7 @@ struct selection reach_select(struct graph *graph, struct arena *arena, const st
         map_put(arena, &met, arena_strdup(arena, address_of(part).text), now);
         for (size_t j = 0; part->type != PART_MANIFESTS && j < part->links.count; j++) {
             struct link *link = &part->links.items[j];
-            bool is_base = part->type == PART_KUSTOMIZATION && link->is_resource &&
-                           (!link->part || link->part->type == PART_KUSTOMIZATION);
-            bool is_needed = now->needs_all || !is_base || link->component ||
+            bool is_needed = now->needs_all || !is_base(part, link) || link->component ||
                              (link->part && reach_leads(graph, link->part, interest));
             if (is_needed != selection_has(&selection, link)) {
                 selection.left_out_count += is_needed ? (size_t)-1 : 1;
