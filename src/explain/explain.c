@@ -140,7 +140,7 @@ static void warn_of_missing_role(const struct explain_context *context,
 
 static struct explanation explain(const struct explain_context *context,
                                   const struct finding *finding, const struct rbac *rbac,
-                                  const struct suspects *suspects)
+                                  const struct suspects *suspects, const struct role_parts *parts)
 {
     struct arena *arena = context->arena;
     const struct install *install = finding->install;
@@ -149,9 +149,12 @@ static struct explanation explain(const struct explain_context *context,
     const struct role *main_role = cause_main_role(arena, rbac, account);
     struct explanation explanation = {.origin = finding->origin};
     struct owner owner;
-    const struct account_rbac own = {rbac, context->objects, account,
+    const struct account_rbac own = {rbac,
+                                     context->objects,
+                                     account,
                                      rbac_bindings_of(arena, rbac, account),
-                                     owner_of(arena, install->workload.object, &owner)};
+                                     owner_of(arena, install->workload.object, &owner),
+                                     parts};
 
     if (!explanation.origin.chart && main_role)
         explanation.origin = chart_origin_of(arena, install, main_role->object);
@@ -193,16 +196,18 @@ void explain_result(struct arena *arena, const struct check_options *options,
 
     struct suspects *suspects = suspects_new(&context);
     const struct rbac *rbac = source->read_rbac(source->self, suspects_want, suspects);
+    struct role_parts parts = {0};
+    struct object_listings listings = {0};
     suspects_collect(suspects, rbac, &result->objects);
     VEC_EACH (const struct finding, finding, &result->findings)
         if (finding->install->principal->has_account)
-            lasting_add_lookups(arena, rbac, finding->install->principal->account,
-                                &result->objects);
-    source->fetch(source->self, &result->objects, &(struct object_listings){0});
+            lasting_add_requests(arena, rbac, finding->install->principal->account, &parts,
+                                 &result->objects, &listings);
+    source->fetch(source->self, &result->objects, &listings);
     VEC_EACH (struct finding, finding, &result->findings) {
         if (!finding->review)
             continue;
-        struct explanation explanation = explain(&context, finding, rbac, suspects);
+        struct explanation explanation = explain(&context, finding, rbac, suspects, &parts);
         finding->origin = explanation.origin;
         finding->resting_on_patch = explanation.resting_on_patch;
         diagnostics_merge(arena, &finding->diagnostics, &explanation.diagnostics);

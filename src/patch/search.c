@@ -25,7 +25,8 @@ struct patch_search {
     struct installed_patches patches;
     struct strings namespaces; /* whose workloads are listed */
     struct map uses;           /* by NS/NAME, for each account that a workload runs as */
-    struct map others;         /* by namespace: its other workloads, if an account there is gone */
+    struct role_parts parts;
+    struct map others; /* by namespace: its other workloads, if an account there is gone */
 };
 
 static void add_listing(struct patch_search *search, enum kind kind, struct object_listing listing,
@@ -242,7 +243,8 @@ void patch_search_add_last(struct patch_search *search, const struct rbac *rbac,
         if (!patch->account.name)
             continue;
         if (!looks_abandoned(search, lookups, patch->account))
-            lasting_add_lookups(search->arena, rbac, patch->account, lookups);
+            lasting_add_requests(search->arena, rbac, patch->account, &search->parts, lookups,
+                                 listings);
         else if (!map_get(&search->others, namespace))
             map_put(search->arena, &search->others, namespace,
                     other_workloads_start(search->arena, namespace, listings));
@@ -258,6 +260,7 @@ static struct account_use use_of(const struct patch_search *search, const struct
     const struct account_use *seen = map_get(&search->uses, account_text(search->arena, account));
     struct account_use use = seen ? *seen : (struct account_use){0};
 
+    use.parts = &search->parts;
     use.exists = lookup->outcome == LOOKUP_FOUND;
     /* CronJobs that may not be listed leave no doubt about an account whose workload is seen. */
     use.problem = use.exists || lookup->outcome == LOOKUP_ABSENT

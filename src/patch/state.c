@@ -128,8 +128,9 @@ static struct installed_patch judge(struct arena *arena, struct installed_patch 
     if (!use.exists && !use.workload)
         return decide(patch, PATCH_ORPHANED, "Its account and workload are gone.");
 
-    const struct account_rbac own = {rbac, objects, patch.account,
-                                     rbac_bindings_of(arena, rbac, patch.account), use.is_managed};
+    const struct account_rbac own = {rbac,           objects,
+                                     patch.account,  rbac_bindings_of(arena, rbac, patch.account),
+                                     use.is_managed, use.parts};
     if (patch_is_superseded(arena, &own, &patch.grants,
                             !use.is_known || use.may_get_dra || uses_get(&patch)))
         return decide(patch, PATCH_SUPERSEDED, "The install's own roles grant all that it does.");

@@ -3,10 +3,12 @@
 #define DRARBAC_PATCH_STATE_H
 
 #include "drarbac/patch/installed.h"
+#include "drarbac/patch/lasting.h"
 #include "drarbac/rbac/role.h"
 
 /* What the cluster shows of the account that a patch is for. */
 struct account_use {
+    const struct role_parts *parts;
     const char *problem; /* why the rest is not known, as a clause; or NULL */
     bool exists;
     const char *workload; /* one that names it, such as "Deployment NAME"; or NULL */

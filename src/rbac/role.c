@@ -1,5 +1,7 @@
 #include "drarbac/rbac/role.h"
 
+#include "selector.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -239,4 +241,13 @@ const char *binding_text(struct arena *arena, const struct binding *binding)
     return arena_printf(arena, "%s %s%s%s", kind_info(binding->kind)->name,
                         text_or(binding->namespace, ""), binding->namespace ? "/" : "",
                         binding->name);
+}
+
+bool role_selects(const struct role *role, const cJSON *labels)
+{
+    const cJSON *selector;
+    cJSON_ArrayForEach (selector, role->selectors)
+        if (selector_matches(selector, labels))
+            return true;
+    return false;
 }

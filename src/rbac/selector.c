@@ -138,3 +138,13 @@ struct positions label_index_select(struct arena *arena, const struct label_inde
                 *VEC_PUSH(arena, &selected) = *position;
     return selected;
 }
+
+bool selector_matches(const cJSON *selector, const cJSON *labels)
+{
+    struct arena scratch = {0};
+    const struct conditions conditions = conditions_of(&scratch, selector);
+    bool matches = all_hold(&conditions, labels);
+
+    arena_free(&scratch);
+    return matches;
+}

@@ -24,5 +24,7 @@ void label_index_add(struct arena *arena, struct label_index *index, const cJSON
 /* The objects that a LabelSelector selects. One may be given more than once. */
 struct positions label_index_select(struct arena *arena, const struct label_index *index,
                                     const cJSON *selector);
+/* Whether a LabelSelector selects one object, whose `labels` may be NULL. */
+bool selector_matches(const cJSON *selector, const cJSON *labels);
 
 #endif

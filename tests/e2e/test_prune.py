@@ -201,6 +201,25 @@ def test_a_grant_that_is_about_to_go_does_not_supersede_it(live, cluster, which,
         cluster.apply(grant("passing", [rule()], INSTALL.subject))
 
 
+def test_an_aggregated_role_supersedes_it_only_through_a_part_that_lasts(live, cluster):
+    admin = live(INSTALL)
+    admin("fix", "--yes").expect(0)
+    # The whole still holds what the controller copied from a part.
+    whole, bound = grant("whole", [rule()], INSTALL.subject)
+    whole["aggregationRule"] = {"clusterRoleSelectors": [{"matchLabels": {"part-of": "whole"}}]}
+    cluster.apply(whole, bound)
+    assert_kept(admin, cluster, "needed")
+    part = role("part", [rule()])
+    part["metadata"].update(labels={"part-of": "whole"}, annotations={"helm.sh/hook": "test"})
+    cluster.apply(part)
+    assert_kept(admin, cluster, "needed")
+    assert "own-role-unneeded" not in admin.check().autoscaler.codes("note")
+    del part["metadata"]["annotations"]
+    cluster.apply(part)
+    assert "own-role-unneeded" in admin.check().autoscaler.codes("note")
+    assert states(admin("prune", "--yes").expect(0)) == {NAME: "superseded"}
+
+
 def test_a_get_that_a_log_showed_is_not_taken_for_spare(live, cluster, tmp_path):
     admin = live(karpenter("1.13.0"))
     named = ("--service-account", karpenter().id)

@@ -101,6 +101,8 @@ bool rule_has_verb(const struct rule *rule, const char *verb);
 bool rule_has_name(const struct rule *rule, const char *name);
 /* Whether a rule of the role allows it, wherever the role is bound. NULL allows nothing. */
 bool role_allows(const struct role *role, struct permission permission);
+/* Whether the ClusterRole aggregates those with these labels, which may be NULL. */
+bool role_selects(const struct role *role, const cJSON *labels);
 /* Whether the binding names the account: itself, its user name, or one of its groups. */
 bool binding_includes(const struct binding *binding, struct account account);
 /* Whether the binding has force in `namespace`, which is NULL for a cluster-wide request. */
