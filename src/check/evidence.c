@@ -110,11 +110,9 @@ static void describe_failure(struct arena *arena, const struct other_failure *fa
 
 static bool needs_finalizers(const struct assessment *assessment)
 {
-    VEC_EACH (const struct need, need, &assessment->install->component->needs)
-        VEC_EACH (const struct resource, resource, &need->resources)
-            if (text_equal(resource->subresource, "finalizers") &&
-                need_applies(need, program_release(&assessment->program)))
-                return true;
+    VEC_EACH (const struct requirement, requirement, &assessment->needs.requirements)
+        if (text_equal(requirement->permission.resource.subresource, "finalizers"))
+            return true;
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "drarbac/logs/files.h"
 
 #include "drarbac/base/interrupt.h"
+#include "drarbac/base/json.h"
 #include "drarbac/base/utf16.h"
 #include "tally.h"
 
@@ -9,12 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 << 10 };
+enum { CHUNK_BYTES = 64 << 10, SHORT_FILE_BYTES = 4 << 10 };
 
 struct log_file {
     struct log_reader *reader;
     bool has_begun;
-    bool has_text;
+    struct buf start;  /* from its first visible character, until it is past SHORT_FILE_BYTES */
     const char *utf16; /* its encoding; NULL for UTF-8 */
     char chunk[CHUNK_BYTES];
     size_t length; /* of what waits in `chunk` */
@@ -29,8 +30,9 @@ static bool feed_utf8(struct log_file *file, const char *bytes, size_t length, s
         return FAIL_HINT(error, "unpack it with zcat, or drop them with tr -d '\\0', and pipe that "
                                 "to --log-file -");
     }
-    for (size_t i = 0; i < length && !file->has_text; i++)
-        file->has_text = !strchr(BLANK, bytes[i]);
+    for (size_t i = 0; i < length && file->start.length <= SHORT_FILE_BYTES; i++)
+        if (file->start.length > 0 || !strchr(BLANK, bytes[i]))
+            buf_add_char(&file->start, bytes[i]);
     return log_reader_feed(file->reader, bytes, length, error);
 }
 
@@ -82,6 +84,49 @@ static bool feed_all(int descriptor, struct log_file *file, struct error *error)
     return FAIL(error, "interrupted");
 }
 
+/* What `kubectl logs ... 2>&1` leaves when it fails. A pasted denial of an account is evidence. */
+static bool is_word_from_kubectl(const char *line)
+{
+    static const char *const starts[] = {"Error from server",
+                                         "error: ",
+                                         "No resources found",
+                                         "Defaulted container",
+                                         "Unable to connect to the server",
+                                         "The connection to the server",
+                                         "Found "};
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(line, starts[i]))
+            return !strstr(line, "system:serviceaccount:") || strstr(line, "\"pods/log\"");
+    return !line[strspn(line, " \t\r")];
+}
+
+/* What gcloud, aws and az print for a query that matched nothing. */
+static bool is_empty_export(struct arena *arena, const char *text)
+{
+    static const char *const lists[] = {"entries", "events", "items", "results"};
+    const cJSON *export = json_adopt(arena, cJSON_ParseWithOpts(text, NULL, true));
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (json_array(export, lists[i]))
+            return !json_array(export, lists[i])->child;
+    return (cJSON_IsArray(export) || cJSON_IsObject(export)) && !export->child;
+}
+
+static bool holds_no_log(const struct buf *start)
+{
+    if (start->length > SHORT_FILE_BYTES)
+        return false;
+    struct arena scratch = {0};
+    struct strings lines = text_split(&scratch, buf_text(start), '\n');
+    bool is_all_kubectl = true;
+    VEC_EACH (const char *const, line, &lines)
+        is_all_kubectl = is_all_kubectl && is_word_from_kubectl(*line);
+    bool is_empty = is_all_kubectl || is_empty_export(&scratch, buf_text(start));
+    arena_free(&scratch);
+    return is_empty;
+}
+
 static bool read_file(struct log_tally *tally, const char *path, struct error *error)
 {
     bool is_stdin = text_equal(path, "-");
@@ -90,10 +135,11 @@ static bool read_file(struct log_tally *tally, const char *path, struct error *e
         return FAIL(error, "%s", strerror(errno));
     struct log_file file = {.reader = log_reader_open(tally)};
     bool complete = feed_all(descriptor, &file, error);
-    if (!file.has_text) {
+    if (holds_no_log(&file.start)) {
         tally_begin_record(tally, NULL);
         tally_add_failure(tally, FAILURE_EMPTY_FILE, NULL);
     }
+    buf_free(&file.start);
     log_reader_close(file.reader);
     if (!is_stdin)
         close(descriptor);

@@ -37,8 +37,8 @@ static const struct other_failure SORTS[] = {
     [FAILURE_FLAT_TABLE] = {.what = "a table of audit fields could not be read; export the whole "
                                     "entries as JSON",
                             .may_be_rbac = true},
-    [FAILURE_EMPTY_FILE] = {.what =
-                                "a log file is empty, so the command that wrote it may have failed",
+    [FAILURE_EMPTY_FILE] = {.what = "a log file is empty or holds only kubectl's own messages, so "
+                                    "the command that wrote it may have failed",
                             .may_be_rbac = true},
 };
 

@@ -157,6 +157,12 @@ def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message
     (denial(HEALTHY.user, "get", "gadgets", GROUP, "web", "wrap\nped"), "wrapped"),
     ("", "empty"),
     ("\ufeff\r\n", "empty"),
+    ("[]\n", "empty"),
+    ('{\n  "events": [],\n  "searchedLogStreams": []\n}\n', "empty"),
+    ('Defaulted container "a" out of: a, b\nError from server (NotFound): pods "a" not found\n',
+     "kubectl"),
+    ('Error from server (Forbidden): pods "a" is forbidden: User "bob" cannot get resource '
+     '"pods/log" in API group "" in the namespace "web"\n', "kubectl"),
 ])
 def test_a_denial_without_its_details_is_unknown_and_requires_nothing(healthy, text, words):
     result = healthy.check("--log-file=-", "--allow-partial", stdin=text).expect(2)
