@@ -113,9 +113,13 @@ static bool add_search_words(struct arena *arena, struct strings *words,
                     add_word_for(arena, words, component->name) &&
                     add_words_for(arena, words, &component->executables) &&
                     add_words_for(arena, words, &component->marker_variables) &&
-                    add_words_for(arena, words, &component->marker_flags) &&
                     add_words_for(arena, words, &component->likely_images);
 
+    /* A flag's value may be in the next word. */
+    VEC_EACH (const char *const, flag, &component->marker_flags)
+        possible =
+            possible && add_word_for(arena, words,
+                                     arena_printf(arena, "-%.*s", (int)strcspn(*flag, "="), *flag));
     VEC_EACH (const struct vendor, vendor, &component->vendors) {
         possible = possible && add_words_for(arena, words, &vendor->images);
         VEC_EACH (const struct known_digest, digest, &vendor->digests)

@@ -15,18 +15,22 @@ static void doubt_release(const struct context *context, const struct assessment
     struct arena *arena = context->arena;
     const struct program *program = &assessment->program;
     const char *judged = version_text(arena, program_release(program));
+    const char *likely = version_text(arena, releases_oldest_likely(assessment));
 
     switch (release_standing(program)) {
     case RELEASE_IN_CATALOG:
         break;
     case RELEASE_UNREADABLE:
-        diagnostic_add(arena, said, DIAGNOSTIC_VERSION_UNKNOWN,
-                       "%s, so it may be any release, also one after %s, the newest known. Give it "
-                       "with --target-version.",
-                       assessment->install->workload.object
-                           ? "Its version cannot be read from the image"
-                           : "No version was given",
-                       judged)
+        diagnostic_add(
+            arena, said, DIAGNOSTIC_VERSION_UNKNOWN,
+            "%s, so it may be any release%s, also one after %s, the newest known. Give it "
+            "with --target-version.",
+            assessment->install->workload.object ? "Its version cannot be read from the image"
+                                                 : "No version was given",
+            likely ? arena_printf(arena, " from %s, the oldest that suits its settings and cluster",
+                                  likely)
+                   : "",
+            judged)
             ->partial = "version not known";
         break;
     case RELEASE_OLDER:

@@ -19,14 +19,14 @@ struct versions {
 
 struct survey {
     struct arena *arena;
-    const struct component *component;
+    struct version oldest;
+    struct version newest;
     struct versions releases;
 };
 
 static void add_release(struct survey *survey, struct version release)
 {
-    if (!release.known ||
-        !version_within(release, survey->component->oldest, survey->component->newest))
+    if (!release.known || !version_within(release, survey->oldest, survey->newest))
         return;
     release.patch = release.has_patch ? release.patch : 0;
     release.has_patch = true;
@@ -58,15 +58,41 @@ static int compare_newest_first(const void *left, const void *right)
     return version_compare(*(const struct version *)right, *(const struct version *)left);
 }
 
-/* One for each stretch of releases in which the catalog has no change, newest first. */
-static struct versions distinct_releases(struct arena *arena, const struct component *component)
+static struct version later_of(struct version left, struct version right)
 {
-    struct survey survey = {.arena = arena, .component = component};
+    return right.known && (!left.known || version_compare(right, left) > 0) ? right : left;
+}
+
+struct version releases_oldest_likely(const struct assessment *assessment)
+{
+    const struct program *program = &assessment->program;
+    struct version oldest = assessment->install->release.at_least;
+
+    /* A switch that is one value of a flag, or a gate's removal, is newer than that setting. */
+    VEC_EACH (const struct switch_state, state, &assessment->switches)
+        if (state->given && state->state != STATE_UNKNOWN && state->which->values.count == 0 &&
+            !state->which->fatal_with)
+            oldest = later_of(oldest, state->which->from);
+    VEC_EACH (const struct compatibility, row, &program->component->compatibility)
+        if (program->kubernetes.known &&
+            version_compare(version_parse(row->name), program->kubernetes) <= 0)
+            oldest = later_of(oldest, row->from);
+    return oldest;
+}
+
+/* One for each stretch of releases in which the catalog has no change, newest first. */
+static struct versions distinct_releases(struct arena *arena, const struct assessment *assessment)
+{
+    const struct component *component = assessment->install->component;
+    const struct version least = assessment->install->release.at_least;
+    struct survey survey = {.arena = arena,
+                            .oldest = least.known ? least : component->oldest,
+                            .newest = component->newest};
     const struct version none = {0};
 
     /* With no `oldest`, the first stretch begins with the very first release. */
-    add_release(&survey,
-                component->oldest.known ? component->oldest : (struct version){.known = true});
+    add_release(&survey, survey.oldest.known ? survey.oldest : (struct version){.known = true});
+    add_release(&survey, releases_oldest_likely(assessment));
     VEC_EACH (const struct need, need, &component->needs) {
         add_bounds(&survey, need->from, need->until);
         add_ranges(&survey, &need->releases);
@@ -179,7 +205,7 @@ bool releases_widen(const struct context *context, const struct assessment *asse
     struct versions releases = {0};
 
     if (standing == RELEASE_UNREADABLE)
-        releases = distinct_releases(arena, component);
+        releases = distinct_releases(arena, assessment);
     else if (standing == RELEASE_OLDER)
         *VEC_PUSH(arena, &releases) = component->oldest;
     VEC_EACH (const struct version, release, &releases) {
@@ -202,7 +228,11 @@ bool releases_widen(const struct context *context, const struct assessment *asse
         release_condition(arena, program_release(&assessment->program), true);
     for (size_t i = 0; i < count && standing == RELEASE_UNREADABLE; i++)
         doubt_the_unshared(&candidates[i], as_judged, requirements);
+    /* An unlikely release still keeps a gap from being certain, but need not pass. */
+    const struct version likely =
+        standing == RELEASE_UNREADABLE ? releases_oldest_likely(assessment) : (struct version){0};
     for (size_t i = 0; i < count; i++)
-        add_those_of(arena, &candidates[i], requirements);
+        if (i == 0 || version_within(candidates[i].release, likely, (struct version){0}))
+            add_those_of(arena, &candidates[i], requirements);
     return standing == RELEASE_UNREADABLE && running.count > 0;
 }

@@ -110,6 +110,11 @@ bool start_is_skipped(const struct context *context, const struct assessment *as
 enum release_standing { RELEASE_IN_CATALOG, RELEASE_UNREADABLE, RELEASE_OLDER, RELEASE_NEWER };
 enum release_standing release_standing(const struct program *program);
 /*
+ * Where the release cannot be read: the oldest that suits the image's tag, knows every switch that
+ * the workload sets, and supports the cluster's Kubernetes. None if nothing sets a bound.
+ */
+struct version releases_oldest_likely(const struct assessment *assessment);
+/*
  * Takes the judged release's requirements. Where the program could be another release, it adds what
  * those need, and puts a condition on whatever not all of them share. Returns whether the release
  * is unreadable and one that it could be is not blocked.

@@ -129,6 +129,17 @@ static struct version map_tag(const struct vendor *vendor, struct version tag)
     return release;
 }
 
+/* A vendor's next tag holds no older release than its last one. A date is no next tag. */
+static struct version release_before(const struct vendor *vendor, struct version tag)
+{
+    struct version release = {0};
+    VEC_EACH (const struct tag_range, range, &vendor->tags)
+        if (tag.known && range->until.known && version_compare(range->until, tag) < 0 &&
+            tag.major <= range->until.major + 1)
+            release = range->release;
+    return release;
+}
+
 struct release image_release(struct arena *arena, const struct component *component,
                              const char *image)
 {
@@ -147,6 +158,8 @@ struct release image_release(struct arena *arena, const struct component *compon
 
     const struct known_digest *digest = find_digest(release.vendor, parts.digest);
     release.version = map_tag(release.vendor, tag);
+    if (!release.version.known)
+        release.at_least = release_before(release.vendor, tag);
     if (digest &&
         (!release.version.known || version_compare(digest->release, release.version) != 0)) {
         release.version = digest->release;

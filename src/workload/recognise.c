@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_FLAG_NAME = 100 };
+enum { LONGEST_FLAG = 100 };
 
 static const char *const naming_labels[] = {"app.kubernetes.io/name", "app.kubernetes.io/component",
                                             "app", "k8s-app", "role"};
@@ -68,12 +68,12 @@ static bool runs_executable(const struct component *component, const cJSON *cont
     return runs;
 }
 
-/* Whether a word is a flag, with or without its value, whose name matches the glob. */
+/* Whether a word is a flag whose name, or NAME=VALUE if the glob has an "=", matches the glob. */
 static bool has_flag(const cJSON *container, const char *pattern)
 {
     const cJSON *const lists[] = {json_array(container, "command"), json_array(container, "args")};
     const cJSON *word;
-    char name[LONGEST_FLAG_NAME + 1];
+    char flag[LONGEST_FLAG + 1];
 
     for (size_t i = 0; pattern && i < COUNT_OF(lists); i++) {
         cJSON_ArrayForEach (word, lists[i]) {
@@ -81,8 +81,13 @@ static bool has_flag(const cJSON *container, const char *pattern)
             if (!text_starts_with(text, "-"))
                 continue;
             text += strspn(text, "-");
-            (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "="), text);
-            if (fnmatch(pattern, name, 0) == 0)
+            int length = (int)strcspn(text, "=");
+            const char *value =
+                text[length] ? text + length + 1 : text_or(cJSON_GetStringValue(word->next), "");
+            (void)snprintf(flag, sizeof flag, "%.*s=%s", length, text, value);
+            if (!strchr(pattern, '='))
+                flag[strcspn(flag, "=")] = '\0';
+            if (fnmatch(pattern, flag, 0) == 0)
                 return true;
         }
     }
@@ -92,9 +97,8 @@ static bool has_flag(const cJSON *container, const char *pattern)
 /* A mirror may give an image any name, but the program still gets its own flags. */
 static bool has_own_flags(const struct component *component, const cJSON *container)
 {
-    bool found = ends_in_name(component, json_string(container, "name")) &&
-                 has_flag(container, component->provider_flag);
-
+    bool found =
+        has_usual_name(component, container) && has_flag(container, component->provider_flag);
     VEC_EACH (const char *const, pattern, &component->marker_flags)
         found = found || has_flag(container, *pattern);
     return found && !image_is_ruled_out(component, json_string(container, "image"));
@@ -161,6 +165,17 @@ static bool is_labelled_as(const struct component *component, const cJSON *workl
     return false;
 }
 
+/* As "cluster-autoscaler" or "aws-cluster-autoscaler", and unlike "wait-for-karpenter". */
+static bool has_very_name(const struct component *component, const cJSON *container)
+{
+    const char *name = json_string(container, "name");
+    VEC_EACH (const struct provider, provider, &component->providers)
+        if (text_starts_with(name, provider->name) && name[strlen(provider->name)] == '-' &&
+            text_equal(name + strlen(provider->name) + 1, component->name))
+            return true;
+    return text_equal(name, component->name);
+}
+
 const cJSON *workload_suspect(const struct component *component, const cJSON *workload)
 {
     const cJSON *suspect = NULL;
@@ -172,8 +187,8 @@ const cJSON *workload_suspect(const struct component *component, const cJSON *wo
                        is_labelled_as(component, workload);
     CONTAINERS_EACH (each, workload) {
         const char *image = text_or(json_string(each.at, "image"), "");
-        bool has_name = is_named_as ? has_usual_name(component, each.at)
-                                    : text_equal(json_string(each.at, "name"), component->name);
+        bool has_name =
+            is_named_as ? has_usual_name(component, each.at) : has_very_name(component, each.at);
         /* Pause pods that keep spare room are often named after the autoscaler. */
         if (!suspect && has_name && !text_starts_with(text_base_name(image), "pause") &&
             !image_is_ruled_out(component, image))

@@ -8,6 +8,9 @@ from harness.objects import (THE_THREE, binding, cluster_autoscaler, dra_reads, 
 from harness.withholding import withhold
 
 LATEST = "registry.example/cluster-autoscaler:latest"
+KARPENTER_MAIN = "registry.example/karpenter/controller:main"
+NEXT_GCP = "registry.example/gcp/karpenter:v0.99.0"
+GCP_RULES = [rule(["*"], ["*"], "karpenter.k8s.gcp"), rule(["*"], ["*"], "certificates.k8s.io")]
 LEASES = "leases.coordination.k8s.io"
 AWS_CLASS = "ec2nodeclasses.karpenter.k8s.aws"
 SECRET = {"name": "CLOUD", "valueFrom": {"secretKeyRef": {"name": "cloud", "key": "name"}}}
@@ -42,8 +45,13 @@ CASES = {
     "unreadable": (healthy(image=LATEST), ACCEPTED, "version-unknown"),
     "unreadable, later ones lack": (cluster_autoscaler(image=LATEST), IN_DOUBT, "release-gap"),
     "unreadable, only earlier ones lack": (
-        karpenter(image="registry.example/karpenter/controller:main", rules=[rule()]),
-        IN_DOUBT, "release-gap"),
+        karpenter(image=KARPENTER_MAIN, env=[]), IN_DOUBT, "release-gap"),
+    "unreadable, sets what those earlier ones do not know": (
+        karpenter(image=KARPENTER_MAIN, dra=False), ACCEPTED, "version-unknown"),
+    "a provider's next tag": (
+        karpenter(image=NEXT_GCP, env=[], rules=GCP_RULES), ACCEPTED, "version-unknown"),
+    "a provider's next tag, lacks what its last needs": (
+        karpenter(image=NEXT_GCP, rules=GCP_RULES), GAPS, "version-unknown"),
     "unreadable, all lack": (healthy(image=LATEST, without=["jobs"]), GAPS, "version-unknown"),
     "unreadable, all that take its flag lack": (
         cluster_autoscaler(image=LATEST, args=["--enable-dynamic-resource-allocation"]),
@@ -82,6 +90,14 @@ def test_what_could_not_be_established_is_no_pass(drarbac, name):
         assert lenient["coverage"] == "partial" and "partial-coverage" in lenient.codes("warning")
 
 
+def test_a_release_too_old_for_the_cluster_need_not_pass_but_keeps_a_gap_uncertain(drarbac):
+    cluster = "--target-version=kubernetes=1.34"
+    assert verdicts(drarbac.reading(karpenter(image=KARPENTER_MAIN, env=[])), cluster) == ACCEPTED
+    # Releases before 1.0 do not read these.
+    lacking = karpenter(image=KARPENTER_MAIN, env=[], without=["volumeattachments"])
+    assert verdicts(drarbac.reading(lacking), cluster) == IN_DOUBT
+
+
 def test_fix_grants_what_the_newest_release_lacks_and_answers_for_that_alone(drarbac):
     for install in cluster_autoscaler(image=LATEST), cluster_autoscaler("1.99.0"):
         patch = drarbac.reading(install).patch()
@@ -114,6 +130,12 @@ def test_a_pod_with_no_token_is_blocked(either):
         "pod-wins": (False, True, {}, "ok"),
         "projected": (None, False, {"mount": TOKEN_FOLDER}, "ok"),
         "elsewhere": (None, False, {"mount": "/var/run/secrets/kube"}, "blocked"),
+        "sockets": (None, False, {"mount": "/var/run", "volume": {"emptyDir": {}}}, "blocked"),
+        "unfilled": (None, False, {"mount": TOKEN_FOLDER, "volume": {"emptyDir": {}}}, "blocked"),
+        "only-authority": (None, False, {"mount": TOKEN_FOLDER, "volume": {"projected": {
+            "sources": [{"configMap": {"name": "kube-root-ca.crt"}}]}}}, "blocked"),
+        "secret": (None, False, {"mount": TOKEN_FOLDER, "volume": {"secret": {"secretName": "t"}}},
+                   "ok"),
         "unseen-flag": (None, False, {"args": ["--cloud-provider=aws", "$(CLOUD)"]}, "unknown")}
     installs = []
     for name, (of_account, of_pod, has, _) in cases.items():
@@ -122,8 +144,8 @@ def test_a_pod_with_no_token_is_blocked(either):
             if value is not None:
                 holder["automountServiceAccountToken"] = value
         if "mount" in has:
-            install.pod["volumes"] = [{"name": "token", "projected": {
-                "sources": [{"serviceAccountToken": {"path": "token"}}]}}]
+            install.pod["volumes"] = [{"name": "token", **has.get("volume", {"projected": {
+                "sources": [{"serviceAccountToken": {"path": "token"}}]}})}]
             install.container["volumeMounts"] = [{"name": "token", "mountPath": has["mount"]}]
     assert {found["workload"]["name"]: found["verdict"]
             for found in either(installs).check().autoscalers} == {
@@ -181,15 +203,21 @@ def test_sidecars_and_renamed_images_are_found(either):
     by_both.container["name"] = "aws-cluster-autoscaler"
     by_name = karpenter(name="by-name", **mirrored)
     by_name.container["name"] = "karpenter"
-    bystanders = [workload("cloud", "web", "registry.example/ccm", args=["--cloud-provider=aws"]),
+    by_provider = cluster_autoscaler(name="by-provider", **mirrored)
+    by_provider.container["name"] = "aws-cluster-autoscaler"
+    by_groups = cluster_autoscaler(name="by-groups", args=["--nodes", "1:9:pool"], **mirrored)
+    bystanders = [workload("counts", "web", "registry.example/load", args=["--nodes=3"]),
+                  workload("cloud", "web", "registry.example/ccm", args=["--cloud-provider=aws"]),
                   workload("waits", "web", "registry.example/busybox")]
-    bystanders[1]["spec"]["template"]["spec"]["containers"][0]["name"] = "wait-for-karpenter"
+    bystanders[2]["spec"]["template"]["spec"]["containers"][0]["name"] = "wait-for-karpenter"
 
-    result = either(sidecar, runs_once, by_flag, by_both, by_name, bystanders).check()
+    result = either(sidecar, runs_once, by_flag, by_both, by_name, by_provider, by_groups,
+                    bystanders).check()
     assert {found["workload"]["name"]: found.missing for found in result.autoscalers} == {
-        name: set(THE_THREE) for name in ("sidecar", "by-flag", "by-both")}
-    [remark] = result.cluster.remarks("unknown", "unrecognised-workload")
-    assert "by-name" in remark["message"]
+        name: set(THE_THREE) for name in ("sidecar", "by-flag", "by-both", "by-groups")}
+    assert {remark["message"].split()[1]
+            for remark in result.cluster.remarks("unknown", "unrecognised-workload")} == {
+        by_name.id, by_provider.id}
 
 
 @pytest.mark.parametrize("namespace, kind", [(None, "ClusterRole"), ("kube-system", "Role")])

@@ -7,7 +7,9 @@
 struct release {
     const struct vendor *vendor; /* NULL if the component lists none */
     struct version version;      /* the component's own; none if it cannot be read */
-    const char *note;            /* how it was worked out, if not simply from the tag */
+    struct version
+        at_least;     /* if only the tag is newer than the catalog: the last release before it */
+    const char *note; /* how it was worked out, if not simply from the tag */
 };
 
 /* The vendor whose image this is, on any registry; NULL if it is not the component's. */

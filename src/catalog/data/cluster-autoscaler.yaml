@@ -13,7 +13,9 @@ components:
     "*-overprovisioner"]
   containerNames: [autoscaler]
   markerFlags: [balance-similar-node-groups, node-group-auto-discovery, "scale-down-delay-after-*",
-    scale-down-unneeded-time, scale-down-utilization-threshold, "skip-nodes-with-*"]
+    scale-down-unneeded-time, scale-down-utilization-threshold, "skip-nodes-with-*",
+    max-node-provision-time, max-nodes-total, write-status-configmap, "nodes=[0-9]*:[0-9]*:?*",
+    "expander=least-*", "expander=most-pods*", "expander=priority*"]
   searchWords: [autoscaler]
   imageSuffixes: [amd64, arm64, ppc64le, s390x, fips, rhel8, rhel9, alicloud, aws, azure,
     baiducloud, bizflycloud, brightbox, cherryservers, civo, cloudstack, clusterapi, coreweave,

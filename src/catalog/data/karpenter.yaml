@@ -22,7 +22,7 @@ components:
   likelyImages: ["karpenter-*", "*-karpenter"]
   containerNames: [controller, manager]
   markerVariables: [KARPENTER_SERVICE]
-  markerFlags: [karpenter-service]
+  markerFlags: [karpenter-service, batch-idle-duration, ignore-dra-requests]
   flagStyle: go
   booleanFlags: [cluster-api-skip-tls-verify, oci-vcn-ip-native,
     disable-cluster-state-observability, disable-controller-warmup, disable-dry-run,
