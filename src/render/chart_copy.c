@@ -131,21 +131,26 @@ static bool is_vendored(struct job *job, const char *copy, const char *name)
     return false;
 }
 
+/* The first document of a file in the chart's folder, or NULL. */
+static const cJSON *chart_file(struct job *job, const struct part *chart, const char *name)
+{
+    const char *real;
+
+    if (checkout_resolve(job->arena, chart->checkout, chart->real, name, &real) != RESOLVED)
+        return NULL;
+    const cJSON *trees =
+        file_trees(job->input, job->arena, input_file(job->input, chart->checkout, real));
+    return trees ? trees->child : NULL;
+}
+
 /* The version in Chart.lock, or else the one that the chart asks for; NULL if the two disagree. */
 static const char *locked_version(struct job *job, const struct part *chart,
                                   const cJSON *dependency)
 {
     const char *wanted = text_or(json_string(dependency, "version"), "*");
-    const cJSON *pin = NULL;
-    const char *real;
+    const cJSON *pins = json_array(chart_file(job, chart, "Chart.lock"), "dependencies");
+    const cJSON *pin = pins ? pins->child : NULL;
 
-    if (checkout_resolve(job->arena, chart->checkout, chart->real, "Chart.lock", &real) ==
-        RESOLVED) {
-        const cJSON *lock =
-            file_trees(job->input, job->arena, input_file(job->input, chart->checkout, real));
-        const cJSON *pins = json_array(lock ? lock->child : NULL, "dependencies");
-        pin = pins ? pins->child : NULL;
-    }
     for (const cJSON *each = chart_dependencies(chart)->child; pin && each != dependency;
          each = each->next)
         pin = pin->next;
@@ -185,6 +190,30 @@ static struct part *local_dependency(const struct part *chart, const cJSON *depe
     return NULL;
 }
 
+/* A chart for any workload, or one that makes references, installs whatever its values say. */
+static bool values_give_work(struct job *job, const cJSON *values, const cJSON *dependency)
+{
+    const cJSON *own = json_member(
+        values, text_or(json_string(dependency, "alias"), json_string(dependency, "name")));
+    const char *text = own ? json_compact(job->arena, own) : "";
+
+    return mention_in_tree(&job->input->focus, own, SIGNS_OF_VALUES) || strstr(text, "repoURL") ||
+           strstr(text, "sourceRef");
+}
+
+static bool may_install(struct job *job, const struct part *chart, const cJSON *dependency)
+{
+    const struct values *given[] = {&job->recipe->own_values, &job->recipe->values};
+    const cJSON *defaults = chart_file(job, chart, "values.yaml");
+    bool may = chart_dependency_component(&job->input->focus, dependency) ||
+               values_give_work(job, defaults, dependency);
+
+    for (size_t i = 0; i < COUNT_OF(given); i++)
+        VEC_EACH (const struct values_layer, layer, given[i])
+            may = may || values_give_work(job, layer->tree, dependency);
+    return may;
+}
+
 static bool copy_whole(struct job *job, struct part *chart, const char *to, bool only_components,
                        int depth)
 {
@@ -206,8 +235,7 @@ static bool copy_whole(struct job *job, struct part *chart, const char *to, bool
             return FAIL(&job->error, "a dependency of its chart has no plain name");
         const char *place = arena_printf(arena, "%s/charts/%s", to, name);
         bool is_there = is_vendored(job, to, name);
-        if (!is_there && !local && only_components &&
-            !chart_dependency_component(&job->input->focus, dependency))
+        if (!is_there && !local && only_components && !may_install(job, chart, dependency))
             continue;
         json_add_copy(needed, NULL, dependency);
         if (!is_there && !(local ? copy_whole(job, local, place, false, depth + 1)

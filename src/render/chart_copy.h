@@ -13,7 +13,7 @@ const char *chart_pull(struct job *job, const struct remote_chart *chart, const 
 MUST_CHECK bool chart_copy(struct job *job, struct part *chart, const char *to);
 /*
  * The same, with each dependency that is not in its charts/ folder. With `only_components`, those
- * that would have to be fetched are left out, unless they are named after a checked component.
+ * that would have to be fetched are left out, unless their name or values may lead to a component.
  */
 MUST_CHECK bool chart_copy_whole(struct job *job, struct part *chart, const char *to,
                                  bool only_components);

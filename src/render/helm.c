@@ -29,8 +29,9 @@ bool helm_needs_all(const struct recipe *recipe, const struct interest *interest
     const unsigned of_rbac = TOPIC_RBAC | TOPIC_NEAR_RBAC | TOPIC_LABEL;
     const struct part *chart = recipe->source;
 
-    return !interest || !chart || !chart->gist.component || recipe->whole->gist.component ||
-           chart->makes_references || gist_bearing(&recipe->whole->gist, interest) & of_rbac ||
+    return !interest || !chart || (!chart->gist.component && !chart->makes_references) ||
+           recipe->whole->gist.component ||
+           gist_bearing(&recipe->whole->gist, interest) & of_rbac ||
            gist_bearing(&chart->gist, interest) & of_rbac;
 }
 
@@ -234,7 +235,8 @@ const char *helm_template(struct job *job)
     const char *output = template_once(job, call);
     /* The chart's templates may call into a dependency that was left out. */
     if (!output && call.only_components &&
-        cJSON_GetArraySize(json_array(recipe->source->spec, "dependencies")) > 1) {
+        cJSON_GetArraySize(json_array(recipe->source->spec, "dependencies")) >
+            (recipe->source->makes_references ? 0 : 1)) {
         call.only_components = false;
         output = template_once(job, call);
     }

@@ -90,14 +90,11 @@ static const char *build(struct job *job)
 
     if (output || selection->left_out_count == 0 || job->recipe->step != STEP_NONE)
         return output;
-    /* A patch or a replacement may need an object of what was left out. */
+    /* A patch may need an object of what was left out, so only the whole shows a real fault. */
     const struct selection whole =
         reach_select(job->renderer->graph, job->arena, job->recipe, NULL);
-    const struct error first = job->error;
     if (is_renderable(job, &whole) && (output = kustomize_build(job, &whole)))
         *selection = whole;
-    else
-        job->error = first;
     return output;
 }
 

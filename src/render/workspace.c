@@ -214,7 +214,10 @@ static const char *shown(struct job *job, const char *text, struct stand_in plac
 static const char *complaint(struct job *job, const char *errors, struct stand_in place)
 {
     const char *last = strstr(errors, "rror: ");
-    char *text = text_trim(job->arena, shown(job, last ? last + strlen("rror: ") : errors, place));
+    /* Helm's advice is about a flag that our own command does not have. */
+    const char *cause = text_replace(job->arena, last ? last + strlen("rror: ") : errors,
+                                     "Use --debug flag to render out invalid YAML", "");
+    char *text = text_trim(job->arena, shown(job, cause, place));
     size_t length = strlen(text);
 
     for (char *at = text; *at; at++)
