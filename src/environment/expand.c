@@ -165,8 +165,12 @@ static struct unread describe_obstacle(struct expansion *work, const struct reci
                             .subject = recipe->step_subject};
 
     reach_describe(&work->loader->graph, work->arena, recipe->whole, &unread);
-    unread.message = arena_printf(work->arena, "%s %s, and was not rendered: %s.", recipe->title,
-                                  unread_threat(work->arena, &unread), recipe->obstacle);
+    /* These are Helm's words for `required` and `fail`, here in a chart that the user named. */
+    bool lacks_values = !recipe->name && recipe->method == METHOD_HELM &&
+                        strstr(recipe->obstacle, "execution error at");
+    unread.message = arena_printf(work->arena, "%s %s, and was not rendered: %s.%s", recipe->title,
+                                  unread_threat(work->arena, &unread), recipe->obstacle,
+                                  lacks_values ? " Give its values with --values." : "");
     return unread;
 }
 
@@ -177,10 +181,13 @@ static struct unreads doubts_of(struct arena *arena, const struct recipe *recipe
 
     for (size_t i = 0; holder && i < holder->doubts.count; i++)
         *VEC_PUSH(arena, &doubts) = holder->doubts.items[i];
-    VEC_EACH (const struct doubt, doubt, &recipe->doubts)
-        unread_add(arena, &doubts, DIAGNOSTIC_NOT_RENDERED, recipe->location,
-                   "The cluster may get something else from %s: %s.", recipe->title, doubt->clause)
-            ->partial = doubt->partial;
+    VEC_EACH (const struct doubt, doubt, &recipe->doubts) {
+        struct unread *unread = unread_add(
+            arena, &doubts, DIAGNOSTIC_NOT_RENDERED, recipe->location,
+            "The cluster may get something else from %s: %s.", recipe->title, doubt->clause);
+        unread->partial = doubt->partial;
+        unread->subject = doubt->clause;
+    }
     return doubts;
 }
 
@@ -206,7 +213,8 @@ static bool cook(struct expansion *work, struct unit *unit, struct recipe *recip
         *VEC_PUSH(work->arena, &work->round->extents) = (struct extent){recipe, size};
     bool is_rendered =
         size > 0 && render_recipe(&loader->renderer, work->arena, recipe, request, rendering);
-    claim((struct claiming){work, unit, recipe, size > 0}, is_rendered);
+    if (!recipe->has_guessed_links)
+        claim((struct claiming){work, unit, recipe, size > 0}, is_rendered);
     if (size == 0)
         return false;
     struct delivery *delivery = deliver(

@@ -4,6 +4,7 @@
  */
 #include "stages.h"
 
+#include "drarbac/base/path.h"
 #include "drarbac/workload/recognise.h"
 
 #include <stdlib.h>
@@ -179,19 +180,36 @@ static void add_deliveries(struct round *round, struct deliveries *to,
         *VEC_PUSH(round->arena, to) = *delivery;
 }
 
+/* Loose files from all over the input go with a component, and say nothing of where that is. */
+static void place_group(struct arena *arena, struct group *group, struct span span)
+{
+    const char *home = NULL;
+
+    for (size_t i = 0; i < span.count && !home; i++)
+        if (is_anchor(span.items[i]))
+            home = path_folder(arena, span.items[i]->unit->shown);
+    for (size_t i = 0; i < span.count; i++) {
+        const struct unit *unit = span.items[i]->unit;
+        if (home && !is_anchor(span.items[i]) && !text_equal(home, path_folder(arena, unit->shown)))
+            continue;
+        bool is_first = !group->path;
+        group->name = is_first ? unit->shown : common_folder(arena, group->name, unit->shown);
+        group->path =
+            is_first ? unit->start->path : common_folder(arena, group->path, unit->start->path);
+    }
+}
+
 static struct group *add_group(struct round *round, struct span span)
 {
     struct arena *arena = round->arena;
     struct group *group = arena_alloc(arena, sizeof *group);
 
+    place_group(arena, group, span);
     for (size_t i = 0; i < span.count; i++) {
         struct piece *piece = span.items[i];
         const struct unit *unit = piece->unit;
         piece->group = group;
         group->cluster = piece->cluster;
-        group->name = i == 0 ? unit->shown : common_folder(arena, group->name, unit->shown);
-        group->path =
-            i == 0 ? unit->start->path : common_folder(arena, group->path, unit->start->path);
         group->has_workload |= piece->has_workload;
         group->has_root |= !is_loose(unit);
         group->installs_itself |= unit->installs_itself;

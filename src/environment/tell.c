@@ -4,6 +4,8 @@
  */
 #include "stages.h"
 
+#include "drarbac/base/path.h"
+
 #include <string.h>
 
 enum { MOST_TOLD = 20, MOST_PLACES_NAMED = 3 };
@@ -15,6 +17,7 @@ struct speech {
     struct diagnostics *said;
     const char *without_leftovers; /* the command that leaves them all out, or NULL */
     size_t told;
+    struct strings doubts; /* the cause of each that was told */
     size_t passed_over;
     struct strings places; /* the first of those */
 };
@@ -157,11 +160,33 @@ static bool bears(const struct speech *speech, const struct delivery *delivery)
     return result;
 }
 
+/* All references to one source have the same doubts about it, and one of them speaks for all. */
 static void tell_of_doubts(struct speech *speech, const struct delivery *delivery)
 {
-    if (delivery->doubts.count > 0 && bears(speech, delivery))
-        VEC_EACH (const struct unread, doubt, &delivery->doubts)
-            say(speech, doubt, delivery);
+    if (delivery->doubts.count == 0 || !bears(speech, delivery))
+        return;
+    VEC_EACH (const struct unread, doubt, &delivery->doubts) {
+        if (strings_have(&speech->doubts, doubt->subject))
+            continue;
+        strings_add(speech->arena, &speech->doubts, doubt->subject);
+        say(speech, doubt, delivery);
+    }
+}
+
+/* Cluster Autoscaler's chart leaves its Deployment out until it is told of a node group. */
+static void tell_if_empty(struct speech *speech, const struct delivery *delivery)
+{
+    const struct recipe *recipe = delivery->recipe;
+
+    if (!delivery->rendering || recipe->method != METHOD_HELM || !recipe->whole->gist.component)
+        return;
+    VEC_EACH (struct document *const, document, &delivery->batch.contents->documents)
+        if ((*document)->component || document_is_reference(*document))
+            return;
+    diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_RENDERED,
+                   "With its values, %s makes no workload of %s.", recipe->title,
+                   recipe->whole->gist.component->name)
+        ->location = recipe->location;
 }
 
 static void tell_of_commands(struct speech *speech)
@@ -171,7 +196,7 @@ static void tell_of_commands(struct speech *speech)
     VEC_EACH (struct delivery *const, each, &speech->telling->group->deliveries) {
         const struct delivery *delivery = *each;
         if (!delivery->rendering || delivery->rendering->commands.count == 0 ||
-            count++ >= MOST_TOLD)
+            !bears(speech, delivery) || count++ >= MOST_TOLD)
             continue;
         diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_RENDERED,
                        "%s was rendered with `%s`.", delivery->recipe->title,
@@ -206,8 +231,9 @@ static void tell_of_leftovers(struct speech *speech)
     struct strings paths = {0};
 
     VEC_EACH (struct delivery *const, delivery, leftovers)
-        if (!(*delivery)->recipe && !(*delivery)->unit->start->is_named &&
-            !(*delivery)->unit->start->left_out_step && paths.count < MOST_TOLD * 5)
+        if (!(*delivery)->recipe && (*delivery)->unread.count > 0 &&
+            !(*delivery)->unit->start->is_named && !(*delivery)->unit->start->left_out_step &&
+            paths.count < MOST_TOLD * 5)
             strings_add_once(speech->arena, &paths, (*delivery)->unit->start->path);
     speech->without_leftovers = command_without(speech, &paths);
     VEC_EACH (struct delivery *const, delivery, leftovers)
@@ -222,17 +248,26 @@ static void tell_of_leftovers(struct speech *speech)
             ->command = speech->without_leftovers;
 }
 
-/* Beside environments that Flux, Argo CD or kustomize make, a plain copy is often a scaffold. */
+/* How much shows that it is really installed. */
+static int standing_of(const struct group *group)
+{
+    return group->installs_itself ? 3 : group->has_references ? 2 : group->has_root;
+}
+
+/* Beside environments that Flux, Argo CD or kustomize make, a lesser one is often a scaffold. */
 static void tell_if_left_over(struct speech *speech)
 {
     const struct group *group = speech->telling->group;
     bool has_better = false;
 
-    VEC_EACH (struct group *const, other, &speech->telling->round->groups)
-        has_better |= !group->has_references &&
-                      ((*other)->has_references || ((*other)->has_root && !group->has_root));
-    if (has_better && !text_is_empty(group->path) &&
-        (speech->telling->verdict != VERDICT_OK || speech->told > 0))
+    if (text_is_empty(group->path) || (speech->telling->verdict == VERDICT_OK && speech->told == 0))
+        return;
+    VEC_EACH (struct group *const, other, &speech->telling->round->groups) {
+        if (*other != group && (*other)->path && path_is_within((*other)->path, group->path))
+            return;
+        has_better |= standing_of(*other) > standing_of(group);
+    }
+    if (has_better)
         diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_PASSED_OVER,
                        "Nothing in the files installs %s. If it is a leftover, leave it out.",
                        group->name)
@@ -274,6 +309,7 @@ static void tell_of_the_rest(struct speech *speech)
             const struct delivery *delivery = (*piece)->deliveries.items[i];
             if (delivery->unread.count > 0 && !delivery->is_leftover)
                 pass_over(speech, delivery->unread.items[0].location.file);
+            tell_if_empty(speech, delivery);
             /* Its unseen values may be all that switches the component on. */
             if (delivery->recipe && delivery->recipe->method == METHOD_HELM &&
                 delivery->recipe->whole->gist.component)
@@ -296,6 +332,7 @@ void tell_all(const struct telling *telling)
             say(&speech, doubt, NULL);
     VEC_EACH (struct delivery *const, delivery, &telling->group->deliveries) {
         weigh(&speech, *delivery, true);
+        tell_if_empty(&speech, *delivery);
         tell_of_doubts(&speech, *delivery);
     }
     VEC_EACH (struct delivery *const, stray, &telling->strays)

@@ -120,10 +120,16 @@ enum resolution checkout_resolve(struct arena *arena, const struct checkout *che
     return RESOLVED;
 }
 
+/* One that has a hole, or neither a host nor a root, is yet to be filled in. */
+static bool is_placeholder(const char *url)
+{
+    return strpbrk(url, "${<") || (*url != '/' && strcspn(url, ".:") >= strcspn(url, "/"));
+}
+
 bool checkout_is_other_than(const struct checkout *checkout, const char *url)
 {
     struct arena scratch = {0};
-    bool is_other = checkout->remotes.count > 0 && url && !strpbrk(url, "${");
+    bool is_other = checkout->remotes.count > 0 && url && !is_placeholder(url);
 
     VEC_EACH (const char *const, name, &checkout->remotes)
         is_other = is_other && strcasecmp(*name, repository_name(&scratch, url)) != 0;

@@ -3,6 +3,7 @@
 
 #include "drarbac/base/path.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* The outermost folder above the file that has a kustomization, as a path like its own; or NULL. */
@@ -128,6 +129,59 @@ static void read_variables(struct draft *draft, const cJSON *post_build)
         draft_suspect(draft, mention_in_name(draft->focus, cJSON_GetStringValue(value)));
 }
 
+/* A pattern for the files below a path, in which each variable stands for anything. */
+static const char *pattern_below(struct arena *arena, const char *path)
+{
+    struct buf pattern = {0};
+
+    for (const char *at = path_clean(arena, path) + 1; *at; at++) {
+        const char *end = text_starts_with(at, "${") ? strchr(at, '}') : NULL;
+        buf_add_char(&pattern, end ? '*' : *at);
+        /* It may also be a dot, which takes the slash with it. */
+        at = end ? end + (end[1] == '/') : at;
+    }
+    buf_add(&pattern, "/*");
+    return buf_take(&pattern, arena);
+}
+
+/*
+ * A folder that nothing is known to take is judged as it stands. That will not do if this
+ * Kustomization may be the one that takes it, and edits it, or if its parent may fill the path in.
+ */
+static void link_possible_folders(struct draft *draft, const char *path)
+{
+    static const char *const edits[] = {"patches",         "images",     "components",
+                                        "targetNamespace", "namePrefix", "nameSuffix"};
+    const struct checkout *checkout = draft->reference->checkout;
+    const char *pattern = pattern_below(draft->arena, path);
+    const cJSON *selector = json_member(draft->spec, "sourceRef");
+    const struct document *source =
+        draft_find(draft, selector, draft->reference->namespace).document;
+    const char *url = source ? json_string(document_tree(draft->arena, source), "spec.url") : NULL;
+    /* As in a template for tenants, where nothing points to this repository. */
+    bool is_all_holes = !pattern[strspn(pattern, "*/")] &&
+                        strchr(text_or(url, text_or(json_string(selector, "name"), "")), '$');
+    bool matters = !draft->reference->find;
+
+    for (size_t i = 0; i < COUNT_OF(edits); i++)
+        matters = matters || json_member(draft->spec, edits[i]);
+    if (!matters || is_all_holes || checkout_is_other_than(checkout, url))
+        return;
+    draft->recipe->has_guessed_links = true;
+    VEC_EACH (const struct found_file, found,
+              &graph_listing(draft->graph, checkout, checkout->root)->files) {
+        if (!path_is_manifest(found->path) || fnmatch(pattern, found->path, 0) != 0)
+            continue;
+        struct part *part =
+            path_is_kustomization(found->path)
+                ? part_of_kustomization(draft->graph, checkout,
+                                        path_folder(draft->arena, found->file->real))
+                : part_of_file(draft->graph, found->file, PART_MANIFESTS);
+        if (part)
+            part_link(draft->arena, draft->recipe->whole, part, true);
+    }
+}
+
 void flux_read_kustomization(const struct reference *reference, struct recipes *recipes)
 {
     struct draft draft = flux_begin(reference, recipes, APPLIER_FLUX);
@@ -138,6 +192,11 @@ void flux_read_kustomization(const struct reference *reference, struct recipes *
     if (json_at(draft.spec, "commonMetadata.labels"))
         gist_add_tree(draft.arena, draft.focus, &draft.recipe->whole->gist, draft.spec, 0);
     read_variables(&draft, json_member(draft.spec, "postBuild"));
+    if (strstr(path, "${")) {
+        link_possible_folders(&draft, path);
+        DRAFT_REFUSE(&draft, "its path %s has a variable whose value is not in the input", path);
+        draft.recipe->step = STEP_CLUSTER;
+    }
     const char *folder =
         flux_locate(&draft, json_member(draft.spec, "sourceRef"), reference->namespace, path);
     if (path_is_folder(folder))

@@ -49,6 +49,7 @@ struct recipe {
     enum applier applier;
     /* What the reference itself speaks of, with a link to all that it takes from the checkout. */
     struct part *whole;
+    bool has_guessed_links; /* what `whole` links to may as well be installed by something else */
     struct part *source;
     const char *folder;          /* the real folder that it installs; or NULL */
     const struct ignore *ignore; /* may be NULL */
