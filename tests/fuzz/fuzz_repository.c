@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     strings_add(&arena, &options.invocation.files, folder);
     /* Nothing that is merely found in a folder may abort a run. */
     if (!loader_load(loader_new(&arena, &options, announce), &options, &environments, &error))
-        assert(strstr(error.message, "hold no"));
+        assert(strstr(error.message, "hold no") || strstr(error.message, "holds no"));
     VEC_EACH (const struct file_environment, each, &environments)
         check_source(&arena, &options, &each->source, &each->authorizer);
     arena_free(&arena);
