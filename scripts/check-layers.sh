@@ -1,6 +1,6 @@
 #!/bin/sh
 # Holds the #include lines to the layers of docs/architecture.md, and keeps calls of a check's two
-# seams in two files. Run from the root of a tree.
+# seams in a few files. Run from the root of a tree.
 set -eu
 
 find src include -name '*.[ch]' -exec awk '
@@ -26,7 +26,7 @@ find src include -name '*.[ch]' -exec awk '
         may_use["snapshot"] = may_use["install"] " install check"
         may_use["environment"] = may_use["snapshot"] " snapshot render"
         may_use["backend"] = may_use["plan"] " plan kube"
-        may_use["cli"] = may_use["backend"] " backend report grants environment"
+        may_use["cli"] = may_use["backend"] " backend report grants snapshot environment"
     }
     function refuse(why) {
         printf "%s:%d: %s\n", FILENAME, FNR, why
@@ -38,8 +38,8 @@ find src include -name '*.[ch]' -exec awk '
         if (!(layer in may_use))
             refuse(layer " is no layer")
     }
-    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME !~ /^src\/(check\/run|explain\/explain|grants\/list)\.c$/ {
-        refuse("only check/run.c, explain/explain.c and grants/list.c may call a source or an authorizer")
+    /(source|authorizer)(->|\.)[a-z_]+\(/ && FILENAME !~ /^src\/(check\/run|explain\/explain|grants\/list|snapshot\/today)\.c$/ {
+        refuse("only check/run.c, explain/explain.c, grants/list.c and snapshot/today.c may call a source or an authorizer")
     }
     !/^[ \t]*#[ \t]*include/ { next }
     /\.\.\/\.\.\// || (/\.\.\// && layer != "kube") { refuse("a private header is for its own folder") }

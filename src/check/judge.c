@@ -252,7 +252,7 @@ static const char *way_to_settle(const struct judgement *judgement,
     if (condition->about == ABOUT_OBJECTS)
         return judgement->context->abilities.proves_absence
                    ? "Check where such objects exist, as someone who may read them."
-                   : "Add them with -f, or check the cluster.";
+                   : "Add them with -f or, if they are in the cluster, add --with-cluster.";
     if (condition->which && switch_is_dra(condition->which))
         return "Granting them covers both cases.";
     return resource_is_dra(resource)
@@ -294,12 +294,18 @@ static void judge_condition(struct judgement *judgement, const struct access *ac
 static void judge_unanswered(struct judgement *judgement, const struct access *access)
 {
     struct permissions permissions = alike(judgement, access);
-    SAY(judgement, DIAGNOSTIC_NO_ANSWER, "There is no answer for %s: %s.%s",
-        permissions_in_prose(judgement->arena, &permissions),
-        text_or(access->question->reason, "no reason was given"),
-        judgement->context->abilities.proves_absence ? ""
-                                                     : " Add it with -f, or check the cluster.")
-        ->permissions = permissions;
+    struct diagnostic *diagnostic =
+        SAY(judgement, DIAGNOSTIC_NO_ANSWER, "There is no answer for %s: %s.%s",
+            permissions_in_prose(judgement->arena, &permissions),
+            text_or(access->question->reason, "no reason was given"),
+            judgement->context->abilities.proves_absence
+                ? ""
+                : " Add it with -f or, if it is in the cluster, add --with-cluster.");
+
+    diagnostic->permissions = permissions;
+    if (!judgement->context->abilities.proves_absence)
+        diagnostic->command = suggest_check(judgement->arena, judgement->context->options,
+                                            (struct suggestion){.with_cluster = true});
 }
 
 static void judge_denied(struct judgement *judgement, const struct access *access)

@@ -66,6 +66,8 @@ static void describe_nothing_found(const struct context *context, struct diagnos
         context->inventory->missed.count > 0 ? " that could be listed" : "",
         looks_for_managed(context) && !diagnostics_find(said, DIAGNOSTIC_MANAGED)
             ? " There is no sign of a managed autoscaler."
+        : !in_cluster && !options->ignore_not_found
+            ? " If it is only in the cluster, add --with-cluster."
             : "",
         options->ignore_not_found || context->inventory->missed.count > 0
             ? ""
@@ -125,12 +127,15 @@ struct diagnostics search_notes_describe(const struct context *context,
     if (findings->count == 0 && !diagnostics_have(&said, DIAGNOSTIC_KIND_UNKNOWN))
         describe_nothing_found(context, &said);
     if (inventory->missed.count > 0)
-        diagnostic_add(
-            arena, &said, named ? DIAGNOSTIC_SEARCH_INCOMPLETE_NOTE : DIAGNOSTIC_SEARCH_INCOMPLETE,
-            "Not searched: %s.%s", strings_join(arena, &inventory->missed, "; "),
-            named ? ""
-                  : " An autoscaler may be there. Ask for list on those kinds, or narrow "
-                    "the check with -n or --service-account.");
+        diagnostic_add(arena, &said,
+                       named ? DIAGNOSTIC_SEARCH_INCOMPLETE_NOTE : DIAGNOSTIC_SEARCH_INCOMPLETE,
+                       "Not searched: %s.%s", strings_join(arena, &inventory->missed, "; "),
+                       named ? ""
+                       : context->options->invocation.with_cluster
+                           ? " An autoscaler may be there. Ask for list on those kinds, or narrow "
+                             "the check with --service-account."
+                           : " An autoscaler may be there. Ask for list on those kinds, or narrow "
+                             "the check with -n or --service-account.");
     warn_of_unused_targets(context, findings, &said);
     warn_of_unmatched_entries(context, findings, &said);
     strings_sort(&others);
@@ -145,7 +150,8 @@ struct diagnostics search_notes_describe(const struct context *context,
                        strings_in_prose(arena, &left_alone));
     if (!context->abilities.proves_absence)
         diagnostic_add(arena, &said, DIAGNOSTIC_FILES_ONLY,
-                       "Only the files were read, so grants made elsewhere were not seen%s.",
+                       "Only the files were read, so grants made elsewhere were not seen%s. "
+                       "--with-cluster reads the cluster too.",
                        context->options->kubernetes.known
                            ? ""
                            : ", nor whether the cluster serves the APIs that it uses");

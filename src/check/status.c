@@ -40,9 +40,10 @@ void status_add_requests(const struct context *context, const struct assessment 
 {
     const struct install *install = assessment->install;
     struct permission update = status_update(assessment);
-    bool runs_here = install->workload.object && context->abilities.proves_absence;
+    bool runs_here = install->workload.object && context->abilities.accepts_changes;
 
-    /* With --self the program has yet to start, so the status is its predecessor's. */
+    /* With --self the program has yet to start, so the status is its predecessor's. After a change
+     * that is only weighed, a stall stays of interest only if the gap behind it does. */
     if (!update.name || install->principal->is_caller || (!runs_here && !lacks_a_list(assessment)))
         return;
     lookups_add(context->arena, lookups, KIND_CONFIG_MAP, update.namespace, update.name);

@@ -34,6 +34,7 @@ static struct invocation changed(struct arena *arena, const struct check_options
     next.allow_writes |= suggestion->allow_writes;
     next.allow_partial |= suggestion->allow_partial;
     next.enable_dra |= suggestion->enable_dra;
+    next.with_cluster |= suggestion->with_cluster;
     next.logs |= suggestion->logs;
     return next;
 }

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "inspect.h"
+#include "inspect_files.h"
 #include "undo.h"
 #include "writing.h"
 
@@ -18,7 +19,9 @@ static bool check_mode(const struct arguments *arguments, struct error *error)
 {
     bool prints_only = text_equal(arguments->dry_run, "client");
 
-    if (arguments->files.count + arguments->kustomizations.count > 0 && !prints_only)
+    if (arguments->with_cluster && !prints_only)
+        error_set(error, "--with-cluster only reads the cluster, so fix can only print the patch");
+    else if (arguments->files.count + arguments->kustomizations.count > 0 && !prints_only)
         error_set(error, "fix -f contacts no cluster, so it can only print the patch");
     else if (arguments->self && !prints_only)
         error_set(error, "an account cannot grant itself what it lacks, so --self can only print "
@@ -175,7 +178,10 @@ int fix_command(struct arena *arena, const struct arguments *arguments)
 
     if (!check_mode(arguments, &error) || !settings_resolve(arena, arguments, &settings, &error))
         return console_fail(&error);
-    inspect(arena, &settings, &inspection);
+    if (settings.reads_files)
+        inspection = (struct inspection){.report = *inspect_one_environment(arena, &settings)};
+    else
+        inspect(arena, &settings, &inspection);
     if (interrupt_signal())
         return EXIT_UNKNOWN;
 

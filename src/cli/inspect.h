@@ -1,4 +1,4 @@
-/* One check of one cluster, or of the files, from the settings to the report. */
+/* One check of one source, from the settings to the report. */
 #ifndef DRARBAC_CLI_INSPECT_H
 #define DRARBAC_CLI_INSPECT_H
 
@@ -10,11 +10,19 @@ struct inspection {
     struct cluster *cluster;      /* NULL for files, or if it could not be opened */
 };
 
-/* Runs the check on one source, and plans its patch. Any failure is in the report. */
+/*
+ * Runs the check on one source, and plans its patch. Any failure is in the report. If the source is
+ * a change to a cluster, `today` is the check of that cluster; else NULL.
+ */
 struct cluster_report inspect_source(struct arena *arena, const struct settings *settings,
                                      const struct source *source,
-                                     const struct authorizer *authorizer);
-/* Checks the files or else the chosen context. Everything lives in `arena`. */
+                                     const struct authorizer *authorizer,
+                                     const struct check_result *today);
+/* Opens the chosen context, and puts its name and server in the report; or its failure, with NULL.
+ */
+struct client *inspect_connect(struct arena *arena, const struct settings *settings,
+                               struct cluster_report *report);
+/* Checks the chosen context. Everything lives in `arena`. */
 void inspect(struct arena *arena, const struct settings *settings, struct inspection *inspection);
 /* Loads the kubeconfig and readies the HTTP library, both until `arena` ends. NULL on failure. */
 MUST_CHECK const struct kubeconfig *

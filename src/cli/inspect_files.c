@@ -30,7 +30,7 @@ static void add_reports(struct arena *arena, struct loader *loader, const struct
         struct settings *own = arena_alloc(arena, sizeof *own);
         *own = *settings;
         own->check.invocation.environment = environment->name;
-        *report = inspect_source(arena, own, &environment->source, &environment->authorizer);
+        *report = inspect_source(arena, own, &environment->source, &environment->authorizer, NULL);
         report->context = text_or(environment->name, alone);
         *VEC_PUSH(arena, reports) = report;
     }
@@ -53,12 +53,55 @@ static void add_reports_of_each(struct arena *arena, struct loader *loader,
     }
 }
 
+static bool refuse_several(struct arena *arena, const struct file_environments *environments,
+                           struct error *error)
+{
+    struct strings names = {0};
+
+    VEC_EACH (const struct file_environment, environment, environments)
+        strings_add(arena, &names, text_shell_quote(arena, environment->name));
+    error_set(error, "--with-cluster takes one environment, and the files have %s",
+              strings_in_prose(arena, &names));
+    return FAIL_HINT(error, "choose this cluster's with --environment");
+}
+
+static void inspect_change(struct arena *arena, struct loader *loader,
+                           const struct settings *settings, struct cluster_report *report)
+{
+    const struct catalog *catalog = settings->check.catalog;
+    struct client *client = inspect_connect(arena, settings, report);
+    struct file_environments environments = {0};
+    struct check_result today;
+    struct error error;
+
+    if (!client)
+        return;
+    struct baseline *baseline =
+        baseline_new(arena, cluster_source_for_reading(cluster_new(arena, client, catalog)),
+                     catalog, client_namespace(client));
+    if (!loader_lay_over(loader, &settings->check, baseline, &today, &error) ||
+        !loader_load(loader, &settings->check, &environments, &error) ||
+        (environments.count > 1 && !refuse_several(arena, &environments, &error))) {
+        report_fail(arena, report, &error);
+        return;
+    }
+    struct cluster_report checked = inspect_source(arena, settings, &environments.items->source,
+                                                   &environments.items->authorizer, &today);
+    checked.context = report->context;
+    checked.server = report->server;
+    *report = checked;
+}
+
 struct cluster_reports inspect_files(struct arena *arena, const struct settings *settings)
 {
     struct loader *loader = loader_new(arena, &settings->check, announce);
     struct cluster_reports reports = {0};
 
-    if (settings->arguments->each) {
+    if (settings->arguments->with_cluster) {
+        struct cluster_report *report = arena_alloc(arena, sizeof *report);
+        inspect_change(arena, loader, settings, report);
+        *VEC_PUSH(arena, &reports) = report;
+    } else if (settings->arguments->each) {
         add_reports_of_each(arena, loader, settings, &settings->arguments->files, &reports);
         add_reports_of_each(arena, loader, settings, &settings->arguments->kustomizations,
                             &reports);

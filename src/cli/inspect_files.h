@@ -6,7 +6,8 @@
 
 /*
  * Gives one report for each environment, whose name is its `context` if there are several. With
- * --each, no two arguments share one. Any failure is in a report. Everything lives in `arena`.
+ * --each, no two arguments share one. With --with-cluster there is one report, of that cluster. Any
+ * failure is in a report. Everything lives in `arena`.
  */
 struct cluster_reports inspect_files(struct arena *arena, const struct settings *settings);
 /* For a patch, which is for one cluster: the only environment, or the only one that is not ok. */

@@ -84,6 +84,10 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
     } mixes[] = {
         {arguments->all_contexts && arguments->contexts.count > 0,
          "give either --all-contexts or --contexts"},
+        {arguments->with_cluster && !files, "--with-cluster goes with -f or -k"},
+        {arguments->with_cluster && (fleet || arguments->each),
+         "--with-cluster takes one environment and one context, so it does not go with --each, "
+         "--all-contexts or --contexts"},
         {fleet && files, "-f contacts no cluster, so it takes no --all-contexts or --contexts"},
         {fleet && (connection->context || connection->cluster || connection->server),
          "--context, --cluster and --server pick one cluster, so they do not go with "
@@ -98,7 +102,7 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
         {arguments->excludes.count > 0 && !files, "--exclude goes with -f"},
         {(arguments->each || arguments->render || arguments->environment) && !files,
          "--each, --environment and --render go with -f or -k"},
-        {arguments->from_rbac && (files || arguments->self),
+        {arguments->from_rbac && ((files && !arguments->with_cluster) || arguments->self),
          "--from-rbac reads a cluster's roles, so it does not go with -f or --self"},
         {arguments->logs && (files || arguments->self),
          "--logs reads the pods of a workload in a cluster; with -f or --self, use --log-file"},
@@ -265,6 +269,7 @@ static struct invocation invocation_of(struct arena *arena, const struct argumen
         .recursive = arguments->recursive,
         .render = arguments->render,
         .environment = arguments->environment,
+        .with_cluster = arguments->with_cluster,
         .from_rbac = arguments->from_rbac,
         .logs = arguments->logs,
         .self = arguments->self,
@@ -325,6 +330,9 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
     if (!resolve_selection(arena, arguments, &settings->check, error))
         return false;
     settings->check.invocation = invocation_of(arena, arguments, &settings->check);
+    /* A change may touch the role of an autoscaler anywhere, so -n only places its objects. */
+    if (arguments->with_cluster)
+        settings->check.namespace = NULL;
     announce_wait_for_input(arguments);
     return read_log_files(arena, &arguments->log_files, &settings->check, error);
 }

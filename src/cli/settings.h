@@ -11,7 +11,7 @@ struct settings {
     struct check_options check;
     struct connection_flags connection;
     const struct format *format; /* it has a writer for the command, if that takes -o */
-    bool reads_files;            /* -f or -k is given, so no cluster is contacted */
+    bool reads_files;            /* -f or -k is given */
     bool fleet;
     size_t concurrency;
 };

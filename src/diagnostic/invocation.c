@@ -47,6 +47,7 @@ struct invocation invocation_of_inputs(const struct invocation *invocation)
                                .recursive = invocation->recursive,
                                .render = invocation->render,
                                .environment = invocation->environment,
+                               .with_cluster = invocation->with_cluster,
                                .from_rbac = invocation->from_rbac,
                                .logs = invocation->logs};
 }
@@ -126,6 +127,7 @@ static void add_inputs(struct line *line, const struct invocation *invocation)
     add_switch(line, "--render", invocation->render);
     add_value(line, "--environment", invocation->environment);
     add_values(line, "--values", &invocation->values);
+    add_switch(line, "--with-cluster", invocation->with_cluster);
     add_switch(line, "--from-rbac", invocation->from_rbac);
     add_switch(line, "--logs", invocation->logs);
     add_paths(line, "--log-file", &invocation->log_files);

@@ -30,6 +30,8 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(UNREAD_INPUT, UNKNOWN, "unread-input",
         "Input that may change the verdict could not be read"),
     ROW(NO_RBAC, UNKNOWN, "no-rbac", "The files hold no RBAC object"),
+    ROW(PASS_NEEDS_REBINDING, UNKNOWN, "role-ref",
+        "A pass rests on a binding that cannot be updated"),
 
     ROW(API_NOT_SERVED, BLOCKER, "api-not-served",
         "The cluster does not serve an API that it uses"),
@@ -56,6 +58,9 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(DEFAULT_ACCOUNT, CAUSE, "default-account", "The pod runs as the default account"),
     ROW(NO_BINDING, CAUSE, "no-binding", "No binding names the account"),
     ROW(CAUSE_UNREADABLE, CAUSE, "unreadable", "Its roles could not be read"),
+    ROW(BROUGHT_BY_CHANGE, CAUSE, "brought-by-change", "The change brings it"),
+    ROW(THERE_TODAY, CAUSE, "there-today", "It is there today already"),
+    ROW(PERHAPS_TODAY, CAUSE, "perhaps-today", "Whether it is there today is not known"),
 
     ROW(OWNER_HELM, OWNER, "helm", "Helm manages it"),
     ROW(OWNER_RENDERED_CHART, OWNER, "rendered-chart", "It comes from a rendered chart"),
@@ -89,6 +94,8 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(NO_NAMESPACE, WARNING, "no-namespace", "The namespace does not exist"),
     ROW(GRANT_IGNORED, WARNING, "grant-ignored",
         "A role or binding in the files will not be in the cluster"),
+    ROW(REBINDING, WARNING, "role-ref", "The change gives a binding another role"),
+    ROW(REMOVED_BY_CHANGE, WARNING, "removed-by-change", "The change removes a component"),
 
     ROW(UPGRADE, HEADS_UP, "upgrade", "A later release needs more"),
     ROW(ENABLE_DRA, HEADS_UP, "enable-dra", "Switching DRA on needs more"),
@@ -111,6 +118,7 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(MANAGED, NOTE, "managed", "A provider seems to run the autoscaler"),
     ROW(FILES_ONLY, NOTE, "files-only", "Only the files were seen"),
     ROW(FROM_RBAC, NOTE, "from-rbac", "Only RBAC was heard, and no other authorizer"),
+    ROW(MENDED_BY_CHANGE, NOTE, "mended-by-change", "The change mends a gap"),
     ROW(ASSUMED_ROLE, NOTE, "assumed-role", "A built-in role's rules were assumed"),
     ROW(SCALED_TO_ZERO, NOTE, "scaled-to-zero", "It is scaled to zero"),
     ROW(CONTAINER, NOTE, "container", "Which of several containers this is"),

@@ -3,6 +3,7 @@
 
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/path.h"
+#include "drarbac/check/run.h"
 
 struct loader *loader_new(struct arena *arena, const struct check_options *options,
                           void (*announce)(const char *command))
@@ -23,6 +24,45 @@ struct loader *loader_new(struct arena *arena, const struct check_options *optio
     VEC_EACH (const struct account, account, &options->accounts)
         interest_add(arena, &loader->interest, account->name, TOPIC_RBAC);
     return loader;
+}
+
+static bool supposes_a_change(const struct check_result *result)
+{
+    VEC_EACH (const struct finding, finding, &result->findings)
+        if (finding->is_what_if)
+            return true;
+    return false;
+}
+
+bool loader_lay_over(struct loader *loader, const struct check_options *options,
+                     struct baseline *baseline, struct check_result *today, struct error *error)
+{
+    struct arena *arena = loader->input.arena;
+    struct snapshot *unchanged = snapshot_over(baseline, arena, &loader->input.focus,
+                                               options->kubernetes, &(struct batches){0});
+    struct source source;
+    struct authorizer authorizer;
+
+    snapshot_open(unchanged, arena, &source, &authorizer);
+    *today = check_run(arena, options, &source, &authorizer);
+    if (supposes_a_change(today)) {
+        struct check_options *plain = arena_alloc(arena, sizeof *plain);
+        *plain = *options;
+        plain->targets.count = 0;
+        plain->kubernetes = plain->upgrade_to = (struct version){0};
+        plain->enable_dra = false;
+        *today = check_run(arena, plain, &source, &authorizer);
+    }
+    if (today->error) {
+        *error = *today->error;
+        return false;
+    }
+    loader->baseline = baseline;
+    /* The change may touch nothing but a role of an autoscaler that is only in the cluster. */
+    interest_add_all(arena, &loader->interest, snapshot_interest(unchanged));
+    if (!options->kubernetes.known)
+        loader->renderer.kubernetes = today->kubernetes;
+    return true;
 }
 
 /* Whether the checks have asked for something that calls for more to be rendered. */

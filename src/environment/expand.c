@@ -191,6 +191,23 @@ static struct unreads doubts_of(struct arena *arena, const struct recipe *recipe
     return doubts;
 }
 
+/*
+ * With a cluster, the Helm release that the recipe is; or NULL. If that holds something of interest
+ * today, it must be rendered to see what it would still hold.
+ */
+static const char *note_release(struct expansion *work, struct recipe *recipe)
+{
+    if (!work->loader->baseline || recipe->applier != APPLIER_HELM || !recipe->name ||
+        !recipe->release)
+        return NULL;
+    const char *release = arena_printf(
+        work->arena, "%s/%s",
+        text_or(recipe->release_namespace, text_or(recipe->namespace, "default")), recipe->release);
+    gist_add_word(work->arena, &recipe->whole->gist, release_word(work->arena, release),
+                  TOPIC_RBAC);
+    return release;
+}
+
 /* Renders the recipe if it may lead to something of interest, and tells whether it may. */
 static bool cook(struct expansion *work, struct unit *unit, struct recipe *recipe,
                  const struct task *task)
@@ -198,6 +215,7 @@ static bool cook(struct expansion *work, struct unit *unit, struct recipe *recip
     struct loader *loader = work->loader;
     const struct delivery *holder = task ? task->holder : NULL;
     bool must_build = !task && unit->start->must_build;
+    const char *release = note_release(work, recipe);
     size_t size = must_build ? 1 : render_extent(&loader->graph, recipe, &loader->interest);
     struct rendering *rendering = arena_alloc(work->arena, sizeof *rendering);
     const struct render_request request = {
@@ -225,6 +243,7 @@ static bool cook(struct expansion *work, struct unit *unit, struct recipe *recip
                       .cluster = text_or(recipe->cluster, holder ? holder->batch.cluster : NULL),
                       .applier = recipe->applier,
                       .passes_kustomize = recipe->method == METHOD_KUSTOMIZE,
+                      .release = is_rendered ? release : NULL,
                       .stream = task ? (const void *)task : recipe},
             .unit = unit,
             .recipe = recipe,

@@ -119,8 +119,8 @@ static struct snapshot *snapshot_of(const struct round *round, const struct grou
         *VEC_PUSH(round->arena, &batches) = grants_of(round->arena, *stray);
     VEC_EACH (struct delivery *const, delivery, &group->deliveries)
         *VEC_PUSH(round->arena, &batches) = &(*delivery)->batch;
-    return snapshot_new(round->arena, &round->loader->input.focus, round->options->kubernetes,
-                        &batches);
+    return snapshot_over(round->loader->baseline, round->arena, &round->loader->input.focus,
+                         round->options->kubernetes, &batches);
 }
 
 static void tell_of_strays(const struct telling *telling, const struct interest *interest)
@@ -152,7 +152,6 @@ static void tell_of_strays(const struct telling *telling, const struct interest 
     said->command = can_be_named ? invocation_text(round->arena, &next) : NULL;
 }
 
-/* Strays only add grants, so they matter only to a check that has not passed. */
 static void try_strays(struct telling *telling)
 {
     struct round *round = telling->round;
@@ -178,9 +177,34 @@ static void try_strays(struct telling *telling)
         tell_of_strays(telling, snapshot_interest(with_strays));
         return;
     }
+    if (telling->verdict == VERDICT_OK)
+        return;
     /* Only the gaps that are left even then are certain. */
     telling->snapshot = with_strays;
     snapshot_miss_grants(with_strays);
+}
+
+/* kubectl apply and Helm fail on such a binding, and may have applied the rest by then. */
+static void try_old_bindings(const struct telling *telling)
+{
+    const struct round *round = telling->round;
+    const char *title;
+    struct location place;
+
+    if (!snapshot_rebinds(telling->snapshot, &title, &place))
+        return;
+    snapshot_keep_role_refs(telling->snapshot, true);
+    bool decides = telling->verdict == VERDICT_OK && trial(round, telling->snapshot) != VERDICT_OK;
+    snapshot_keep_role_refs(telling->snapshot, false);
+    struct diagnostic *said = diagnostic_add(
+        round->arena, snapshot_diagnostics(telling->snapshot),
+        decides ? DIAGNOSTIC_PASS_NEEDS_REBINDING : DIAGNOSTIC_REBINDING,
+        "%s:%d: the cluster's %s names another role, and the API server refuses to change that. "
+        "%s Give it a new name, or apply it with `kubectl auth reconcile`, which makes it anew.",
+        place.file, place.line, title,
+        decides ? "The check passes only with the new role." : "It was judged with the new role.");
+    said->location = place;
+    said->partial = decides ? "a binding that must be made anew" : NULL;
 }
 
 static bool has_workload(const struct delivery *delivery)
@@ -200,10 +224,12 @@ struct snapshot *judge_group(struct round *round, const struct group *group)
                               .snapshot = snapshot_of(round, group, &(struct deliveries){0})};
 
     telling.verdict = try_versions(round, telling.snapshot);
-    if (telling.verdict != VERDICT_OK) {
+    if (telling.verdict != VERDICT_OK)
         snapshot_miss_grants(telling.snapshot);
+    /* A stray can only add grants, unless there is a cluster whose own it replaces. */
+    if (telling.verdict != VERDICT_OK || round->loader->baseline)
         try_strays(&telling);
-    }
+    try_old_bindings(&telling);
     interest_add_all(round->arena, &interest, snapshot_interest(telling.snapshot));
     /* A patch for a reference has that reference's name. */
     VEC_EACH (struct delivery *const, delivery, &group->deliveries)

@@ -296,6 +296,29 @@ static void split_pool(struct round *round, struct span span)
     }
 }
 
+/*
+ * With a cluster, the files may hold only the roles of its autoscaler. Each kustomization that was
+ * found with such roles, and each cluster that gets some, is then an environment.
+ */
+static bool changes_a_cluster(const struct round *round, const struct piece *piece)
+{
+    struct arena scratch = {0};
+    struct gist gist = {0};
+
+    if (!round->loader->baseline ||
+        (!piece->cluster && (is_loose(piece->unit) || piece->unit->start->is_named)))
+        return false;
+    VEC_EACH (struct delivery *const, delivery, &piece->deliveries) {
+        VEC_EACH (struct document *const, document, &(*delivery)->batch.contents->documents)
+            document_add_gist(&scratch, *document, &gist);
+        if ((*delivery)->batch.release)
+            gist_add_all(&scratch, &gist, &(*delivery)->recipe->whole->gist);
+    }
+    bool result = gist_bearing(&gist, &round->loader->interest) != 0;
+    arena_free(&scratch);
+    return result;
+}
+
 /* An argument that holds no component is the user's word that it goes with the others. */
 static void mark_shared(struct round *round)
 {
@@ -309,6 +332,10 @@ static void mark_shared(struct round *round)
     VEC_EACH (struct piece *const, each, &round->pieces) {
         struct piece *piece = *each;
         piece->has_workload |= !has_workloads && piece->has_named_account;
+        if (!has_workloads && changes_a_cluster(round, piece)) {
+            piece->has_workload = true;
+            strings_add(round->arena, &piece->components, "the cluster's");
+        }
         if (is_anchor(piece))
             claim_accounts(round, piece);
         has_anchors[piece->unit->start->argument] |= is_anchor(piece);

@@ -20,7 +20,8 @@ struct loader {
     struct input input;
     struct graph graph;
     struct renderer renderer;
-    struct interest interest; /* of all checks so far */
+    struct interest interest;  /* of all checks so far */
+    struct baseline *baseline; /* the cluster that the input changes, or NULL */
 };
 
 struct start {

@@ -77,6 +77,12 @@ static const char *command_for(const struct speech *speech, const struct unread 
     case STEP_CLUSTER:
         next = of_no_files(next);
         next.namespace = NULL;
+        next.with_cluster = false;
+        break;
+    case STEP_WITH_CLUSTER:
+        if (next.with_cluster)
+            return NULL;
+        next.with_cluster = true;
         break;
     case STEP_PIPE:
     case STEP_CHART:
@@ -155,6 +161,8 @@ static bool bears(const struct speech *speech, const struct delivery *delivery)
 
     VEC_EACH (struct document *const, document, &delivery->batch.contents->documents)
         document_add_gist(&scratch, *document, &gist);
+    if (delivery->batch.release)
+        gist_add_all(&scratch, &gist, &delivery->recipe->whole->gist);
     bool result = gist_bearing(&gist, speech->telling->interest) != 0;
     arena_free(&scratch);
     return result;
@@ -326,6 +334,9 @@ void tell_all(const struct telling *telling)
                             .invocation = round->invocation,
                             .said = snapshot_diagnostics(telling->snapshot)};
 
+    VEC_EACH (struct diagnostic, said, speech.said)
+        if (said->id == DIAGNOSTIC_NO_RBAC)
+            said->command = command_for(&speech, &(struct unread){.step = STEP_WITH_CLUSTER}, NULL);
     tell_of_leftovers(&speech);
     VEC_EACH (const struct unread, doubt, snapshot_doubts(telling->snapshot))
         if (unread_decides(doubt, telling->interest))

@@ -166,6 +166,23 @@ static void keep_custom(struct holder *holder)
     keep_document(holder->parsing, document, copy);
 }
 
+/* Without their schemas, which are most of a definition. */
+static const cJSON *served_versions(struct arena *scratch, const cJSON *definition)
+{
+    const cJSON *versions = json_array(definition, "spec.versions");
+    cJSON *served = json_add_array(json_new_object(scratch), "versions");
+    const cJSON *version;
+
+    cJSON_ArrayForEach (version, versions) {
+        if (!cJSON_IsTrue(json_member(version, "served")))
+            continue;
+        cJSON *kept = json_add_object(served, NULL);
+        json_add_string(kept, "name", json_string(version, "name"));
+        json_add_copy(kept, "subresources", json_member(version, "subresources"));
+    }
+    return served;
+}
+
 void keep_other_uses(const struct parsing *parsing, struct document about, const cJSON *object)
 {
     struct holder holder = {.parsing = parsing,
@@ -181,7 +198,8 @@ void keep_other_uses(const struct parsing *parsing, struct document about, const
         about.group = json_string(object, "spec.group");
         about.name = json_string(object, "spec.names.plural");
         if (about.group && about.name)
-            keep_document(parsing, about, NULL);
+            keep_document(parsing, about, served_versions(&holder.scratch, object));
+        arena_free(&holder.scratch);
         return;
     }
     if (!holder.is_judged && is_custom_group(about.group))

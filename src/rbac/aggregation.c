@@ -46,6 +46,7 @@ struct reach {
 struct aggregation {
     struct arena *arena;
     struct arena scratch;
+    bool is_whole; /* no role is missing, so what a role has gathered before tells nothing */
     VEC(struct node) nodes;
     struct label_index index; /* its positions are those of `nodes` */
     struct map rules;         /* these three are keyed by how the thing is written */
@@ -146,10 +147,10 @@ static void expand(struct aggregation *all, struct node *node)
         *VEC_PUSH(&all->scratch, &node->selections) = selection_of(all, role, selector, &keys);
     node->selections_key = buf_take(&keys, &all->scratch);
 
-    if (!role->selectors || is_dumped(role)) {
+    if (!role->selectors || (is_dumped(role) && !all->is_whole)) {
         VEC_EACH (const struct rule, rule, &role->rules)
             *VEC_PUSH(&all->scratch, &node->own_rules) = distinct_rule(all, rule);
-    } else if (!selects_another(all, node)) {
+    } else if (!all->is_whole && !selects_another(all, node)) {
         node->incomplete = arena_printf(
             all->arena, "ClusterRole %s aggregates roles that are not in the files", role->name);
     }
@@ -242,7 +243,7 @@ static struct role gather(struct aggregation *all, struct node *node)
 
 void aggregation_gather(struct arena *arena, struct rbac *rbac)
 {
-    struct aggregation all = {.arena = arena};
+    struct aggregation all = {.arena = arena, .is_whole = rbac->proves_absence};
     struct map bound = {0};
 
     for (size_t i = 0; i < rbac->bindings.count; i++) {

@@ -14,6 +14,11 @@ void evaluator_prepare(struct arena *arena, struct rbac *rbac, const struct buil
     aggregation_gather(arena, rbac);
 }
 
+void evaluator_gather(struct arena *arena, struct rbac *rbac)
+{
+    aggregation_gather(arena, rbac);
+}
+
 /* A binding that includes the account. */
 struct grant {
     const struct binding *binding;

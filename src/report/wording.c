@@ -121,7 +121,7 @@ const char *source_heading(const struct cluster_report *report)
 
 const char *fix_invitation(const struct check_output *output, const struct cluster_report *report)
 {
-    if (!report->server)
+    if (output->first_input)
         return output->reads_pipe ? "To print the patch, pipe the same input to:"
                                   : "To print the patch:";
     if (report->findings.items->install->principal->is_caller)

@@ -1,18 +1,14 @@
 #include "grants.h"
 
-#include "admission.h"
+#include "overlay_grants.h"
 
 #include "drarbac/base/interrupt.h"
 #include "drarbac/rbac/evaluator.h"
 
 #include <string.h>
 
-enum {
-    /* A rule names every pair of its groups and resources. With many of both, that is not linear.
-     */
-    MOST_PAIRED = 32,
-    MOST_WARNINGS = 10,
-};
+/* A rule names every pair of its groups and resources. With many of both, that is not linear. */
+enum { MOST_PAIRED = 32 };
 
 /* Both kinds of role, or both kinds of binding, which stand side by side. */
 static struct entries entries_of(const struct snapshot *snapshot, enum kind namespaced,
@@ -82,158 +78,6 @@ void grants_survey(struct snapshot *snapshot)
     arena_free(&survey.arena);
 }
 
-/* Some bindings with their roles, in the versions that are in force. */
-struct choosing {
-    struct snapshot *snapshot;
-    struct arena *arena;
-    bool decides; /* a verdict rests on it */
-    struct map taken;
-    struct map selected_keys; /* the label keys that aggregated roles select by */
-    bool selects_unlabelled;  /* a selector may match a role that has none of them */
-    struct rbac rbac;
-};
-
-static void warn_of_void(struct snapshot *snapshot, const struct entry *entry, const char *why)
-{
-    const struct location place = entry->document->location;
-    size_t before = snapshot->diagnostics.count;
-
-    if (snapshot->grants_ignored < MOST_WARNINGS)
-        diagnostic_add(snapshot->arena, &snapshot->diagnostics, DIAGNOSTIC_GRANT_IGNORED,
-                       "%s:%d: %s grants nothing: %s.", place.file, place.line,
-                       entry_title(snapshot->results, entry), why)
-            ->location = place;
-    snapshot->grants_ignored += snapshot->diagnostics.count - before;
-}
-
-/* Notes that a verdict rests on the entry, and tells whether it will be in the cluster. */
-static bool take(struct choosing *choosing, const struct entry *entry, const cJSON *object)
-{
-    struct snapshot *snapshot = choosing->snapshot;
-    const struct location place = entry->document->location;
-    const char *why = entry_void(choosing->arena, entry);
-
-    if (!choosing->decides)
-        return !why;
-    interest_add(snapshot->arena, &snapshot->asked, entry->document->name, TOPIC_RBAC);
-    if (why)
-        warn_of_void(snapshot, entry, why);
-    else if (admission_is_never_updated(object, entry->batch))
-        diagnostic_add(
-            snapshot->arena, &snapshot->diagnostics, DIAGNOSTIC_NOT_RENDERED,
-            "%s:%d: Flux creates %s and never updates it, so the cluster may have an older one.",
-            place.file, place.line, entry_title(choosing->arena, entry))
-            ->partial = "a role that is never updated";
-    VEC_EACH (const struct entry, other, &snapshot->displaced)
-        if (other->document->kind == entry->document->kind &&
-            text_equal(other->namespace, entry->namespace) &&
-            text_equal(other->document->name, entry->document->name))
-            warn_of_void(snapshot, other, entry_void(choosing->arena, other));
-    return !why;
-}
-
-static void note_selectors(struct choosing *choosing, const cJSON *role)
-{
-    const cJSON *selectors = json_array(role, "aggregationRule.clusterRoleSelectors");
-    const cJSON *selector;
-
-    cJSON_ArrayForEach (selector, selectors) {
-        const cJSON *labels = json_member(selector, "matchLabels");
-        const cJSON *expressions = json_array(selector, "matchExpressions");
-        const char *key = labels && labels->child ? labels->child->string : NULL;
-        if (key)
-            map_put(choosing->arena, &choosing->selected_keys, key, choosing);
-        choosing->selects_unlabelled |= !key;
-        interest_add(choosing->snapshot->arena, &choosing->snapshot->asked,
-                     text_or(key, json_string(expressions ? expressions->child : NULL, "key")),
-                     TOPIC_LABEL);
-    }
-}
-
-static void choose_role(struct choosing *choosing, const struct entry *first)
-{
-    struct arena *arena = choosing->arena;
-    const char *title = entry_title(arena, first);
-
-    if (map_get(&choosing->taken, title))
-        return;
-    map_put(arena, &choosing->taken, title, choosing);
-    const struct entry *entry =
-        choosing->decides ? store_consult(choosing->snapshot, first) : first;
-    cJSON *object = entry_object(arena, entry);
-    /* A role that grants nothing gives a clearer answer than one that is not seen. */
-    if (!take(choosing, entry, object)) {
-        json_remove(object, "rules");
-        json_remove(object, "aggregationRule");
-    }
-    struct role role = role_parse(arena, entry->document->kind, object);
-    role.location = entry->document->location;
-    rbac_add_role(arena, &choosing->rbac, entry->namespace, role);
-    note_selectors(choosing, object);
-}
-
-static void choose_binding(struct choosing *choosing, const struct entry *entry)
-{
-    struct snapshot *snapshot = choosing->snapshot;
-    struct arena scratch = {0};
-    const cJSON *object = entry_object(&scratch, entry);
-
-    if (take(choosing, entry, object)) {
-        struct binding binding =
-            binding_parse(choosing->arena, entry->document->kind, entry->namespace, object);
-        const struct entry *role =
-            store_find(snapshot, binding.role_kind, binding.namespace, binding.role_name);
-        binding.location = entry->document->location;
-        rbac_add_binding(choosing->arena, &choosing->rbac, binding);
-        if (choosing->decides)
-            interest_add(snapshot->arena, &snapshot->asked, binding.role_name, TOPIC_RBAC);
-        if (role)
-            choose_role(choosing, role);
-    }
-    arena_free(&scratch);
-}
-
-static bool may_be_gathered(const struct choosing *choosing, const struct entry *first)
-{
-    bool may = choosing->selects_unlabelled;
-
-    for (const struct entry *entry = first; !may && entry < first + first->versions; entry++) {
-        struct arena scratch = {0};
-        const cJSON *labels = json_at(document_tree(&scratch, entry->document), "metadata.labels");
-        const cJSON *label;
-        cJSON_ArrayForEach (label, labels)
-            may = may || map_get(&choosing->selected_keys, text_or(label->string, ""));
-        arena_free(&scratch);
-    }
-    return may;
-}
-
-static const struct rbac *choosing_finish(struct choosing *choosing)
-{
-    const struct snapshot *snapshot = choosing->snapshot;
-    const struct entries roles = store_range(snapshot, DOCUMENT_OBJECT, KIND_CLUSTER_ROLE);
-    bool aggregates = choosing->selects_unlabelled || choosing->selected_keys.count > 0;
-
-    /* A gathered role may gather others in its turn. */
-    for (size_t i = 0; aggregates && i < roles.count; i++)
-        if (strstr(roles.items[i].document->text, "\"aggregationRule\""))
-            note_selectors(choosing, document_tree(choosing->arena, roles.items[i].document));
-    for (size_t i = 0; aggregates && i < roles.count; i += roles.items[i].versions)
-        if (may_be_gathered(choosing, &roles.items[i]))
-            choose_role(choosing, &roles.items[i]);
-    choosing->rbac.kubernetes = snapshot->kubernetes;
-    evaluator_prepare(choosing->arena, &choosing->rbac, &snapshot->focus->catalog->built_in);
-    return &choosing->rbac;
-}
-
-static struct choosing *choosing_new(struct snapshot *snapshot, bool decides)
-{
-    struct choosing *choosing = arena_alloc(snapshot->results, sizeof *choosing);
-    *choosing =
-        (struct choosing){.snapshot = snapshot, .arena = snapshot->results, .decides = decides};
-    return choosing;
-}
-
 /* Whether a subject has one of the names. The text is cJSON's own, so its spelling is known. */
 static bool has_subject_named(const struct document *binding, const struct map *names)
 {
@@ -291,6 +135,31 @@ static void note_account(struct snapshot *snapshot, struct account account, stru
     interest_add(snapshot->arena, &snapshot->asked, account.name, TOPIC_RBAC);
 }
 
+static bool includes_an_account(void *context, const struct binding *binding)
+{
+    const struct snapshot *snapshot = context;
+
+    VEC_EACH (const struct account, account, &snapshot->accounts)
+        if (binding_includes(binding, *account))
+            return true;
+    return false;
+}
+
+static void answer_from_files(struct choosing *choosing, struct review *const *reviews,
+                              size_t count)
+{
+    struct snapshot *snapshot = choosing->snapshot;
+    const struct rbac *rbac = choosing_finish(choosing);
+
+    for (size_t i = 0; i < count; i++)
+        evaluator_answer(snapshot->results, rbac, reviews[i]);
+    if (entries_of(snapshot, KIND_ROLE, KIND_CLUSTER_ROLE).count + bindings_of(snapshot).count == 0)
+        diagnostic_add(
+            snapshot->arena, &snapshot->diagnostics, DIAGNOSTIC_NO_RBAC,
+            "The files hold no role and no binding, so they do not show what is granted. "
+            "Add the files that hold them or, if they are in the cluster, --with-cluster.");
+}
+
 void grants_ask(void *self, struct review *const *reviews, size_t count)
 {
     struct snapshot *snapshot = self;
@@ -298,6 +167,8 @@ void grants_ask(void *self, struct review *const *reviews, size_t count)
     const struct entries bindings = bindings_of(snapshot);
     struct map names = {0};
 
+    if (snapshot->baseline)
+        overlay_read_bindings(snapshot, reviews, count);
     for (size_t i = 0; i < count; i++)
         note_account(snapshot, reviews[i]->account, &names);
     for (size_t i = 0; i < bindings.count; i += bindings.items[i].versions) {
@@ -308,23 +179,24 @@ void grants_ask(void *self, struct review *const *reviews, size_t count)
         if (may_be_theirs)
             choose_binding(choosing, store_consult(snapshot, first));
     }
-    const struct rbac *rbac = choosing_finish(choosing);
+    if (!snapshot->baseline) {
+        answer_from_files(choosing, reviews, count);
+        return;
+    }
+    const struct rbac *rbac = overlay_finish_choosing(choosing, includes_an_account, snapshot);
     for (size_t i = 0; i < count; i++)
-        evaluator_answer(snapshot->results, rbac, reviews[i]);
-
-    if (entries_of(snapshot, KIND_ROLE, KIND_CLUSTER_ROLE).count + bindings.count == 0)
-        diagnostic_add(
-            snapshot->arena, &snapshot->diagnostics, DIAGNOSTIC_NO_RBAC,
-            "The files hold no role and no binding, so they do not show what is granted. "
-            "Add the files that hold them, or check the cluster.");
+        overlay_answer(snapshot, rbac, reviews[i]);
 }
 
 const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct binding *),
                                void *context)
 {
-    struct choosing *choosing = choosing_new(self, false);
-    const struct entries bindings = bindings_of(self);
+    struct snapshot *snapshot = self;
+    struct choosing *choosing = choosing_new(snapshot, false);
+    const struct entries bindings = bindings_of(snapshot);
 
+    if (snapshot->baseline)
+        overlay_read_bindings(snapshot, NULL, 0);
     for (size_t i = 0; i < bindings.count; i += bindings.items[i].versions) {
         const struct entry *entry = &bindings.items[i];
         struct arena scratch = {0};
@@ -337,7 +209,8 @@ const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct b
         }
         arena_free(&scratch);
     }
-    return choosing_finish(choosing);
+    return snapshot->baseline ? overlay_finish_choosing(choosing, wanted, context)
+                              : choosing_finish(choosing);
 }
 
 static bool may_equal(const char *left, const char *right)

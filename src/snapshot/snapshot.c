@@ -1,11 +1,12 @@
 /* A snapshot's life, and its side of the source seam. */
+#include "fate.h"
 #include "grants.h"
+#include "overlay.h"
 #include "workloads.h"
 
 #include "drarbac/catalog/apis.h"
 
 #include <string.h>
-#include <strings.h>
 
 static void add_entries(struct snapshot *snapshot, const struct batches *batches)
 {
@@ -32,8 +33,9 @@ static void add_entries(struct snapshot *snapshot, const struct batches *batches
     }
 }
 
-struct snapshot *snapshot_new(struct arena *arena, const struct focus *focus,
-                              struct version kubernetes, const struct batches *batches)
+struct snapshot *snapshot_over(struct baseline *baseline, struct arena *arena,
+                               const struct focus *focus, struct version kubernetes,
+                               const struct batches *batches)
 {
     struct snapshot *snapshot = arena_alloc(arena, sizeof *snapshot);
 
@@ -41,12 +43,23 @@ struct snapshot *snapshot_new(struct arena *arena, const struct focus *focus,
                                   .results = arena,
                                   .focus = focus,
                                   .kubernetes = kubernetes,
+                                  .baseline = baseline,
                                   .discovery = discovery_assume(arena, focus->catalog)};
     add_entries(snapshot, batches);
     store_sort(snapshot);
+    if (baseline) {
+        fate_survey(snapshot, batches);
+        overlay_complete_workloads(snapshot);
+    }
     workloads_doubt_others(snapshot);
     grants_survey(snapshot);
     return snapshot;
+}
+
+struct snapshot *snapshot_new(struct arena *arena, const struct focus *focus,
+                              struct version kubernetes, const struct batches *batches)
+{
+    return snapshot_over(NULL, arena, focus, kubernetes, batches);
 }
 
 /* Here -n is only the default namespace: a gate must not pass what it was shown. */
@@ -54,13 +67,17 @@ static void search_all(void *self, struct search *search)
 {
     struct snapshot *snapshot = self;
 
+    if (snapshot->baseline)
+        overlay_search(snapshot, search);
     for (enum kind kind = 0; kind_is_workload(kind); kind++) {
         const struct entries workloads = store_range(snapshot, DOCUMENT_OBJECT, kind);
         VEC_EACH (const struct entry, entry, &workloads) {
             struct arena scratch = {0};
-            if (entry->document->component)
+            if (entry->document->component) {
                 interest_add(snapshot->arena, &snapshot->asked, entry->document->name,
                              TOPIC_WORKLOAD);
+                fate_doubt_namespace(snapshot, entry, entry->namespace);
+            }
             if (entry->document->text)
                 search->visit(search->context, kind, entry_object(&scratch, entry),
                               entry->document->location);
@@ -76,36 +93,20 @@ static void look_up(struct snapshot *snapshot, struct lookup *lookup)
         snapshot, store_find(snapshot, lookup->kind, lookup->namespace, lookup->name));
     const char *problem =
         entry ? text_or(entry->document->fault, entry_void(snapshot->results, entry))
-              : "it is not in the files";
+        : lookup->kind == KIND_CONFIG_MAP
+            ? "it is not in the files, and --with-cluster was not given"
+            : "it is not in the files";
 
     if (lookup->kind == KIND_CONFIG_MAP)
         interest_add(snapshot->arena, &snapshot->asked, lookup->name, TOPIC_SETTING);
+    if (snapshot->baseline && overlay_look_up(snapshot, lookup))
+        return;
     lookup->object = problem ? NULL : entry_object(snapshot->results, entry);
     lookup->outcome = lookup->object ? LOOKUP_FOUND : LOOKUP_UNSEEN;
     if (lookup->object)
         lookup->location = entry->document->location;
     else
         lookup->problem = text_or(problem, "it is not in the files");
-}
-
-/* How much of a resource's name is its kind, if it is made as nearly all plurals are. */
-static size_t singular_length(const char *plural)
-{
-    return strlen(plural) - (text_ends_with(plural, "sses") ? 2 : text_ends_with(plural, "s"));
-}
-
-static bool is_listed_as(const struct document *document, struct resource resource)
-{
-    if (document->type == DOCUMENT_POD)
-        return resource_equal(resource, (struct resource){"", "pods", ""});
-    if (!document->text || document->fault || !text_equal(document->group, resource.group))
-        return false;
-    if (document->type == DOCUMENT_OBJECT)
-        return !document_is_workload(document) &&
-               text_equal(resource.name, kind_info(document->kind)->plural);
-    return document->type == DOCUMENT_CUSTOM &&
-           strlen(document->kind_name) == singular_length(resource.name) &&
-           strncasecmp(document->kind_name, resource.name, singular_length(resource.name)) == 0;
 }
 
 static bool selects(struct arena *scratch, const char *selector, const cJSON *object,
@@ -127,7 +128,7 @@ static void list(struct snapshot *snapshot, struct object_listing *listing)
         interest_add(snapshot->arena, &snapshot->asked,
                      arena_strndup(snapshot->results, plural, singular_length(plural)), TOPIC_KIND);
     VEC_EACH (const struct entry, entry, &snapshot->entries) {
-        if (!is_listed_as(entry->document, listing->resource) ||
+        if (!document_is_listed_as(entry->document, listing->resource) ||
             (listing->namespace && !text_equal(listing->namespace, entry->namespace)))
             continue;
         struct arena scratch = {0};
@@ -139,26 +140,35 @@ static void list(struct snapshot *snapshot, struct object_listing *listing)
         arena_free(&scratch);
     }
     listing->outcome = LOOKUP_FOUND;
+    if (snapshot->baseline)
+        overlay_list(snapshot, listing);
 }
 
 static void fetch(void *self, const struct lookups *lookups, const struct object_listings *listings)
 {
+    struct snapshot *snapshot = self;
+
+    if (snapshot->baseline)
+        overlay_fetch(snapshot, lookups, listings);
     for (size_t i = 0; lookups && i < lookups->count; i++)
         if (lookups->items[i]->outcome == LOOKUP_PENDING)
-            look_up(self, lookups->items[i]);
+            look_up(snapshot, lookups->items[i]);
     for (size_t i = 0; listings && i < listings->count; i++)
         if (listings->items[i]->outcome == LOOKUP_PENDING)
-            list(self, listings->items[i]);
+            list(snapshot, listings->items[i]);
 }
 
 static const struct discovery *discovery(void *self)
 {
-    return &((const struct snapshot *)self)->discovery;
+    struct snapshot *snapshot = self;
+    return snapshot->baseline ? overlay_discovery(snapshot) : &snapshot->discovery;
 }
 
 static const struct error *failure(void *self)
 {
-    return ((const struct snapshot *)self)->failure;
+    const struct snapshot *snapshot = self;
+    return snapshot->failure || !snapshot->baseline ? snapshot->failure
+                                                    : today_failure(snapshot->baseline);
 }
 
 void snapshot_open(struct snapshot *snapshot, struct arena *results, struct source *source,
@@ -166,6 +176,7 @@ void snapshot_open(struct snapshot *snapshot, struct arena *results, struct sour
 {
     snapshot->results = results;
     *source = (struct source){.self = snapshot,
+                              .abilities = {.proves_absence = snapshot->baseline != NULL},
                               .search = search_all,
                               .fetch = fetch,
                               .discovery = discovery,
@@ -186,6 +197,20 @@ void snapshot_miss_grants(struct snapshot *snapshot)
         interest_add(snapshot->arena, &snapshot->asked, WORD_FOR_ANY_ACCOUNT, TOPIC_NEAR_RBAC);
     }
     grants_doubt_placeholders(snapshot);
+}
+
+bool snapshot_rebinds(const struct snapshot *snapshot, const char **title, struct location *place)
+{
+    if (!snapshot->rebinding)
+        return false;
+    *title = entry_title(snapshot->arena, snapshot->rebinding);
+    *place = snapshot->rebinding->document->location;
+    return true;
+}
+
+void snapshot_keep_role_refs(struct snapshot *snapshot, bool keeps)
+{
+    snapshot->keeps_role_refs = keeps;
 }
 
 const struct unreads *snapshot_doubts(const struct snapshot *snapshot)

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 cJSON *entry_object(struct arena *arena, const struct entry *entry)
 {
@@ -31,6 +32,25 @@ const char *entry_void(struct arena *arena, const struct entry *entry)
     const cJSON *object = document_tree(arena, document);
     return text_or(admission_absence(arena, object, entry->batch),
                    admission_rejection(arena, document->kind, object));
+}
+
+size_t singular_length(const char *plural)
+{
+    return strlen(plural) - (text_ends_with(plural, "sses") ? 2 : text_ends_with(plural, "s"));
+}
+
+bool document_is_listed_as(const struct document *document, struct resource resource)
+{
+    if (document->type == DOCUMENT_POD)
+        return resource_equal(resource, (struct resource){"", "pods", ""});
+    if (!document->text || document->fault || !text_equal(document->group, resource.group))
+        return false;
+    if (document->type == DOCUMENT_OBJECT)
+        return !document_is_workload(document) &&
+               text_equal(resource.name, kind_info(document->kind)->plural);
+    return document->type == DOCUMENT_CUSTOM &&
+           strlen(document->kind_name) == singular_length(resource.name) &&
+           strncasecmp(document->kind_name, resource.name, singular_length(resource.name)) == 0;
 }
 
 static int compare_numbers(size_t left, size_t right)

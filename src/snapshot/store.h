@@ -42,6 +42,15 @@ struct snapshot {
     struct diagnostics diagnostics;
     size_t grants_ignored;
     const struct error *failure;
+
+    /* The rest is for one that lies over a baseline. */
+    struct baseline *baseline;
+    struct map removed;             /* what is destroyed, by identity_key() */
+    struct map releases;            /* those of which nothing stays that is not in the entries */
+    const struct discovery *served; /* NULL until it is asked for */
+    bool guesses_namespace;         /* nothing shows where objects with none go, and none said so */
+    const struct entry *rebinding;  /* one that a check has met; see fate_is_rebinding() */
+    bool keeps_role_refs;
 };
 
 /* Sorts the entries, and keeps of each identity the versions that may be in force. */
@@ -58,6 +67,10 @@ const struct entry *store_consult(struct snapshot *snapshot, const struct entry 
 /* The object with its namespace, for as long as `arena` lives; NULL if it has no text. */
 cJSON *entry_object(struct arena *arena, const struct entry *entry);
 const char *entry_title(struct arena *arena, const struct entry *entry);
+/* Whether a listing of the resource has it. */
+bool document_is_listed_as(const struct document *document, struct resource resource);
+/* How much of a resource's name is its kind, if it is made as nearly all plurals are. */
+size_t singular_length(const char *plural);
 /* Why a role or binding will not be in the cluster, as a clause; or NULL. */
 const char *entry_void(struct arena *arena, const struct entry *entry);
 

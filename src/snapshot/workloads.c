@@ -1,5 +1,7 @@
 #include "workloads.h"
 
+#include "today.h"
+
 #include "drarbac/workload/recognise.h"
 
 #include <string.h>
@@ -13,8 +15,15 @@ struct guess {
     struct map homeless; /* the names of the accounts whose workloads have no namespace */
     struct map housed;   /* NAMESPACE/NAME of those whose workloads have one */
     const struct document *workload;
+    struct location place; /* of the first object that the guess is for */
     struct strings candidates;
 };
+
+static bool is_homeless(const struct batch *batch, const struct document *document)
+{
+    return document->type == DOCUMENT_OBJECT && kind_info(document->kind)->namespaced &&
+           !document->namespace && !batch->namespace;
+}
 
 static void note_workload(struct guess *guess, const struct batch *batch,
                           const struct document *workload)
@@ -27,15 +36,15 @@ static void note_workload(struct guess *guess, const struct batch *batch,
     else
         map_put(&guess->scratch, &guess->homeless, account.name, guess);
     guess->workload = guess->workload ? guess->workload : workload;
+    guess->place = guess->workload->location;
 }
 
 static void note_binding(struct guess *guess, const struct batch *batch,
                          const struct document *binding)
 {
-    bool is_homeless =
-        binding->kind == KIND_ROLE_BINDING && !binding->namespace && !batch->namespace;
+    bool lacks_home = is_homeless(batch, binding);
     struct arena scratch = {0};
-    const cJSON *subjects = is_homeless || guess->homeless.count > 0
+    const cJSON *subjects = lacks_home || guess->homeless.count > 0
                                 ? json_array(document_tree(&scratch, binding), "subjects")
                                 : NULL;
     const cJSON *subject;
@@ -48,12 +57,24 @@ static void note_binding(struct guess *guess, const struct batch *batch,
             strings_have(&guess->candidates, account.namespace))
             continue;
         bool is_housed = map_get(&guess->housed, account_text(&scratch, account));
-        if (is_housed ? is_homeless && guess->homeless.count == 0
+        if (is_housed ? lacks_home && guess->homeless.count == 0
                       : map_get(&guess->homeless, account.name) != NULL)
             strings_add(guess->arena, &guess->candidates,
                         arena_strdup(guess->arena, account.namespace));
     }
     arena_free(&scratch);
+}
+
+/* A workload is meant for the namespace in which the cluster has it. */
+static void note_cluster(struct guess *guess, const struct baseline *baseline,
+                         const struct document *homeless)
+{
+    VEC_EACH (const struct held_object, held, &baseline->workloads)
+        if (held->kind == homeless->kind && text_equal(held->name, homeless->name))
+            strings_add_once(guess->arena, &guess->candidates, held->namespace);
+    if (!text_equal(baseline->namespace, "default"))
+        strings_add_once(guess->arena, &guess->candidates, baseline->namespace);
+    guess->place = guess->place.file ? guess->place : homeless->location;
 }
 
 const char *workloads_namespace(struct snapshot *snapshot, const struct batches *batches)
@@ -68,15 +89,22 @@ const char *workloads_namespace(struct snapshot *snapshot, const struct batches 
         VEC_EACH (struct document *const, document, &(*batch)->contents->documents)
             if (document_is_binding(*document))
                 note_binding(&guess, *batch, *document);
+    for (size_t i = 0; snapshot->baseline && i < batches->count; i++)
+        VEC_EACH (struct document *const, document, &batches->items[i]->contents->documents)
+            if (is_homeless(batches->items[i], *document))
+                note_cluster(&guess, snapshot->baseline, *document);
     arena_free(&guess.scratch);
+    snapshot->guesses_namespace = snapshot->baseline && guess.candidates.count == 0;
 
     if (guess.candidates.count > 1) {
-        struct unread *doubt = unread_add(
-            snapshot->arena, &snapshot->doubts, DIAGNOSTIC_UNREAD_INPUT, guess.workload->location,
-            "Some objects have no namespace, and the bindings name %s. Give the one that they are "
-            "applied to with -n.",
-            strings_in_prose(snapshot->arena, &guess.candidates));
-        doubt->gist.component = guess.workload->component;
+        struct unread *doubt =
+            unread_add(snapshot->arena, &snapshot->doubts, DIAGNOSTIC_UNREAD_INPUT, guess.place,
+                       "Some objects have no namespace, and %s %s. Give the one that they are "
+                       "applied to with -n.",
+                       snapshot->baseline ? "there are signs of" : "the bindings name",
+                       strings_in_prose(snapshot->arena, &guess.candidates));
+        doubt->gist.component = guess.workload ? guess.workload->component : NULL;
+        doubt->always_bears = !guess.workload;
         doubt->step = STEP_NAMESPACE;
         doubt->subject = guess.candidates.items[0];
     }

@@ -21,6 +21,7 @@ struct suggestion {
     bool allow_partial;
     bool enable_dra;
     bool logs;
+    bool with_cluster;
 };
 
 const char *suggest_check(struct arena *arena, const struct check_options *options,

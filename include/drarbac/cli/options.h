@@ -52,6 +52,7 @@ struct arguments {
     bool reads_only;
     bool all_components;
     bool allow_writes;
+    bool with_cluster;
     bool from_rbac;
     bool logs;
     bool recursive;

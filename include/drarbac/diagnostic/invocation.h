@@ -41,6 +41,7 @@ struct invocation {
     const char *environment;
     bool recursive;
     bool render;
+    bool with_cluster;
     bool from_rbac;
     bool logs;
 

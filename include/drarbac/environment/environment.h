@@ -6,7 +6,8 @@
 #define DRARBAC_ENVIRONMENT_ENVIRONMENT_H
 
 #include "drarbac/check/options.h"
-#include "drarbac/check/source.h"
+#include "drarbac/check/result.h"
+#include "drarbac/snapshot/baseline.h"
 
 enum {
     ENVIRONMENT_MAX_RECIPES = 20000,
@@ -35,6 +36,13 @@ struct loader;
  */
 struct loader *loader_new(struct arena *arena, const struct check_options *options,
                           void (*announce)(const char *command));
+/*
+ * Makes each environment of later loads a change to the baseline's cluster, and gives the check of
+ * that cluster as it is, with nothing supposed. It fails if that check does.
+ */
+MUST_CHECK bool loader_lay_over(struct loader *loader, const struct check_options *options,
+                                struct baseline *baseline, struct check_result *today,
+                                struct error *error);
 /*
  * Gives at least one environment of the input that `options->invocation` names, in the loader's
  * arena. It fails only on an argument that cannot be read or built, and at an interrupt.

@@ -33,14 +33,15 @@ struct document {
 
 /* What a user can do about input that was not read. */
 enum step {
-    STEP_NONE,      /* the message says it */
-    STEP_RENDER,    /* add --render */
-    STEP_RECURSE,   /* add -R */
-    STEP_EXCLUDE,   /* leave the subject, a path, out */
-    STEP_PIPE,      /* pipe the output of the subject, a shell command, to -f - */
-    STEP_CHART,     /* name the subject, a chart's folder, with --render */
-    STEP_NAMESPACE, /* add -n */
-    STEP_CLUSTER,   /* check the cluster */
+    STEP_NONE,         /* the message says it */
+    STEP_RENDER,       /* add --render */
+    STEP_RECURSE,      /* add -R */
+    STEP_EXCLUDE,      /* leave the subject, a path, out */
+    STEP_PIPE,         /* pipe the output of the subject, a shell command, to -f - */
+    STEP_CHART,        /* name the subject, a chart's folder, with --render */
+    STEP_NAMESPACE,    /* add -n */
+    STEP_CLUSTER,      /* check the cluster */
+    STEP_WITH_CLUSTER, /* add --with-cluster */
 };
 
 /* A file, folder, object, field or reference that was not understood. */

@@ -13,6 +13,11 @@
  */
 void evaluator_prepare(struct arena *arena, struct rbac *rbac, const struct built_in *built_in);
 /*
+ * For an `rbac` that proves absence, and has every ClusterRole that could be gathered: does the
+ * aggregation controller's work again, as after a change to those roles.
+ */
+void evaluator_gather(struct arena *arena, struct rbac *rbac);
+/*
  * Answers a review, and sets its `asked_by`. An answer that hangs on a role which `rbac` lacks is
  * unknown, and names the role, unless `rbac` proves absence. A built-in role that decided an
  * answer, by a rule or by the lack of one, is added to `assumed_roles`. Once a signal has arrived,

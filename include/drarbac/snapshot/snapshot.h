@@ -7,6 +7,7 @@
 
 #include "drarbac/check/source.h"
 #include "drarbac/install/recipe.h"
+#include "drarbac/snapshot/baseline.h"
 
 /* Documents that are applied together. */
 struct batch {
@@ -15,6 +16,7 @@ struct batch {
     const char *cluster;   /* NULL for the one that is meant by default */
     enum applier applier;
     bool passes_kustomize;
+    const char *release; /* NAMESPACE/NAME of the Helm release that it is the whole of; or NULL */
     /*
      * An object replaces one of its identity from an earlier argument, or from earlier in the same
      * stream. Any others are versions of it, of which the cluster may get either.
@@ -34,12 +36,21 @@ struct snapshot;
 /* It borrows the focus and the batches, and lives in `arena`. `kubernetes` may be none. */
 struct snapshot *snapshot_new(struct arena *arena, const struct focus *focus,
                               struct version kubernetes, const struct batches *batches);
+/*
+ * The same, as a change to the baseline's cluster, which may be NULL. The batches' objects replace
+ * the cluster's. What they remove is gone, and so is the rest of each Helm release that they are.
+ */
+struct snapshot *snapshot_over(struct baseline *baseline, struct arena *arena,
+                               const struct focus *focus, struct version kubernetes,
+                               const struct batches *batches);
 /* The seams, whose results from here on go into `results`. */
 void snapshot_open(struct snapshot *snapshot, struct arena *results, struct source *source,
                    struct authorizer *authorizer);
 
 /* What checks have asked about so far. */
 const struct interest *snapshot_interest(const struct snapshot *snapshot);
+/* The word of that interest, in TOPIC_RBAC, for a release that holds something asked about. */
+const char *release_word(struct arena *arena, const char *release);
 /* Says that a check did not pass, so whatever could grant its accounts more is of interest too. */
 void snapshot_miss_grants(struct snapshot *snapshot);
 /* The doubts that arise from the objects themselves. They too decide only if they bear. */
@@ -48,6 +59,14 @@ const struct unreads *snapshot_doubts(const struct snapshot *snapshot);
 struct diagnostics *snapshot_diagnostics(struct snapshot *snapshot);
 /* Makes every later check fail. The error is borrowed. */
 void snapshot_fail(struct snapshot *snapshot, const struct error *error);
+
+/*
+ * Whether a check has met a binding that gives the cluster's another role, and if so which. The API
+ * server takes that only once the old one is deleted, as checks assume.
+ */
+bool snapshot_rebinds(const struct snapshot *snapshot, const char **title, struct location *place);
+/* With true, later checks assume instead that the cluster keeps each such binding as it is. */
+void snapshot_keep_role_refs(struct snapshot *snapshot, bool keeps);
 
 /* Two versions of an object that a check has asked about. */
 struct rivalry {

@@ -52,6 +52,12 @@ struct source cluster_source(struct cluster *cluster)
                            .failure = failure};
 }
 
+struct source cluster_source_for_reading(struct cluster *cluster)
+{
+    cluster->from_rbac = true;
+    return cluster_source(cluster);
+}
+
 struct authorizer cluster_authorizer(struct cluster *cluster, bool from_rbac)
 {
     cluster->from_rbac = from_rbac;

@@ -1,0 +1,111 @@
+#include "fate.h"
+
+#include "admission.h"
+
+const char *release_word(struct arena *arena, const char *release)
+{
+    return arena_printf(arena, "release/%s", release);
+}
+
+void fate_survey(struct snapshot *snapshot, const struct batches *batches)
+{
+    VEC_EACH (const struct batch *const, batch, batches) {
+        if ((*batch)->release)
+            map_put(snapshot->arena, &snapshot->releases, (*batch)->release, snapshot);
+    }
+}
+
+static bool is_destroyed(const struct snapshot *snapshot, const char *kind, const char *namespace,
+                         const char *name)
+{
+    struct arena scratch = {0};
+    bool result = map_get(&snapshot->removed, identity_key(&scratch, kind, namespace, name)) ||
+                  (namespace && map_get(&snapshot->removed,
+                                        identity_key(&scratch, "Namespace", NULL, namespace)));
+
+    arena_free(&scratch);
+    return result;
+}
+
+bool fate_is_removal(const struct snapshot *snapshot, const char *kind, const char *namespace,
+                     const char *name, const char *release)
+{
+    return (release && map_get(&snapshot->releases, release)) ||
+           is_destroyed(snapshot, kind, namespace, name);
+}
+
+bool fate_is_rebinding(const struct snapshot *snapshot, const struct entry *entry)
+{
+    const struct document *document = entry->document;
+    const struct held_binding *held =
+        snapshot->baseline && document_is_binding(document)
+            ? today_binding(snapshot->baseline, document->kind, entry->namespace, document->name)
+            : NULL;
+
+    /* Argo CD applies RBAC as `kubectl auth reconcile` does, which makes such a binding anew. */
+    if (!held || entry->batch->applier == APPLIER_ARGO_CD ||
+        is_destroyed(snapshot, document->kind_name, entry->namespace, document->name))
+        return false;
+    struct arena scratch = {0};
+    const cJSON *reference = json_member(document_tree(&scratch, document), "roleRef");
+    bool is_same =
+        text_equal(json_string(reference, "name"), held->binding.role_name) &&
+        text_equal(json_string(reference, "kind"), kind_info(held->binding.role_kind)->name);
+
+    arena_free(&scratch);
+    return !is_same;
+}
+
+void fate_doubt_namespace(struct snapshot *snapshot, const struct entry *entry, const char *likely)
+{
+    const struct location place = entry->document->location;
+
+    if (!snapshot->guesses_namespace || !entry->namespace || entry->document->namespace ||
+        entry->batch->namespace)
+        return;
+    snapshot->guesses_namespace = false;
+    struct unread *doubt = unread_add(
+        snapshot->arena, &snapshot->doubts, DIAGNOSTIC_UNREAD_INPUT, place,
+        "%s:%d: %s has no namespace, and the verdict depends on where it goes. Give the one that "
+        "it is applied to with -n.",
+        place.file, place.line, document_title(snapshot->arena, entry->document, NULL));
+    doubt->always_bears = true;
+    doubt->step = STEP_NAMESPACE;
+    doubt->subject = arena_strdup(snapshot->arena, likely);
+}
+
+/* The server refuses it, so the apply fails and leaves the cluster's object as it is. */
+static bool is_refused(const struct snapshot *snapshot, const struct entry *entry)
+{
+    const struct document *document = entry->document;
+    struct arena scratch = {0};
+    bool result = (document_is_role(document) || document_is_binding(document)) &&
+                  admission_rejection(&scratch, document->kind, document_tree(&scratch, document));
+
+    arena_free(&scratch);
+    return result || (snapshot->keeps_role_refs && fate_is_rebinding(snapshot, entry));
+}
+
+enum fate fate_of(struct snapshot *snapshot, enum kind kind, const char *namespace,
+                  const char *name, const char *release, bool decides)
+{
+    const struct entry *first = store_find(snapshot, kind, namespace, name);
+    const struct entry *entry = decides ? store_consult(snapshot, first) : first;
+    const struct entry *homeless = decides ? store_find(snapshot, kind, "default", name) : NULL;
+    struct arena scratch = {0};
+
+    if (homeless)
+        fate_doubt_namespace(snapshot, homeless, namespace);
+    if (decides && release)
+        interest_add(snapshot->arena, &snapshot->asked, release_word(&scratch, release),
+                     TOPIC_RBAC);
+    bool is_void = entry && entry_void(&scratch, entry);
+    arena_free(&scratch);
+
+    if (entry && is_refused(snapshot, entry))
+        release = NULL;
+    else if (entry && !is_void)
+        return FATE_REPLACED;
+    return fate_is_removal(snapshot, kind_info(kind)->name, namespace, name, release) ? FATE_REMOVED
+                                                                                      : FATE_STAYS;
+}
