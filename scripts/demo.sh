@@ -36,6 +36,9 @@ heading "What is missing, and the patch"
 show 1 "kubectl drarbac check"
 heading "Apply the patch"
 show 0 "kubectl drarbac fix --dry-run | kubectl apply -f -"
+heading "No autoscaler runs here, so write the status that it would write once it has recovered"
+show 0 "kubectl patch -n kube-system configmap cluster-autoscaler-status \\
+  -p '{\"data\": {\"status\": \"autoscalerStatus: Running\"}}'"
 heading "Check again"
 show 0 "kubectl drarbac check"
 

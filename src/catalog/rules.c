@@ -13,6 +13,7 @@ void begin_component(const struct record_reader *reader, const cJSON *node, void
 
     (void)node;
     component->in_user_catalog = !reader->is_embedded;
+    component->newest_before = component->newest;
 }
 
 bool finish_api(const struct record_reader *reader, const cJSON *node, void *filled)
@@ -302,6 +303,10 @@ bool finish_component(const struct record_reader *reader, const cJSON *node, voi
 {
     struct component *component = filled;
 
+    /* A file that was written for an older plugin must not hide the releases known since. */
+    if (component->newest.known && component->newest_before.known &&
+        version_compare(component->newest, component->newest_before) < 0)
+        component->newest = component->newest_before;
     VEC_EACH (struct need, need, &component->needs)
         tie_to_provider(reader->arena, component, need);
     if (component->name &&

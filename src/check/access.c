@@ -125,7 +125,7 @@ static const char *unread_objects(const struct context *context,
     return NULL;
 }
 
-/* Where those were not read, it is required on a condition. */
+/* If the lease or the pods that decide it could not be read, makes it required on a condition. */
 static const struct requirement *in_view_of_objects(const struct context *context,
                                                     const struct assessment *assessment,
                                                     const struct requirement *requirement)
@@ -225,7 +225,7 @@ static bool is_another_providers(const struct assessment *assessment, struct res
     return false;
 }
 
-/* Whether it stands for kinds that were not seen, and a log has named one of them. */
+/* Whether it is the wildcard for unknown machine templates, and a log has named the real kind. */
 static bool is_named_by_log(const struct assessment *assessment, const struct requirement *unseen)
 {
     if (!condition_is_about(unseen->condition, ABOUT_OBJECTS))

@@ -27,10 +27,7 @@ static void doubt_release(const struct context *context, const struct assessment
             "with --target-version.",
             assessment->install->workload.object ? "Its version cannot be read from the image"
                                                  : "No version was given",
-            likely ? arena_printf(arena, " from %s, the oldest that suits its settings and cluster",
-                                  likely)
-                   : "",
-            judged)
+            likely ? arena_printf(arena, " (probably %s or later)", likely) : "", judged)
             ->partial = "version not known";
         break;
     case RELEASE_OLDER:

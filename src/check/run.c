@@ -46,8 +46,7 @@ static bool find_installs(struct run *run, struct inventory *inventory, struct e
     return finder_finish(finder, &search, NULL, inventory, error);
 }
 
-/* Reads how each install is started. A program that turns out to be a control plane's is dropped.
- */
+/* Reads how each install is started, and drops a control plane's own scheduler. */
 static void read_programs(struct run *run)
 {
     const struct context *context = &run->context;

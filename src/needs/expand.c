@@ -245,7 +245,7 @@ static void expand_buffer_targets(const struct expansion *expansion, struct requ
         for (size_t i = add_verbs(expansion, list, common, resource); i < list->count; i++)
             accept_buffers(expansion, &list->items[i], &resource, true);
     }
-    /* No role but a wildcard's covers every kind, so this cannot be allowed to fail a check. */
+    /* Unlisted buffers may name any kind. Only a wildcard grants all, so its lack only warns. */
     if (listing_failed(&expansion->buffers->listing) && common.level == NEED_REQUIRED) {
         common = depending_on_buffers(expansion);
         common.level = NEED_RECOMMENDED;

@@ -150,7 +150,10 @@ static void add_object(struct arena *arena, struct installed_patch *part,
     *lookups_add(arena, &part->objects, object->kind, object->namespace, object->name) = *object;
 }
 
-/* Adds a judged patch. Whoever may bind roles in a namespace can keep a role, but no binding. */
+/*
+ * Adds a judged patch. A tenant's RoleBinding may use its ClusterRole. That role then stays, but
+ * the patch's own bindings still go.
+ */
 static void add_judged(struct arena *arena, struct installed_patch patch, const struct rbac *rbac,
                        struct installed_patches *judged)
 {
@@ -175,7 +178,8 @@ static void add_judged(struct arena *arena, struct installed_patch patch, const 
     *VEC_PUSH(arena, judged) = decide(roles, PATCH_EDITED, borrower_text(arena, binding));
 }
 
-/* Its objects in `namespace`; or with NULL, those that no tenant of another namespace can make. */
+/* Its objects in `namespace`; with NULL, those of the cluster, kube-system and the account's own.
+ */
 static struct installed_patch part_of(struct arena *arena, const struct installed_patch *patch,
                                       const char *namespace)
 {

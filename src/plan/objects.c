@@ -159,8 +159,7 @@ static const char *plan_scope(struct arena *arena, const struct check_result *re
     return NULL;
 }
 
-/* Whether the check saw each object of that name that the patch would write, or that there is none.
- */
+/* Whether each object that a patch of this name would write was read, or is known to be absent. */
 static bool is_in_sight(struct arena *arena, const struct check_result *result, const char *name,
                         const struct strings *scopes)
 {
@@ -171,7 +170,9 @@ static bool is_in_sight(struct arena *arena, const struct check_result *result, 
     return true;
 }
 
-/* The name of a patch in the files that has its ClusterRole there, or all it would write; or NULL.
+/*
+ * The name of an earlier patch that can be extended without losing a rule, or NULL. The files must
+ * hold its ClusterRole, or else every object that this run would write.
  */
 static const char *name_in_files(struct arena *arena, const struct check_result *result,
                                  struct account account, const struct strings *scopes)

@@ -194,8 +194,7 @@ static void add_to_patch(struct planner *planner, const struct finding *finding,
     VEC_EACH (const struct permission, permission, granted) {
         permissions_add_once(arena, &(*patch)->mends, *permission);
         plan_add_grant(arena, &(*patch)->grants, finding->install->component, *permission);
-        /* All of a cache's reads, so that the patch does not lean on the half that another role
-         * gives. */
+        /* Grant list and watch together, even if another role gives one of them today. */
         VEC_EACH (const struct access, access, &finding->accesses) {
             struct permission other = access->question->permission;
             if (access->level == NEED_REQUIRED && permission_is_cluster_wide_read(*permission) &&

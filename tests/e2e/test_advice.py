@@ -152,6 +152,14 @@ def test_a_binding_to_nothing_is_named_on_a_pass(drarbac):
     assert "Role its-keys" in remark["message"]
 
 
+def test_an_old_catalog_file_hides_no_release_that_is_known_since(drarbac, tmp_path):
+    (tmp_path / "old").write_text(yaml.safe_dump({
+        "apiVersion": "drarbac/v1", "kind": "Catalog",
+        "components": [{"name": "cluster-autoscaler", "newest": 1.34}]}))
+    run = drarbac.reading(cluster_autoscaler("1.35.0"))
+    assert run.check("--catalog=old", "--allow-partial").autoscaler["verdict"] == "gaps"
+
+
 def test_a_catalog_entry_adds_to_a_component_or_is_said_to_match_nothing(drarbac, tmp_path):
     (tmp_path / "more").write_text(yaml.safe_dump({
         "apiVersion": "drarbac/v1", "kind": "Catalog", "components": [

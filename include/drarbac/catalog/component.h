@@ -204,7 +204,8 @@ struct component {
     const char *name; /* NULL for the catalog's `unnamed` */
     enum component_type type;
     bool extends;
-    bool in_user_catalog; /* no key: a --catalog file names it */
+    bool in_user_catalog;         /* no key: a --catalog file names it */
+    struct version newest_before; /* no key: the `newest` of the files read before this one */
     const char *purpose;
     bool dra_only;
     bool unversioned;
