@@ -52,6 +52,17 @@ static void count_request(struct log_tally *tally, const struct audit_event *eve
         tally_add_failure(tally, FAILURE_DAMAGED_LINE, event->user);
 }
 
+/* A 403 that the authorizer did not mark as its own. Admission never refuses a read. */
+static void count_bare_refusal(struct log_tally *tally, const struct audit_event *event)
+{
+    if (text_equal(event->decision, "allow"))
+        tally_add_failure(tally, FAILURE_ADMISSION, event->user);
+    else if (event->verb && verb_is_read(event->verb) && event->target.resource)
+        count_request(tally, event);
+    else
+        tally_add_failure(tally, FAILURE_NO_DETAILS, event->user);
+}
+
 static void count_event(const struct audit *audit, const struct audit_event *event)
 {
     bool forbidden = text_equal(event->decision, "forbid");
@@ -71,9 +82,7 @@ static void count_event(const struct audit *audit, const struct audit_event *eve
     else if (event->status == 404 && !event->target.resource)
         return; /* Clients probe discovery for the APIs that they could use. */
     else if (!other_failures_read(audit->tally, message, user) && event->status == 403)
-        tally_add_failure(
-            audit->tally,
-            text_equal(event->decision, "allow") ? FAILURE_ADMISSION : FAILURE_NO_DETAILS, user);
+        count_bare_refusal(audit->tally, event);
 }
 
 static bool read_event(const struct audit *audit, const cJSON *node)

@@ -104,9 +104,11 @@ static bool is_word_from_kubectl(const char *line)
 /* What gcloud, aws and az print for a query that matched nothing. */
 static bool is_empty_export(struct arena *arena, const char *text)
 {
-    static const char *const lists[] = {"entries", "events", "items", "results"};
+    static const char *const lists[] = {"entries", "events", "items", "results", "rows"};
     const cJSON *export = json_adopt(arena, cJSON_ParseWithOpts(text, NULL, true));
+    const cJSON *tables = json_array(export, "tables");
 
+    export = tables ? tables->child : export;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (json_array(export, lists[i]))
             return !json_array(export, lists[i])->child;

@@ -158,6 +158,7 @@ def test_what_only_resembles_a_denial_is_named_as_not_rbac(healthy, log, message
     ("", "empty"),
     ("\ufeff\r\n", "empty"),
     ("[]\n", "empty"),
+    ('{"tables": [{"columns": [{"name": "Verb"}], "rows": []}]}', "empty"),
     ('{\n  "events": [],\n  "searchedLogStreams": []\n}\n', "empty"),
     ('Defaulted container "a" out of: a, b\nError from server (NotFound): pods "a" not found\n',
      "kubectl"),

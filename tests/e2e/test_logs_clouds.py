@@ -129,6 +129,14 @@ def test_each_export_gives_the_report_of_the_events_themselves(drarbac):
         assert files.check("--log-file=-", stdin=export).stdout == plain.stdout, name
 
 
+@pytest.mark.parametrize("verb, verdict", [("list", "gaps"), ("create", "unknown")])
+def test_a_bare_403_is_a_denial_only_for_a_read(drarbac, verb, verdict):
+    row = aks(event(1, verb, GROUP, "gadgets", {"resource": "gadgets"}))
+    del row["Annotations"]
+    result = drarbac.reading(SCALER).check("--log-file=-", stdin=json.dumps(row))
+    assert result.json["verdict"] == verdict
+
+
 @pytest.mark.parametrize("export", [
     "timestamp,protoPayload.methodName,protoPayload.status.code\n2026-03-01,io.k8s.get,7\n",
     json.dumps({"results": [[{"field": "user.username", "value": SCALER.user},
