@@ -1,13 +1,11 @@
 /* What blocks an install, what its gaps do to it, and what could not be found out about it. */
 #include "stages.h"
 
-#include "drarbac/catalog/apis.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/needs/identity.h"
 #include "drarbac/workload/token.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 struct judgement {
     const struct context *context;
@@ -130,40 +128,6 @@ static const char *way_around_api(const struct judgement *judgement, const struc
     return other;
 }
 
-/*
- * Whether it is a CRD that must be in the cluster by now. An install that is in files, or has no
- * workload yet, brings its CRDs along, and so does an upgrade.
- */
-static bool is_own_kind(const struct install *install, struct permission permission)
-{
-    bool is_upgrade = install->target.known && install->release.version.known &&
-                      version_compare(install->target, install->release.version) != 0;
-
-    if (!install->workload.object || install->workload.location.file || is_upgrade ||
-        !text_equal(permission.verb, "list"))
-        return false;
-    VEC_EACH (const char *const, pattern, &install->component->own_groups)
-        if (fnmatch(*pattern, permission.resource.group, 0) == 0)
-            return true;
-    return false;
-}
-
-enum serving requirement_serving(const struct context *context, const struct install *install,
-                                 const struct requirement *requirement, const char **why)
-{
-    const struct need *need = requirement->need;
-    struct resource resource = requirement->permission.resource;
-
-    /* The rest are built-in kinds, which every cluster serves. */
-    if (!need || requirement->level != NEED_REQUIRED || *resource.subresource ||
-        !resource_is_plain(resource) ||
-        !(need->api_version || need->must_be_served || resource_is_dra(resource) ||
-          is_own_kind(install, requirement->permission)))
-        return SERVING_YES;
-    return discovery_foresee(context->arena, context->discovery, context->options->catalog,
-                             context->options->kubernetes, resource, need->api_version, why);
-}
-
 static bool is_unserved_today(const struct judgement *judgement, const struct requirement *then)
 {
     const struct requirement *now =
@@ -190,7 +154,7 @@ static void judge_api(struct judgement *judgement, const struct requirement *req
             ->partial = condition ? condition->partial : NULL;
         return;
     }
-    const char *way = is_own_kind(judgement->install, requirement->permission)
+    const char *way = install_must_find_crd(judgement->install, requirement->permission)
                           ? "Install the CRDs of its release"
                           : way_around_api(judgement, requirement->need);
     if (add_blocker(judgement, DIAGNOSTIC_API_NOT_SERVED,
@@ -229,8 +193,7 @@ static void add_to_effect(struct judgement *judgement, const struct access *acce
     *VEC_PUSH(judgement->arena, &effect->permissions) = permission;
 }
 
-/* The required permissions that have no answer, or are refused as `like` is and on its condition.
- */
+/* The required permissions with the same answer as `like` and, if refused, the same condition. */
 static struct permissions alike(const struct judgement *judgement, const struct access *like)
 {
     enum decision decision = like->question->decision;

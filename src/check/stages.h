@@ -106,6 +106,17 @@ struct program start_program(const struct context *context, const struct install
 /* Whether it is no install to check after all, but a control plane's own. */
 bool start_is_skipped(const struct context *context, const struct assessment *assessment);
 
+/* serving.c: whether the cluster serves what a requirement reads. */
+
+/*
+ * Whether it lists one of the component's own CRDs, which the cluster must have by now. An install
+ * that is in files, or has no workload yet, brings its CRDs along, and so does an upgrade.
+ */
+bool install_must_find_crd(const struct install *install, struct permission permission);
+/* Whether the requirement's API is served, where that matters. Unless it is, `why` is a clause. */
+enum serving requirement_serving(const struct context *context, const struct install *install,
+                                 const struct requirement *requirement, const char **why);
+
 /* releases.c: the releases that a program could be. */
 enum release_standing { RELEASE_IN_CATALOG, RELEASE_UNREADABLE, RELEASE_OLDER, RELEASE_NEWER };
 enum release_standing release_standing(const struct program *program);
@@ -173,9 +184,6 @@ struct accesses accesses_build(const struct context *context, const struct asses
 /* judge.c: a finding with its blockers, its doubts and the effects of its gaps, but no verdict. */
 struct finding judge(const struct context *context, const struct assessment *assessment,
                      struct accesses accesses);
-/* Whether the requirement's API is served, where that matters. Unless it is, `why` is a clause. */
-enum serving requirement_serving(const struct context *context, const struct install *install,
-                                 const struct requirement *requirement, const char **why);
 
 /* certainty.c: the one rule by which doubts, blockers and gaps make a verdict. */
 /* For judge(): in which ways the program may need more than the catalog knows. */
