@@ -5,6 +5,7 @@
 #include "drarbac/base/digest.h"
 #include "drarbac/base/interrupt.h"
 #include "drarbac/base/path.h"
+#include "drarbac/snapshot/keeper.h"
 
 #include <string.h>
 
@@ -192,20 +193,20 @@ static struct unreads doubts_of(struct arena *arena, const struct recipe *recipe
 }
 
 /*
- * With a cluster, the Helm release that the recipe is; or NULL. If that holds something of interest
+ * With a cluster, the keeper that the reference is; or NULL. If that holds something of interest
  * today, it must be rendered to see what it would still hold.
  */
-static const char *note_release(struct expansion *work, struct recipe *recipe)
+static const char *note_keeper(struct expansion *work, const struct task *task,
+                               struct recipe *recipe)
 {
-    if (!work->loader->baseline || recipe->applier != APPLIER_HELM || !recipe->name ||
-        !recipe->release)
+    if (!task || !work->loader->baseline)
         return NULL;
-    const char *release = arena_printf(
-        work->arena, "%s/%s",
-        text_or(recipe->release_namespace, text_or(recipe->namespace, "default")), recipe->release);
-    gist_add_word(work->arena, &recipe->whole->gist, release_word(work->arena, release),
-                  TOPIC_RBAC);
-    return release;
+    const char *keeper = keeper_of_reference(
+        work->arena, task->document,
+        text_or(task->document->namespace, text_or(task->holder->batch.namespace, "default")),
+        recipe);
+    gist_add_word(work->arena, &recipe->whole->gist, keeper, TOPIC_RBAC);
+    return keeper;
 }
 
 /* Renders the recipe if it may lead to something of interest, and tells whether it may. */
@@ -215,7 +216,7 @@ static bool cook(struct expansion *work, struct unit *unit, struct recipe *recip
     struct loader *loader = work->loader;
     const struct delivery *holder = task ? task->holder : NULL;
     bool must_build = !task && unit->start->must_build;
-    const char *release = note_release(work, recipe);
+    const char *keeper = note_keeper(work, task, recipe);
     size_t size = must_build ? 1 : render_extent(&loader->graph, recipe, &loader->interest);
     struct rendering *rendering = arena_alloc(work->arena, sizeof *rendering);
     const struct render_request request = {
@@ -243,7 +244,7 @@ static bool cook(struct expansion *work, struct unit *unit, struct recipe *recip
                       .cluster = text_or(recipe->cluster, holder ? holder->batch.cluster : NULL),
                       .applier = recipe->applier,
                       .passes_kustomize = recipe->method == METHOD_KUSTOMIZE,
-                      .release = is_rendered ? release : NULL,
+                      .keeper = is_rendered ? keeper : NULL,
                       .stream = task ? (const void *)task : recipe},
             .unit = unit,
             .recipe = recipe,

@@ -296,27 +296,37 @@ static void split_pool(struct round *round, struct span span)
     }
 }
 
-/*
- * With a cluster, the files may hold only the roles of its autoscaler. Each kustomization that was
- * found with such roles, and each cluster that gets some, is then an environment.
- */
-static bool changes_a_cluster(const struct round *round, const struct piece *piece)
+static bool bears_on_the_cluster(const struct round *round, const struct piece *piece)
 {
     struct arena scratch = {0};
     struct gist gist = {0};
 
-    if (!round->loader->baseline ||
-        (!piece->cluster && (is_loose(piece->unit) || piece->unit->start->is_named)))
-        return false;
     VEC_EACH (struct delivery *const, delivery, &piece->deliveries) {
         VEC_EACH (struct document *const, document, &(*delivery)->batch.contents->documents)
             document_add_gist(&scratch, *document, &gist);
-        if ((*delivery)->batch.release)
-            gist_add_all(&scratch, &gist, &(*delivery)->recipe->whole->gist);
+        gist_add_word(&scratch, &gist, (*delivery)->batch.keeper, TOPIC_RBAC);
     }
-    bool result = gist_bearing(&gist, &round->loader->interest) != 0;
+    bool result = gist_bearing(&gist, &round->loader->interest) & TOPICS_THAT_DECIDE;
     arena_free(&scratch);
     return result;
+}
+
+/*
+ * With --with-cluster, an environment may hold only the roles of its autoscaler. So each of several
+ * clusters that gets some is one, and if the files have no workload, each kustomization in a
+ * folder.
+ */
+static bool is_a_change_of_its_own(const struct round *round, const struct piece *piece,
+                                   bool has_workloads)
+{
+    const struct unit *unit = piece->unit;
+    bool stands_apart =
+        piece->cluster || (!has_workloads && !is_loose(unit) && !unit->start->is_named);
+
+    VEC_EACH (struct delivery *const, delivery, &unit->deliveries)
+        stands_apart |= (*delivery)->piece != piece && !(*delivery)->recipe;
+    return round->loader->baseline && !piece->has_workload && stands_apart &&
+           bears_on_the_cluster(round, piece);
 }
 
 /* An argument that holds no component is the user's word that it goes with the others. */
@@ -332,8 +342,9 @@ static void mark_shared(struct round *round)
     VEC_EACH (struct piece *const, each, &round->pieces) {
         struct piece *piece = *each;
         piece->has_workload |= !has_workloads && piece->has_named_account;
-        if (!has_workloads && changes_a_cluster(round, piece)) {
+        if (is_a_change_of_its_own(round, piece, has_workloads)) {
             piece->has_workload = true;
+            /* Those that share a component are not strays to each other. */
             strings_add(round->arena, &piece->components, "the cluster's");
         }
         if (is_anchor(piece))

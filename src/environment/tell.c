@@ -161,7 +161,7 @@ static bool bears(const struct speech *speech, const struct delivery *delivery)
 
     VEC_EACH (struct document *const, document, &delivery->batch.contents->documents)
         document_add_gist(&scratch, *document, &gist);
-    if (delivery->batch.release)
+    if (delivery->batch.keeper)
         gist_add_all(&scratch, &gist, &delivery->recipe->whole->gist);
     bool result = gist_bearing(&gist, speech->telling->interest) != 0;
     arena_free(&scratch);

@@ -2,16 +2,11 @@
 
 #include "admission.h"
 
-const char *release_word(struct arena *arena, const char *release)
-{
-    return arena_printf(arena, "release/%s", release);
-}
-
 void fate_survey(struct snapshot *snapshot, const struct batches *batches)
 {
     VEC_EACH (const struct batch *const, batch, batches) {
-        if ((*batch)->release)
-            map_put(snapshot->arena, &snapshot->releases, (*batch)->release, snapshot);
+        if ((*batch)->keeper)
+            map_put(snapshot->arena, &snapshot->keepers, (*batch)->keeper, snapshot);
     }
 }
 
@@ -28,10 +23,12 @@ static bool is_destroyed(const struct snapshot *snapshot, const char *kind, cons
 }
 
 bool fate_is_removal(const struct snapshot *snapshot, const char *kind, const char *namespace,
-                     const char *name, const char *release)
+                     const char *name, struct strings keepers)
 {
-    return (release && map_get(&snapshot->releases, release)) ||
-           is_destroyed(snapshot, kind, namespace, name);
+    VEC_EACH (const char *const, keeper, &keepers)
+        if (map_get(&snapshot->keepers, *keeper))
+            return true;
+    return is_destroyed(snapshot, kind, namespace, name);
 }
 
 bool fate_is_rebinding(const struct snapshot *snapshot, const struct entry *entry)
@@ -87,7 +84,7 @@ static bool is_refused(const struct snapshot *snapshot, const struct entry *entr
 }
 
 enum fate fate_of(struct snapshot *snapshot, enum kind kind, const char *namespace,
-                  const char *name, const char *release, bool decides)
+                  const char *name, struct strings keepers, bool decides)
 {
     const struct entry *first = store_find(snapshot, kind, namespace, name);
     const struct entry *entry = decides ? store_consult(snapshot, first) : first;
@@ -96,16 +93,15 @@ enum fate fate_of(struct snapshot *snapshot, enum kind kind, const char *namespa
 
     if (homeless)
         fate_doubt_namespace(snapshot, homeless, namespace);
-    if (decides && release)
-        interest_add(snapshot->arena, &snapshot->asked, release_word(&scratch, release),
-                     TOPIC_RBAC);
+    for (size_t i = 0; decides && i < keepers.count; i++)
+        interest_add(snapshot->arena, &snapshot->asked, keepers.items[i], TOPIC_RBAC);
     bool is_void = entry && entry_void(&scratch, entry);
     arena_free(&scratch);
 
     if (entry && is_refused(snapshot, entry))
-        release = NULL;
+        keepers.count = 0;
     else if (entry && !is_void)
         return FATE_REPLACED;
-    return fate_is_removal(snapshot, kind_info(kind)->name, namespace, name, release) ? FATE_REMOVED
+    return fate_is_removal(snapshot, kind_info(kind)->name, namespace, name, keepers) ? FATE_REMOVED
                                                                                       : FATE_STAYS;
 }

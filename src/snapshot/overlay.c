@@ -59,7 +59,7 @@ void overlay_search(struct snapshot *snapshot, struct search *search)
         bool is_checked = mention_in_workload(snapshot->focus, workload) != NULL;
         if (is_checked)
             interest_add(snapshot->arena, &snapshot->asked, held->name, TOPIC_WORKLOAD);
-        if (fate_of(snapshot, held->kind, held->namespace, held->name, held->release, is_checked) ==
+        if (fate_of(snapshot, held->kind, held->namespace, held->name, held->keepers, is_checked) ==
             FATE_STAYS)
             search->visit(search->context, held->kind, workload, (struct location){0});
         arena_free(&scratch);
@@ -96,7 +96,7 @@ bool overlay_look_up(struct snapshot *snapshot, struct lookup *lookup)
     const struct lookup *today =
         today_look_up(snapshot->baseline, lookup->kind, lookup->namespace, lookup->name);
     enum fate fate = fate_of(snapshot, lookup->kind, lookup->namespace, lookup->name,
-                             object_release(snapshot->results, today->object), true);
+                             keepers_of_object(snapshot->results, today->object), true);
 
     if (fate == FATE_REPLACED)
         return false;
@@ -169,7 +169,7 @@ void overlay_list(struct snapshot *snapshot, struct object_listing *listing)
         const char *kind = is_of_namespaces ? "Namespace" : json_string(object, "kind");
         if (!map_get(&listed.identities, identity_key(&scratch, "", held->namespace, held->name)) &&
             !fate_is_removal(snapshot, text_or(kind, ""), held->namespace, held->name,
-                             held->release))
+                             held->keepers))
             listing->visit(listing->context, object);
         arena_free(&scratch);
     }
@@ -237,7 +237,7 @@ const struct discovery *overlay_discovery(struct snapshot *snapshot)
     memset(&after->resources, 0, sizeof after->resources);
     VEC_EACH (const struct served_resource, served, &today->resources)
         if (!fate_is_removal(snapshot, "CustomResourceDefinition", served->resource.group,
-                             served->resource.name, NULL))
+                             served->resource.name, (struct strings){0}))
             *VEC_PUSH(snapshot->arena, &after->resources) = *served;
     VEC_EACH (const struct entry, entry, &definitions)
         serve_definition(snapshot, after, entry->document);

@@ -31,7 +31,7 @@ static void choose_held_binding(struct choosing *choosing, const struct held_bin
     const struct binding *binding = &held->binding;
 
     note_name(choosing, binding->name);
-    if (fate_of(snapshot, binding->kind, binding->namespace, binding->name, held->release,
+    if (fate_of(snapshot, binding->kind, binding->namespace, binding->name, held->keepers,
                 choosing->decides) != FATE_STAYS)
         return;
     const struct entry *own =
@@ -54,7 +54,7 @@ static void choose_held_role(struct choosing *choosing, const struct lookup *hel
     struct arena *arena = choosing->arena;
     struct role role = {.kind = held->kind, .name = held->name, .incomplete = held->problem};
     enum fate fate = fate_of(choosing->snapshot, held->kind, held->namespace, held->name,
-                             object_release(arena, held->object), choosing->decides);
+                             keepers_of_object(arena, held->object), choosing->decides);
 
     if (fate != FATE_STAYS || held->outcome == LOOKUP_ABSENT)
         return;
@@ -90,7 +90,7 @@ static bool choose_if_gathered(struct choosing *choosing, const struct held_obje
     if (!may)
         return false;
     note_name(choosing, held->name);
-    if (fate_of(choosing->snapshot, KIND_CLUSTER_ROLE, NULL, held->name, held->release,
+    if (fate_of(choosing->snapshot, KIND_CLUSTER_ROLE, NULL, held->name, held->keepers,
                 choosing->decides) != FATE_STAYS)
         return true;
     if (!rbac_role_named(&choosing->rbac, KIND_CLUSTER_ROLE, NULL, held->name))
@@ -103,7 +103,7 @@ static bool choose_if_gathered(struct choosing *choosing, const struct held_obje
 static bool may_touch_cluster_roles(const struct snapshot *snapshot)
 {
     return store_range(snapshot, DOCUMENT_OBJECT, KIND_CLUSTER_ROLE).count > 0 ||
-           snapshot->removed.count + snapshot->releases.count > 0;
+           snapshot->removed.count + snapshot->keepers.count > 0;
 }
 
 static bool has_gathering_from_files(const struct choosing *choosing)

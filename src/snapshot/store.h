@@ -46,7 +46,7 @@ struct snapshot {
     /* The rest is for one that lies over a baseline. */
     struct baseline *baseline;
     struct map removed;             /* what is destroyed, by identity_key() */
-    struct map releases;            /* those of which nothing stays that is not in the entries */
+    struct map keepers;             /* those of which nothing stays that is not in the entries */
     const struct discovery *served; /* NULL until it is asked for */
     bool guesses_namespace;         /* nothing shows where objects with none go, and none said so */
     const struct entry *rebinding;  /* one that a check has met; see fate_is_rebinding() */

@@ -20,17 +20,6 @@ const char *identity_key(struct arena *arena, const char *kind, const char *name
     return arena_printf(arena, "%s %s/%s", kind, text_or(namespace, ""), name);
 }
 
-const char *object_release(struct arena *arena, const cJSON *object)
-{
-    const char *name = object_annotation(object, "meta.helm.sh/release-name");
-    const char *namespace = object_annotation(object, "meta.helm.sh/release-namespace");
-    const char *policy = object_annotation(object, "helm.sh/resource-policy");
-
-    return name && namespace && !text_equal(policy, "keep")
-               ? arena_printf(arena, "%s/%s", namespace, name)
-               : NULL;
-}
-
 cJSON *held_tree(struct arena *arena, const struct held_object *held)
 {
     return json_adopt(arena, must_allocate(cJSON_Parse(held->text)));
@@ -40,7 +29,7 @@ static struct held_object hold(struct arena *arena, const cJSON *object)
 {
     return (struct held_object){.namespace = arena_strdup(arena, object_namespace(object)),
                                 .name = arena_strdup(arena, object_name(object)),
-                                .release = object_release(arena, object),
+                                .keepers = keepers_of_object(arena, object),
                                 .text = json_compact(arena, object)};
 }
 
@@ -163,7 +152,7 @@ static void hold_binding(void *context, const cJSON *object)
         return;
     struct held_binding *held = arena_alloc(arena, sizeof *held);
     *held = (struct held_binding){binding_parse(arena, from->kind, namespace, object),
-                                  object_release(arena, object)};
+                                  keepers_of_object(arena, object)};
     *VEC_PUSH(arena, &baseline->bindings) = held;
     map_put(arena, &baseline->binding_index,
             identity_key(arena, kind_info(from->kind)->name, namespace, held->binding.name), held);

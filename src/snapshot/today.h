@@ -3,13 +3,14 @@
 #define DRARBAC_SNAPSHOT_TODAY_H
 
 #include "drarbac/snapshot/baseline.h"
+#include "drarbac/snapshot/keeper.h"
 
 /* One of the cluster's objects, as compact JSON. */
 struct held_object {
     enum kind kind; /* set only for a workload */
     const char *namespace;
     const char *name;
-    const char *release; /* that would delete it; see object_release() */
+    struct strings keepers;
     const char *text;
 };
 
@@ -27,7 +28,7 @@ struct held_listing {
 
 struct held_binding {
     struct binding binding;
-    const char *release;
+    struct strings keepers;
 };
 
 struct baseline {
@@ -51,11 +52,6 @@ struct baseline {
 /* Tells objects apart. `kind` is a kind's name, and `namespace` is NULL where there is none. */
 const char *identity_key(struct arena *arena, const char *kind, const char *namespace,
                          const char *name);
-/*
- * NAMESPACE/NAME of the Helm release that holds the object, and would delete it if its chart no
- * longer made it; or NULL.
- */
-const char *object_release(struct arena *arena, const cJSON *object);
 cJSON *held_tree(struct arena *arena, const struct held_object *held);
 
 /* Fills `workloads`, and the results of `search`, unless that is done. */

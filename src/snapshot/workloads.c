@@ -81,6 +81,11 @@ const char *workloads_namespace(struct snapshot *snapshot, const struct batches 
 {
     struct guess guess = {.arena = snapshot->arena};
 
+    for (size_t i = 0; snapshot->baseline && i < snapshot->baseline->workloads.count; i++) {
+        const cJSON *workload = held_tree(&guess.scratch, &snapshot->baseline->workloads.items[i]);
+        map_put(&guess.scratch, &guess.housed,
+                account_text(&guess.scratch, workload_account(workload)), &guess);
+    }
     VEC_EACH (const struct batch *const, batch, batches)
         VEC_EACH (struct document *const, document, &(*batch)->contents->documents)
             if (document_is_workload(*document) && (*document)->component)

@@ -1,12 +1,11 @@
 """--with-cluster: files judged as a change to the real server. test_changes.py has random ones."""
 import copy
-import json
 import shlex
 
 import pytest
 
-from harness.gitops import (CHECKOUT, argo_folder, application, helm_release, kustomization, source,
-                            stream, tools_environment, under, write)
+from harness.gitops import (CHECKOUT, argo_folder, application, flux_kustomization, helm_release,
+                            kustomization, source, stream, tools_environment, write)
 from harness.api import RBAC
 from harness.objects import (SEARCH, THE_THREE, binding, cluster_autoscaler, definition, grant,
                              karpenter, new, role, rule)
@@ -114,6 +113,7 @@ def test_objects_with_no_namespace(cluster, change):
 
     homeless = without_namespace(local[0])
     assert "-n kube-system" in change(homeless).expect(2).cluster.said("unknown")
+    change(homeless, without_namespace(local[1])).expect(0)
     change(homeless, flags=["-n", "kube-system"]).expect(0)
     change(without_namespace(role("unrelated", [], "x"))).expect(0)
     assert change(install.role, flags=["-n", "elsewhere"]).autoscaler.missing == {"csinodes"}
@@ -197,21 +197,45 @@ def test_only_the_clusters_autoscaler_shows_what_must_be_rendered(cluster, repos
     assert resources_in(found, "brought-by-change") == DRA_READS
 
 
-@pytest.mark.parametrize("reference, kept, code", [
-    ("release", False, 1), ("release", True, 0), ("other release", False, 0), ("argo", False, 0)])
-def test_what_a_release_no_longer_makes_is_gone(cluster, repository, reference, kept, code):
+HELM_MARKS = {"meta.helm.sh/release-name": "extras",
+              "meta.helm.sh/release-namespace": "kube-system"}
+FLUX_MARKS = {"kustomize.toolkit.fluxcd.io/name": "extras",
+              "kustomize.toolkit.fluxcd.io/namespace": "flux-system"}
+ARGO_MARKS = {"argocd.argoproj.io/tracking-id": f"extras:{RBAC}/ClusterRoleBinding:/device-reads"}
+
+
+def release_of(name):
+    return helm_release(name, chart="./chart", source_kind="GitRepository")
+
+
+def pruning(item):
+    item["spec"]["syncPolicy"] = {"automated": {"prune": True}}
+    return item
+
+
+@pytest.mark.parametrize("reference, metadata, is_gone", [
+    (release_of("extras"), {"annotations": HELM_MARKS}, True),
+    (release_of("extras"), {"annotations": {**HELM_MARKS, "helm.sh/resource-policy": "keep"}},
+     False),
+    (release_of("other"), {"annotations": HELM_MARKS}, False),
+    (flux_kustomization("plain", "extras", prune=True), {"labels": FLUX_MARKS}, True),
+    (flux_kustomization("plain", "extras", prune=False), {"labels": FLUX_MARKS}, False),
+    (pruning(application(argo_folder("chart"), name="extras")), {"annotations": ARGO_MARKS}, True),
+    (application(argo_folder("chart"), name="extras"), {"annotations": ARGO_MARKS}, False)])
+def test_what_a_keeper_no_longer_makes_is_gone(cluster, repository, reference, metadata, is_gone):
     install = cluster_autoscaler(name="grower")
     extra = grant("device-reads", [rule()], install.subject)
-    extra[1]["metadata"]["annotations"] = {
-        "meta.helm.sh/release-name": "extras", "meta.helm.sh/release-namespace": "kube-system",
-        **({"helm.sh/resource-policy": "keep"} if kept else {})}
+    extra[1]["metadata"].update(metadata)
     cluster.apply(install, extra)
-    chart = {"Chart.yaml": json.dumps({"apiVersion": "v2", "name": "misc", "version": "1.0.0"}),
-             "templates/map.yaml": [new("ConfigMap", "misc")]}
-    release = helm_release("extras" if reference == "release" else "misc", chart="./misc",
-                           source_kind="GitRepository")
-    files = {**under("misc", chart), "apps.yaml": [
-        application(argo_folder("misc"), name="extras") if reference == "argo" else
-        [release, source("https://git.example/team/platform.git", "GitRepository")]]}
-    repository(files, "--render").expect(code)
-    repository({}).expect(2 if reference == "release" and not kept else 0)
+    url = "https://git.example/team/platform.git"
+    files = {"chart/Chart.yaml": "{apiVersion: v2, name: misc, version: 1.0.0}",
+             "chart/templates/map.yaml": [new("ConfigMap", "misc")],
+             "plain/map.yaml": [new("ConfigMap", "plain", "kube-system")],
+             "apps.yaml": [reference, source(url, "GitRepository"),
+                           source(url, "GitRepository", "flux-system", "flux-system")]}
+    repository(files, "--render").expect(1 if is_gone else 0)
+    assert bool(repository({}).code) == is_gone
+    if is_gone:
+        again = stream(grant("device-reads", [rule()], install.subject))
+        folder = "plain" if "labels" in metadata else "chart/templates"
+        repository({f"{folder}/grant.yaml": again}, "--render").expect(0)

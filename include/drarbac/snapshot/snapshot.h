@@ -16,7 +16,8 @@ struct batch {
     const char *cluster;   /* NULL for the one that is meant by default */
     enum applier applier;
     bool passes_kustomize;
-    const char *release; /* NAMESPACE/NAME of the Helm release that it is the whole of; or NULL */
+    const char
+        *keeper; /* that makes these, and deletes what else it holds; see keeper.h. Or NULL */
     /*
      * An object replaces one of its identity from an earlier argument, or from earlier in the same
      * stream. Any others are versions of it, of which the cluster may get either.
@@ -38,7 +39,7 @@ struct snapshot *snapshot_new(struct arena *arena, const struct focus *focus,
                               struct version kubernetes, const struct batches *batches);
 /*
  * The same, as a change to the baseline's cluster, which may be NULL. The batches' objects replace
- * the cluster's. What they remove is gone, and so is the rest of each Helm release that they are.
+ * the cluster's. What they remove is gone, and so is all else that their keepers hold.
  */
 struct snapshot *snapshot_over(struct baseline *baseline, struct arena *arena,
                                const struct focus *focus, struct version kubernetes,
@@ -49,8 +50,6 @@ void snapshot_open(struct snapshot *snapshot, struct arena *results, struct sour
 
 /* What checks have asked about so far. */
 const struct interest *snapshot_interest(const struct snapshot *snapshot);
-/* The word of that interest, in TOPIC_RBAC, for a release that holds something asked about. */
-const char *release_word(struct arena *arena, const char *release);
 /* Says that a check did not pass, so whatever could grant its accounts more is of interest too. */
 void snapshot_miss_grants(struct snapshot *snapshot);
 /* The doubts that arise from the objects themselves. They too decide only if they bear. */
