@@ -39,7 +39,8 @@ PROJECT_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -pthread -Iinclude $(LIBRARY_CFLAG
 
 SOURCES := $(filter-out src/catalog/packer.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 CATALOG := $(sort $(wildcard src/catalog/data/*.yaml))
-EMBEDDED := $(BUILD)/catalog.packed src/install/fields.yaml $(sort $(wildcard completions/*))
+EMBEDDED := $(BUILD)/catalog.packed $(BUILD)/own-words src/install/fields.yaml \
+	$(sort $(wildcard completions/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 # The build runs this program, so a cross build names one that was made for this machine.
 PACKER ?= $(BUILD)/packer
@@ -72,6 +73,10 @@ $(BUILD)/obj/%.o: %.c | libraries
 $(BUILD)/catalog.packed: $(PACKER) $(CATALOG)
 	@mkdir -p $(@D)
 	$(PACKER) $(CATALOG) >$@
+
+$(BUILD)/own-words: $(SOURCES) $(wildcard include/drarbac/*/*.h) $(CATALOG) scripts/own-words.sh
+	@mkdir -p $(@D)
+	@scripts/own-words.sh $(filter-out %.sh,$^) >$@
 
 $(BUILD)/embedded/%.o: % scripts/embed.sh
 	@mkdir -p $(@D)

@@ -4,7 +4,8 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-PACKAGES='flux=2.8.8 kustomize=5.8.1 kubernetes-helm=4.2.0'
+PACKAGES='flux=2.8.8 kustomize=5.8.1 kubernetes-helm=4.2.0 opentofu=1.11.5
+  terraform-provider-helm=3.1.2 terraform-provider-kubernetes=3.1.0'
 
 tools=$PWD/build/conformance/tools
 if [ "$(cat "$tools/packages" 2>/dev/null)" != "$PACKAGES" ]; then

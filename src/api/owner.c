@@ -2,6 +2,18 @@
 
 #include <string.h>
 
+#define ADDRESS_ANNOTATION "kubectl-drarbac/terraform-address"
+
+void owner_mark_terraform(cJSON *object, const char *address)
+{
+    cJSON *metadata = json_member(object, "metadata");
+    cJSON *annotations = json_member(metadata, "annotations");
+
+    if (cJSON_IsObject(metadata) && (!annotations || cJSON_IsObject(annotations)))
+        json_add_string(annotations ? annotations : json_add_object(metadata, "annotations"),
+                        ADDRESS_ANNOTATION, address);
+}
+
 static bool has_manager(const cJSON *object, const char *manager)
 {
     const cJSON *entries = json_array(object, "metadata.managedFields");
@@ -61,6 +73,17 @@ static const char *qualified(struct arena *arena, const char *what, const char *
         return NULL;
     return arena_printf(arena, "%s %s%s%s", what, text_or(namespace, ""),
                         text_is_empty(namespace) ? "" : "/", name);
+}
+
+static const char *terraform(struct arena *arena, const cJSON *object)
+{
+    return qualified(arena, "Terraform's", NULL, object_annotation(object, ADDRESS_ANNOTATION));
+}
+
+static const char *terraform_release(struct arena *arena, const cJSON *object)
+{
+    const char *text = terraform(arena, object);
+    return text && (strstr(text, " helm_release.") || strstr(text, ".helm_release.")) ? text : NULL;
 }
 
 static const char *flux_helm_release(struct arena *arena, const cJSON *object)
@@ -156,6 +179,8 @@ static const char *rendered_chart(struct arena *arena, const cJSON *object)
 
 /* Marks stack, as when Flux drives Helm, so the outermost owners come first. */
 static const char *(*const recognisers[])(struct arena *arena, const cJSON *object) = {
+    [OWNER_TERRAFORM_RELEASE] = terraform_release,
+    [OWNER_TERRAFORM] = terraform,
     [OWNER_FLUX_HELM_RELEASE] = flux_helm_release,
     [OWNER_FLUX_KUSTOMIZATION] = flux_kustomization,
     [OWNER_ARGO_CD] = argo_cd,

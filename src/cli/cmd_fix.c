@@ -85,6 +85,12 @@ static int print_patch(struct arena *arena, const struct settings *settings,
     const char *text = settings->format->patch(arena, report, &values, &error);
     if (!text)
         return console_fail(&error);
+    if (console_would_mask(text)) {
+        error_set(&error, "the patch would show a value that the plan marks as sensitive");
+        error_set_hint(&error, "take the mark off the names of the account and its namespace, or "
+                               "run fix on the cluster after the apply");
+        return console_fail(&error);
+    }
     console_write_objects(arena, text);
     if (settings->format->is_values)
         warn_of_roles_left_out(arena, &report->plan);

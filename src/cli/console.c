@@ -11,6 +11,29 @@
 /* Longer lines of prose are hard to read, and in shorter ones a label leaves no room. */
 enum { LEAST_WIDTH = 40, MOST_WIDTH = 120 };
 
+/* The streams belong to the process, and so does what must stay out of them. */
+static const struct sensitive *withheld;
+
+static void forget_withheld(void *unused)
+{
+    (void)unused;
+    withheld = NULL;
+}
+
+void console_withhold(struct arena *arena, const struct sensitive *sensitive)
+{
+    withheld = sensitive;
+    arena_defer(arena, forget_withheld, NULL);
+}
+
+bool console_would_mask(const char *text)
+{
+    struct arena scratch = {0};
+    bool masks = sensitive_hide(&scratch, withheld, text) != text;
+    arena_free(&scratch);
+    return masks;
+}
+
 /* Logs and pipes get 0: they keep each message on one line, for grep. */
 static size_t width_of(FILE *stream)
 {
@@ -45,11 +68,14 @@ struct page console_page(struct arena *arena, const struct arguments *arguments,
 void console_write(FILE *stream, const char *text)
 {
     bool failed_before = ferror(stream);
-    bool written = fputs(text, stream) != EOF && fflush(stream) == 0;
+    struct arena scratch = {0};
+    bool written =
+        fputs(sensitive_hide(&scratch, withheld, text), stream) != EOF && fflush(stream) == 0;
 
     /* A reader that has left, as `head` does, wants no complaint. */
     if (!written && !failed_before && stream == stdout && errno != EPIPE && errno != EINTR)
         console_say("error: cannot write the output: %s", strerror(errno));
+    arena_free(&scratch);
 }
 
 void console_write_objects(struct arena *arena, const char *text)
@@ -70,7 +96,8 @@ void console_say(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    const char *line = arena_vprintf(&scratch, format, arguments);
+    const char *line =
+        sensitive_hide(&scratch, withheld, arena_vprintf(&scratch, format, arguments));
     va_end(arguments);
     struct page page = {.arena = &scratch, .style.width = width_of(stderr)};
     size_t indent = strspn(line, " ");

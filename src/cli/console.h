@@ -2,6 +2,7 @@
 #ifndef DRARBAC_CLI_CONSOLE_H
 #define DRARBAC_CLI_CONSOLE_H
 
+#include "drarbac/base/sensitive.h"
 #include "drarbac/cli/options.h"
 #include "drarbac/report/page.h"
 
@@ -9,6 +10,10 @@
 
 enum { CONSOLE_USUAL_WIDTH = 80 };
 
+/* Masks these values in all that is printed, for as long as `arena` lives. */
+void console_withhold(struct arena *arena, const struct sensitive *sensitive);
+/* Whether some of this text would be masked. */
+bool console_would_mask(const char *text);
 /* The style that suits `stream`, and an empty page in it. */
 struct style console_style(const struct arguments *arguments, FILE *stream);
 struct page console_page(struct arena *arena, const struct arguments *arguments, FILE *stream);

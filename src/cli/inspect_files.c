@@ -97,6 +97,7 @@ struct cluster_reports inspect_files(struct arena *arena, const struct settings 
     struct loader *loader = loader_new(arena, &settings->check, announce);
     struct cluster_reports reports = {0};
 
+    console_withhold(arena, loader_sensitive(loader));
     if (settings->arguments->with_cluster) {
         struct cluster_report *report = arena_alloc(arena, sizeof *report);
         inspect_change(arena, loader, settings, report);

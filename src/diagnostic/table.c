@@ -73,6 +73,7 @@ static const struct diagnostic_info table[DIAGNOSTIC_ID_COUNT] = {
     ROW(OWNER_OPENSHIFT, OWNER, "openshift", "OpenShift manages it"),
     ROW(OWNER_RANCHER, OWNER, "rancher", "Rancher or k3s manages it"),
     ROW(OWNER_OPERATOR, OWNER, "operator", "An operator manages it"),
+    ROW(OWNER_TERRAFORM, OWNER, "terraform", "A resource of the Terraform plan makes it"),
 
     ROW(RECOMMENDED, WARNING, "recommended", "A permission that it can do without is missing"),
     ROW(PARTIAL_COVERAGE, WARNING, "partial-coverage", "The pass does not cover everything"),

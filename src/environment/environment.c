@@ -65,6 +65,11 @@ bool loader_lay_over(struct loader *loader, const struct check_options *options,
     return true;
 }
 
+const struct sensitive *loader_sensitive(const struct loader *loader)
+{
+    return &loader->input.sensitive;
+}
+
 /* Whether the checks have asked for something that calls for more to be rendered. */
 static bool has_more_to_render(const struct round *round)
 {

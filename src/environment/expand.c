@@ -333,6 +333,47 @@ static void add_user_values(struct expansion *work, struct recipe *recipe)
     recipe->whole->leads_anywhere = work->round->invocation->render;
 }
 
+static struct contents *contents_for(struct arena *arena, struct map *by_cluster,
+                                     struct strings *clusters, const char *cluster)
+{
+    struct contents *contents = map_get(by_cluster, text_or(cluster, ""));
+
+    if (!contents) {
+        map_put(arena, by_cluster, text_or(cluster, ""),
+                contents = arena_alloc(arena, sizeof *contents));
+        strings_add(arena, clusters, cluster);
+    }
+    return contents;
+}
+
+/* A Terraform plan may hold objects for several clusters. */
+static void deliver_file(struct expansion *work, struct unit *unit, const struct contents *all)
+{
+    struct arena *arena = work->arena;
+    struct map by_cluster = {0};
+    struct strings clusters = {0};
+
+    contents_for(arena, &by_cluster, &clusters, NULL);
+    VEC_EACH (struct document *const, document, &all->documents) {
+        struct contents *own = contents_for(arena, &by_cluster, &clusters, (*document)->cluster);
+        *VEC_PUSH(arena, &own->documents) = *document;
+    }
+    VEC_EACH (struct document *const, document, &all->removed) {
+        struct contents *own = contents_for(arena, &by_cluster, &clusters, (*document)->cluster);
+        *VEC_PUSH(arena, &own->removed) = *document;
+    }
+    VEC_EACH (const struct unread, unread, &all->unread) {
+        struct contents *own = contents_for(arena, &by_cluster, &clusters, unread->cluster);
+        *VEC_PUSH(arena, &own->unread) = *unread;
+    }
+    VEC_EACH (const char *const, cluster, &clusters)
+        deliver(work,
+                (struct delivery){.batch = {.contents = map_get(&by_cluster, text_or(*cluster, "")),
+                                            .cluster = *cluster,
+                                            .stream = unit->start},
+                                  .unit = unit});
+}
+
 static bool is_only_noticed(const struct start *start)
 {
     return !start->part || start->left_out || start->part->type == PART_SETTING ||
@@ -358,10 +399,7 @@ static bool begin_unit(struct expansion *work, struct start *start, struct error
         return true;
     }
     if (start->part->type == PART_MANIFESTS) {
-        deliver(work, (struct delivery){
-                          .batch = {.contents = file_contents(&loader->input, start->part->file),
-                                    .stream = start},
-                          .unit = unit});
+        deliver_file(work, unit, file_contents(&loader->input, start->part->file));
         return true;
     }
     struct recipe *recipe = recipe_of_part(&loader->graph, work->arena, start->part);

@@ -56,9 +56,17 @@ static const char *advise(struct arena *arena, const struct start *start, struct
                "code: "
                "its hooks, and the commands in its templates.";
     }
-    if (is_terraform(path)) {
-        unread->step = STEP_CLUSTER;
-        return "Terraform files are not read. Check the cluster.";
+    if (is_terraform(path) || strstr(text_base_name(path), ".tfstate")) {
+        const char *folder = path_folder(arena, path);
+        const char *program =
+            arena_printf(arena, "%s%s%s", text_ends_with(path, ".tofu") ? "tofu" : "terraform",
+                         text_equal(folder, ".") ? "" : " -chdir=",
+                         text_equal(folder, ".") ? "" : text_shell_quote(arena, folder));
+        unread->step = STEP_PIPE;
+        unread->subject =
+            arena_printf(arena, "%s plan -out=tfplan && %s show -json tfplan", program, program);
+        return "Terraform's own files are not read. Check the plan of its root module. Planning "
+               "runs the configuration's providers, with your credentials.";
     }
     unread->step = STEP_EXCLUDE;
     return "It is no manifest. If something is made from it, pipe that to -f -.";

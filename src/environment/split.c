@@ -362,7 +362,7 @@ static void share(struct round *round, const struct piece *piece)
 {
     VEC_EACH (struct group *const, group, &round->groups)
         VEC_EACH (struct delivery *const, delivery, &piece->deliveries)
-            if (!(*delivery)->recipe || !(*delivery)->recipe->name ||
+            if ((!piece->cluster && (!(*delivery)->recipe || !(*delivery)->recipe->name)) ||
                 text_equal(piece->cluster, (*group)->cluster))
                 *VEC_PUSH(round->arena, &(*group)->deliveries) = *delivery;
 }

@@ -6,6 +6,8 @@
 #include "drarbac/patch/patch.h"
 #include "drarbac/rbac/objects.h"
 
+#include <string.h>
+
 struct explanation {
     struct chart_origin origin;
     struct permissions resting_on_patch;
@@ -138,6 +140,21 @@ static void warn_of_missing_role(const struct explain_context *context,
         ->location = binding->location;
 }
 
+/* In a plan of one line, the address is the only place that a reader can look up. */
+static void name_resource(struct arena *arena, const struct finding *finding,
+                          struct diagnostics *said)
+{
+    const struct diagnostic *of_role = diagnostics_find(said, DIAGNOSTIC_OWNER_TERRAFORM);
+    struct owner owner;
+
+    if (finding->verdict != VERDICT_OK &&
+        owner_of(arena, finding->install->workload.object, &owner) &&
+        owner_diagnostic(owner.kind) == DIAGNOSTIC_OWNER_TERRAFORM &&
+        !(of_role && strstr(of_role->message, owner.text)))
+        diagnostic_add(arena, said, DIAGNOSTIC_OWNER_TERRAFORM, "Its workload is made by %s.",
+                       owner.text);
+}
+
 static struct explanation explain(const struct explain_context *context,
                                   const struct finding *finding, const struct rbac *rbac,
                                   const struct suspects *suspects, const struct role_parts *parts)
@@ -169,6 +186,7 @@ static struct explanation explain(const struct explain_context *context,
                 owner.text,
                 owner_advice(arena, owner, &explanation.origin, &finding->accesses, &missing));
     }
+    name_resource(arena, finding, &explanation.diagnostics);
     for (size_t i = 0; i < own.bindings.count; i++) {
         warn_of_hand_edit(arena, finding, &own, own.bindings.items[i], &explanation);
         warn_of_missing_role(context, &own, own.bindings.items[i], &explanation);

@@ -5,6 +5,11 @@ static const struct {
     bool may_use_chart;
     const char *place; /* where a lasting change goes */
 } owners[] = {
+    [OWNER_TERRAFORM_RELEASE] = {DIAGNOSTIC_OWNER_TERRAFORM, true,
+                                 "in that resource's version or values"},
+    [OWNER_TERRAFORM] = {DIAGNOSTIC_OWNER_TERRAFORM, false,
+                         "a rule in its role's resource, or the resources that fix --dry-run -o "
+                         "terraform prints"},
     [OWNER_FLUX_HELM_RELEASE] = {DIAGNOSTIC_OWNER_FLUX_HELM_RELEASE, true,
                                  "in git, in the HelmRelease's spec.values or chart version"},
     [OWNER_FLUX_KUSTOMIZATION] = {DIAGNOSTIC_OWNER_FLUX_KUSTOMIZATION, true,

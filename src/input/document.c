@@ -24,6 +24,12 @@ bool document_is_binding(const struct document *document)
            (document->kind == KIND_ROLE_BINDING || document->kind == KIND_CLUSTER_ROLE_BINDING);
 }
 
+bool document_is_release(const struct document *document)
+{
+    return text_equal(document->kind_name, RELEASE_KIND) &&
+           text_equal(document->group, RELEASE_GROUP);
+}
+
 const char *document_title(struct arena *arena, const struct document *document,
                            const char *namespace)
 {

@@ -13,6 +13,8 @@ enum {
     SAMPLE_BYTES = 4096,
 };
 
+extern const unsigned char embedded_own_words[];
+
 bool path_is_manifest(const char *path)
 {
     /* Emacs marks an open file with a link to nowhere, whose name begins like this. */
@@ -45,9 +47,12 @@ bool input_afford(struct input *input, size_t bytes, struct error *error)
 struct parsing input_parsing(struct input *input, struct arena *arena, const char *name,
                              struct contents *contents)
 {
+    input->sensitive.arena = input->arena;
+    input->sensitive.own_words = (const char *)embedded_own_words;
     return (struct parsing){.arena = arena,
                             .focus = &input->focus,
                             .alias_bytes = &input->alias_bytes,
+                            .sensitive = &input->sensitive,
                             .name = name,
                             .contents = contents};
 }

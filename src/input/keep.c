@@ -20,6 +20,7 @@ void keep_document(const struct parsing *parsing, struct document document, cons
     struct document *kept = arena_alloc(arena, sizeof *kept);
 
     *kept = document;
+    kept->address = parsing->address;
     if (document.type != DOCUMENT_OBJECT) {
         kept->kind_name = shared_copy(arena, document.kind_name, last.kind_name);
         kept->group = shared_copy(arena, document.group, last.group);

@@ -2,7 +2,9 @@
 
 #include "keep.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/base/yaml.h"
+#include "drarbac/input/stand_in.h"
 #include "drarbac/workload/own_build.h"
 #include "drarbac/workload/recognise.h"
 
@@ -19,6 +21,8 @@ static void add_fault(const struct parsed *parsed, const cJSON *node, struct err
 {
     const struct parsing *parsing = parsed->parsing;
 
+    if (parsing->address)
+        error_prefix(error, "%s", parsing->address);
     error_prefix(error, "%s:%d", parsing->name, line_of(parsed, node));
     struct unread *fault = keep_fault(parsing, line_of(parsed, node), error);
     if (may_bear)
@@ -316,6 +320,40 @@ static void add_unknowable(const struct parsed *parsed, const char *why)
     gist_add_tree(parsing->arena, parsing->focus, &unread->gist, parsed->node, SIGNS_OF_TEXT);
 }
 
+/* Marks the object as its resource's. False if it is set aside, for a value that is not known. */
+static bool take_from_plan(struct arena *scratch, struct parsed *parsed)
+{
+    const struct parsing *parsing = parsed->parsing;
+    cJSON *object = json_copy(scratch, parsed->node);
+    const char *path = stand_ins_settle(scratch, object);
+
+    parsed->node = object;
+    parsed->is_yaml = false;
+    if (!path) {
+        owner_mark_terraform(object, parsing->address);
+        return true;
+    }
+    struct unread *unread = unread_add(
+        parsing->arena, &parsing->contents->unread, DIAGNOSTIC_NOT_RENDERED,
+        (struct location){parsing->name, parsed->line},
+        "%s makes a %s whose %s is not known before the apply. Apply what that depends on first, "
+        "with -target, and plan again. To name another object, refer to its metadata[0].name and "
+        "not to its id.",
+        parsing->address, text_or(json_string(object, "kind"), "object"), path);
+    gist_add_tree(parsing->arena, parsing->focus, &unread->gist, object,
+                  SIGNS_OF_TEXT | (json_member(object, "spec") ? SIGN_NAMED : 0));
+    if (json_member(object, "spec"))
+        unread->gist.component =
+            mention_or(unread->gist.component, mention_in_workload(parsing->focus, object));
+    gist_add_word(parsing->arena, &unread->gist, object_name(object),
+                  json_member(object, "spec")   ? TOPIC_WORKLOAD
+                  : json_member(object, "data") ? TOPIC_SETTING
+                                                : TOPIC_RBAC);
+    if (stand_in_path(scratch, json_member(object, "subjects"), STAND_IN_PREFIX))
+        gist_add_word(parsing->arena, &unread->gist, WORD_FOR_ANY_ACCOUNT, TOPIC_NEAR_RBAC);
+    return false;
+}
+
 static void add_map(struct arena *scratch, struct parsed parsed)
 {
     const struct parsing *parsing = parsed.parsing;
@@ -339,6 +377,8 @@ static void add_map(struct arena *scratch, struct parsed parsed)
         parsed.node = edited;
         parsed.is_yaml = false;
     }
+    if (parsing->address && !take_from_plan(scratch, &parsed))
+        return;
     parsed.api_version = text_or(json_string(parsed.node, "apiVersion"), parsed.api_version);
     parsed.kind = text_or(json_string(parsed.node, "kind"), parsed.kind);
     if (text_is_empty(parsed.kind)) {

@@ -3,6 +3,7 @@
 #include "helm_text.h"
 #include "keep.h"
 #include "objects.h"
+#include "terraform/plan.h"
 
 #include "drarbac/base/utf16.h"
 #include "drarbac/base/yaml.h"
@@ -232,6 +233,8 @@ static void read_utf8(const struct parsing *parsing, struct buf *text)
                               .text = text,
                               .cursor = {text->data + mark, text->data + text->length, 1}};
 
+    if (terraform_read(parsing, text, mark))
+        return;
     helm_text_blank(parsing, text->data + mark, text->length - mark);
     if (!read_documents(&reading)) {
         /* The start of a template may parse, and is still not what gets applied. */

@@ -24,14 +24,16 @@ struct draft draft_begin(const struct reference *reference, struct recipes *reci
                           .recipe = arena_alloc(arena, sizeof(struct recipe))};
 
     draft.spec = json_member(draft.object, "spec");
-    *draft.recipe =
-        (struct recipe){.title = arena_printf(arena, "%s in %s",
-                                              document_title(arena, document, reference->namespace),
-                                              document->location.file),
-                        .name = document->name,
-                        .location = document->location,
-                        .applier = applier,
-                        .whole = part_new(arena, PART_GROUP, reference->checkout)};
+    *draft.recipe = (struct recipe){
+        .title = arena_printf(
+            arena, "%s in %s",
+            text_or(document->address, document_title(arena, document, reference->namespace)),
+            document->location.file),
+        .name = document->name,
+        .location = document->location,
+        .address = document->address,
+        .applier = applier,
+        .whole = part_new(arena, PART_GROUP, reference->checkout)};
     *VEC_PUSH(arena, recipes) = draft.recipe;
     draft_check_fields(&draft, lists_of(arena, document), "it", draft.object);
     return draft;

@@ -102,6 +102,19 @@ HelmChartConfig.helm.cattle.io:
   understood: [spec.valuesContent, spec.values, spec.valuesSecrets]
   harmless: [spec.failurePolicy]
 
+# Its attributes, less those that only the apply fills in. `installed` is from the state before it.
+helm_release.terraform.io:
+  understood: [spec.name, spec.namespace, spec.repository, spec.chart, spec.version, spec.values,
+    spec.set, spec.set_list, spec.set_sensitive, spec.set_wo_revision, spec.reuse_values,
+    spec.reset_values, spec.installed, spec.postrender, spec.disable_webhooks]
+  harmless: [spec.atomic, spec.cleanup_on_fail, spec.create_namespace, spec.dependency_update,
+    spec.description, spec.devel, spec.disable_crd_hooks, spec.disable_openapi_validation,
+    spec.force_update, spec.keyring, spec.lint, spec.max_history, spec.pass_credentials,
+    spec.recreate_pods, spec.render_subchart_notes, spec.replace, spec.repository_ca_file,
+    spec.repository_cert_file, spec.repository_key_file, spec.repository_username, spec.skip_crds,
+    spec.status, spec.take_ownership, spec.timeout, spec.timeouts, spec.upgrade_install,
+    spec.verify, spec.wait, spec.wait_for_jobs]
+
 # A kustomization.yaml. kustomize gets only a copy of the files that these fields name, so here the
 # understood fields are told apart:
 #   resources  it names manifests, other kustomizations or a URL

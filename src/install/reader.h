@@ -23,6 +23,7 @@ void flux_read_release(const struct reference *reference, struct recipes *recipe
 void argo_read_application(const struct reference *reference, struct recipes *recipes);
 void argo_read_application_set(const struct reference *reference, struct recipes *recipes);
 void k3s_read_chart(const struct reference *reference, struct recipes *recipes);
+void terraform_read_release(const struct reference *reference, struct recipes *recipes);
 
 /* draft.c */
 

@@ -16,6 +16,7 @@ static const struct {
     {"argoproj.io", "Application", argo_read_application},
     {"argoproj.io", "ApplicationSet", argo_read_application_set},
     {"helm.cattle.io", "HelmChart", k3s_read_chart},
+    {RELEASE_GROUP, RELEASE_KIND, terraform_read_release},
 };
 
 static reader *reader_of(const struct document *document)

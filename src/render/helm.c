@@ -1,6 +1,7 @@
 /* `helm template`, with all values in one private file. */
 #include "chart_copy.h"
 #include "tools.h"
+#include "unknown_values.h"
 
 #include "drarbac/base/file.h"
 #include "drarbac/base/path.h"
@@ -217,6 +218,23 @@ static const char *variant_of(struct job *job)
     return strings_join(job->arena, &files, "\n");
 }
 
+static const char *template_again(struct job *job, const void *call, const char *values)
+{
+    struct call again = *(const struct call *)call;
+
+    again.values = values;
+    return template_once(job, again);
+}
+
+/* The folder of the chart whose files the recipe's own values name. */
+static const char *pull_own_values(struct job *job, const char *original)
+{
+    struct remote_chart other = job->recipe->chart;
+
+    other.version = job->recipe->own_values_version;
+    return other.version ? chart_pull(job, &other, "") : original;
+}
+
 const char *helm_template(struct job *job)
 {
     const struct recipe *recipe = job->recipe;
@@ -228,8 +246,9 @@ const char *helm_template(struct job *job)
     call.pulled = original && recipe->own_values.count > 0
                       ? chart_pull(job, &recipe->chart, variant_of(job))
                       : original;
-    if ((!recipe->source && !call.pulled) ||
-        !(call.own_values = values_text(job, &recipe->own_values, original)) ||
+    const char *of_own_values = call.pulled ? pull_own_values(job, original) : NULL;
+    if ((!recipe->source && !of_own_values) ||
+        !(call.own_values = values_text(job, &recipe->own_values, of_own_values)) ||
         !(call.values = values_text(job, &recipe->values, original)))
         return NULL;
     const char *output = template_once(job, call);
@@ -240,7 +259,11 @@ const char *helm_template(struct job *job)
         call.only_components = false;
         output = template_once(job, call);
     }
-    if (output)
+    if (!output || !unknown_values_are_only_text(job, call.values, output,
+                                                 (struct rerun){template_again, &call}))
+        return NULL;
+    /* Terraform has filled in its own variables already. */
+    if (!recipe->address)
         doubt_variables(job, call.values, output);
     return output;
 }

@@ -17,7 +17,8 @@ void places_lay_trail(struct job *job)
 
     for (size_t i = 0; job->request.trail && i < job->request.trail->count; i++)
         add_place(job, job->request.trail->items[i]);
-    if (recipe->name)
+    /* Nobody edits a plan, so no line of it is looked for. */
+    if (recipe->name && !recipe->address)
         add_place(job, recipe->location);
     /* Of values, the last wins. */
     for (size_t i = recipe->value_places.count; i-- > 0;)

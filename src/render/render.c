@@ -7,6 +7,7 @@ static struct parsing parsing_of(struct job *job, const char *name)
     const struct recipe *recipe = job->recipe;
     struct parsing parsing = input_parsing(job->input, job->arena, name, &job->rendering->contents);
 
+    parsing.address = recipe->address;
     if (recipe->variables.are_replaced || recipe->common_metadata) {
         parsing.edit = post_build;
         parsing.context = job;

@@ -22,6 +22,7 @@ const struct format format_table[] = {
     {.name = "junit", .check = check_as_junit},
     {.name = "markdown", .check = check_as_markdown},
     {.name = "helm-values", .patch = patch_as_helm_values, .is_values = true},
+    {.name = "terraform", .patch = patch_as_terraform},
     {.name = "rules", .requirements = requirements_as_rules, .is_for_one_component = true},
     {.name = "rbac", .requirements = requirements_as_rbac, .is_for_one_component = true},
     {0},

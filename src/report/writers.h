@@ -41,6 +41,8 @@ const char *patch_as_yaml(struct arena *arena, const struct cluster_report *repo
                           const struct values_files *values, struct error *error);
 const char *patch_as_json(struct arena *arena, const struct cluster_report *report,
                           const struct values_files *values, struct error *error);
+const char *patch_as_terraform(struct arena *arena, const struct cluster_report *report,
+                               const struct values_files *values, struct error *error);
 const char *patch_as_helm_values(struct arena *arena, const struct cluster_report *report,
                                  const struct values_files *values, struct error *error);
 /* Adds a copy of each of the patch's objects to an array. */

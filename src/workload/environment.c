@@ -103,6 +103,9 @@ static struct value from_reference(const struct builder *builder, const cJSON *f
         return value_known(from_field(builder, json_string(from, "fieldRef.fieldPath")));
     if (json_string(from, "resourceFieldRef.resource"))
         return value_known(json_string(from, "resourceFieldRef.resource"));
+    /* No cluster has this one. It stands for what a Terraform plan does not know yet. */
+    if (json_member(from, "knownAfterApply"))
+        return value_unreadable(builder->arena, "a value that is not known before the apply");
     return value_unreadable(builder->arena, "a source that only the running pod can read");
 }
 

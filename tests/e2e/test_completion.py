@@ -39,7 +39,7 @@ def user(drarbac, tmp_path):
     ("requirements karpenter --vendor az", ["azure"], 4),
     ("requirements cluster-autoscaler --vendor az", [], 4),
     ("check -o ", ["wide", "json", "yaml", "sarif", "junit", "markdown"], 4),
-    ("-n web fix -o ", ["json", "yaml", "helm-values"], 4),
+    ("-n web fix -o ", ["json", "yaml", "helm-values", "terraform"], 4),
     ("fix --dry-run=s", ["server"], 4),
     ("check --context ", CONTEXTS, 4),
     ("check --kubeconfig other.yaml --context ", ["elsewhere"], 4),

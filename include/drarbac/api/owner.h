@@ -5,6 +5,8 @@
 #include "drarbac/api/object.h"
 
 enum owner_kind {
+    OWNER_TERRAFORM_RELEASE,
+    OWNER_TERRAFORM,
     OWNER_FLUX_HELM_RELEASE,
     OWNER_FLUX_KUSTOMIZATION,
     OWNER_ARGO_CD,
@@ -23,6 +25,8 @@ struct owner {
     const char *text; /* such as "Helm release kube-system/scaler" */
 };
 
+/* Marks an object that was read from a plan with the address of its resource. */
+void owner_mark_terraform(cJSON *object, const char *address);
 /* Reads the marks on an object, which may be NULL. False if it bears none. */
 MUST_CHECK bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner);
 /* The field manager that holds a role's rules or a binding's subjects after a hand edit; or NULL.

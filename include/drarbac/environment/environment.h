@@ -5,6 +5,7 @@
 #ifndef DRARBAC_ENVIRONMENT_ENVIRONMENT_H
 #define DRARBAC_ENVIRONMENT_ENVIRONMENT_H
 
+#include "drarbac/base/sensitive.h"
 #include "drarbac/check/options.h"
 #include "drarbac/check/result.h"
 #include "drarbac/snapshot/baseline.h"
@@ -36,6 +37,8 @@ struct loader;
  */
 struct loader *loader_new(struct arena *arena, const struct check_options *options,
                           void (*announce)(const char *command));
+/* The values of its plans that must not be printed. They grow with each load. */
+const struct sensitive *loader_sensitive(const struct loader *loader);
 /*
  * Makes each environment of later loads a change to the baseline's cluster, and gives the check of
  * that cluster as it is, with nothing supposed. It fails if that check does.

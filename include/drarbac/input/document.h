@@ -7,6 +7,10 @@
 #include "drarbac/diagnostic/table.h"
 #include "drarbac/input/gist.h"
 
+/* A Terraform plan's helm_release is a custom document of this kind. */
+#define RELEASE_GROUP "terraform.io"
+#define RELEASE_KIND "helm_release"
+
 enum document_type {
     DOCUMENT_OBJECT,         /* of an `enum kind` */
     DOCUMENT_CUSTOM,         /* a custom resource, such as a HelmRelease or a NodePool */
@@ -26,6 +30,8 @@ struct document {
     const char *text;
     const char *fault; /* of a ConfigMap or Lease that cannot be used, as a clause; or NULL */
     struct location location;
+    const char *address; /* of the Terraform resource that makes it, or NULL */
+    const char *cluster; /* that a plan sends it to, if not the one that is meant by default */
     /* The checked component that a workload runs, or that a custom resource seems to install. */
     const struct component *component;
     bool lacks_selector; /* so it is a patch, if a whole workload has its name */
@@ -53,6 +59,7 @@ struct unread {
     enum step step;
     const char *subject;
     const char *partial; /* as in a diagnostic: set if --allow-partial accepts it */
+    const char *cluster; /* as in a document */
     struct gist gist;    /* whether it matters is decided from this alone */
     bool always_bears;   /* nothing is known of it, so nothing shows that it is harmless */
     bool breaks_text;    /* no object after it was read */
@@ -67,6 +74,8 @@ struct unreads {
 /* A zeroed one is empty. */
 struct contents {
     VEC(struct document *) documents;
+    /* What a plan destroys, replaces or renames, as it was before. These have no text. */
+    VEC(struct document *) removed;
     struct unreads unread;
     size_t objects_seen; /* of any kind, kept or not */
 };
@@ -76,6 +85,8 @@ cJSON *document_tree(struct arena *arena, const struct document *document);
 bool document_is_workload(const struct document *document);
 bool document_is_role(const struct document *document);
 bool document_is_binding(const struct document *document);
+/* Whether it is a helm_release, with the name and the namespace of that release. */
+bool document_is_release(const struct document *document);
 /* "KIND NAMESPACE/NAME", or where `namespace` is NULL, "KIND NAME". */
 const char *document_title(struct arena *arena, const struct document *document,
                            const char *namespace);

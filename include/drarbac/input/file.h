@@ -31,6 +31,7 @@ struct input {
     struct arena *arena;
     struct focus focus;
     const char *current_folder; /* a real path */
+    struct sensitive sensitive;
     struct map files;
     struct map checkouts;
     size_t bytes_parsed, bytes_searched, alias_bytes, entries_walked;

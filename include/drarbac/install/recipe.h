@@ -45,6 +45,7 @@ struct recipe {
     const char *title; /* such as "HelmRelease NAMESPACE/NAME in FILE" */
     const char *name;  /* of the reference; NULL if there is none */
     struct location location;
+    const char *address; /* of the Terraform resource that it is, or that makes it; or NULL */
     enum method method;
     enum applier applier;
     /* What the reference itself speaks of, with a link to all that it takes from the checkout. */
@@ -60,8 +61,9 @@ struct recipe {
     /* For METHOD_HELM. */
     struct remote_chart chart;
     const char *release;
-    const char *release_namespace; /* NULL if it is `namespace` */
-    struct values own_values;      /* if there are any, they replace the chart's values.yaml */
+    const char *release_namespace;  /* NULL if it is `namespace` */
+    struct values own_values;       /* if there are any, they replace the chart's values.yaml */
+    const char *own_values_version; /* of the chart whose files those name, if it is another */
     struct values values;
     VEC(struct location) value_places; /* where those are written, if not in the reference */
     const char *kube_version;

@@ -1,0 +1,26 @@
+/*
+ * A value that a Terraform plan does not know yet is replaced by a stand-in: a plain word that
+ * passes through a chart like any other text. Where it ends up decides whether the value matters.
+ */
+#ifndef DRARBAC_INPUT_STAND_IN_H
+#define DRARBAC_INPUT_STAND_IN_H
+
+#include "drarbac/base/json.h"
+
+#define STAND_IN_PREFIX "known-after-apply-"
+enum { STAND_IN_LENGTH = sizeof STAND_IN_PREFIX - 1 + 4, STAND_IN_COUNT = 26 * 26 * 26 * 26 };
+
+/* Each number below STAND_IN_COUNT gives another. */
+const char *stand_in_text(struct arena *arena, size_t number);
+/* The first one within `text`, which may be NULL; or NULL. */
+const char *stand_in_within(const char *text);
+/* The dotted path of the first string in `tree` that holds `stand_in`, or NULL. */
+const char *stand_in_path(struct arena *arena, const cJSON *tree, const char *stand_in);
+/*
+ * Takes the stand-ins out of an object where no verdict can rest on them, and makes those in a
+ * container's flags and variables values that cannot be seen. Returns the path of one that is
+ * left and may bear on a verdict, or NULL.
+ */
+const char *stand_ins_settle(struct arena *arena, cJSON *object);
+
+#endif
