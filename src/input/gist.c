@@ -2,6 +2,8 @@
 
 #include "pairs.h"
 
+#include "drarbac/base/buf.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@ static void normalise(const char *word, char normal[LONGEST_WORD])
     if (text_starts_with(word, "system:serviceaccounts") ||
         text_equal(word, "system:authenticated"))
         word = WORD_FOR_ANY_ACCOUNT;
-    else if (colon && colon[1])
+    else if (colon && colon[1] && !text_equal(colon + 1, WORD_FOR_ANY_ACCOUNT)) /* as in s3:* */
         word = colon + 1;
     for (; word[length] && length + 1 < LONGEST_WORD; length++)
         normal[length] = (char)tolower((unsigned char)word[length]);
@@ -152,6 +154,28 @@ static bool may_mention(struct arena *scratch, const struct focus *focus, const 
     return words.count == 0;
 }
 
+static bool collect_word(void *words, const char *key, const char *value)
+{
+    (void)key;
+    buf_add(words, value);
+    buf_add_char(words, ' ');
+    return false;
+}
+
+/* A comment gives a text no topic. Most texts have none even with their comments. */
+static void choose_topics_of_text(struct harvest *harvest, const char *lower)
+{
+    struct harvest at_most = {0};
+    struct buf words = {0};
+
+    choose_topics(&at_most, lower);
+    if (!at_most.of_all && !at_most.of_names)
+        return;
+    pairs_of_text(lower, (struct pair_visitor){collect_word, &words});
+    choose_topics(harvest, buf_text(&words));
+    buf_free(&words);
+}
+
 void gist_add_text(struct arena *arena, const struct focus *focus, struct gist *gist,
                    const char *text, unsigned signs)
 {
@@ -160,7 +184,7 @@ void gist_add_text(struct arena *arena, const struct focus *focus, struct gist *
 
     if (!gist->component && may_mention(&harvest.scratch, focus, lower))
         gist->component = mention_in_text(focus, text, signs);
-    choose_topics(&harvest, lower);
+    choose_topics_of_text(&harvest, lower);
     if (harvest.of_all || harvest.of_names || strstr(lower, "apiversion"))
         pairs_of_text(text, (struct pair_visitor){harvest_pair, &harvest});
     harvest_finish(&harvest, arena, gist);

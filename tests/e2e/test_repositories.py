@@ -151,3 +151,11 @@ def test_only_renderings_that_bear_on_the_verdict_are_noted(check, charts):
     result = check({"prod/all.yaml": [helm_release(), flux_kustomization("sources")],
                     "sources/all.yaml": source(charts.url)})
     assert "sources" not in result.expect(0).cluster.said("note", "rendered")
+
+
+@pytest.mark.parametrize("text, code", [
+    ('# No RoleBinding is needed.\nservice_account = "cluster-autoscaler"\n', 1),
+    ('actions = ["s3:*"]\nresource "kubernetes_role_binding" "readers" {}\n', 1),
+    ('resource "kubernetes_role_binding" "x" { subject = "cluster-autoscaler" }\n', 2)])
+def test_only_what_may_be_a_grant_puts_a_gap_in_doubt(check, text, code):
+    check({"all.yaml": cluster_autoscaler(), "main.tf": text}).expect(code)
