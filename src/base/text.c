@@ -296,8 +296,10 @@ char *text_replace(struct arena *arena, const char *text, const char *old, const
 {
     struct buf result = {0};
 
-    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
-        buf_printf(&result, "%.*s%s", (int)(at - text), text, new);
+    for (const char *at; (at = strstr(text, old)); text = at + strlen(old)) {
+        buf_append(&result, text, (size_t)(at - text));
+        buf_add(&result, new);
+    }
     buf_add(&result, text);
     return buf_take(&result, arena);
 }

@@ -68,6 +68,7 @@ void document_add_gist(struct arena *arena, const struct document *document, str
         gist_add_word(arena, gist, document->name, TOPIC_RBAC);
         add_gist_of_rbac(arena, document_tree(&scratch, document), gist);
     } else if (document->type == DOCUMENT_OBJECT) {
+        gist->component = mention_or(gist->component, document->component);
         gist_add_word(arena, gist, document->name,
                       document->kind == KIND_SERVICE_ACCOUNT ? TOPIC_RBAC : TOPIC_SETTING);
     } else if (document->type == DOCUMENT_CUSTOM) {

@@ -4,6 +4,7 @@
 
 #include "drarbac/base/yaml.h"
 #include "drarbac/workload/image.h"
+#include "drarbac/workload/own_build.h"
 #include "drarbac/workload/recognise.h"
 
 #include <ctype.h>
@@ -128,6 +129,22 @@ const struct component *mention_in_workload(const struct focus *focus, const cJS
             (workload_runs(component, workload) ? !workload_is_excluded(component, workload)
                                                 : workload_suspect(component, workload) != NULL))
             return component;
+    VEC_EACH (const struct component *const, component, &focus->components)
+        if (own_build_shows_by_mounts(*component, workload))
+            return *component;
+    return NULL;
+}
+
+const struct component *mention_in_config_map(const struct focus *focus, const cJSON *config_map)
+{
+    const cJSON *data = json_member(config_map, "data");
+    const cJSON *file;
+
+    VEC_EACH (const struct component *const, component, &focus->components)
+        cJSON_ArrayForEach (file, data)
+            if ((*component)->config_kind && cJSON_IsString(file) &&
+                strstr(file->valuestring, (*component)->config_kind))
+                return *component;
     return NULL;
 }
 
@@ -237,6 +254,7 @@ static const struct component *run_by(const struct focus *focus, const char *key
 {
     VEC_EACH (const struct component *const, component, &focus->components)
         if (strings_have(&(*component)->marker_variables, word) ||
+            (text_equal(key, "kind") && text_equal(word, (*component)->config_kind)) ||
             (text_equal(key, "command") &&
              strings_have(&(*component)->executables, text_base_name(word))))
             return *component;

@@ -184,6 +184,8 @@ static void add_checked_kind(struct arena *scratch, const struct parsed *parsed,
         document.lacks_selector = kind != KIND_CRON_JOB && !json_at(object, "spec.selector");
         document.component = is_wanted ? mention_in_workload(parsed->parsing->focus, object) : NULL;
         document.location.line = is_wanted ? line_of_image(parsed) : parsed->line;
+    } else if (kind == KIND_CONFIG_MAP) {
+        document.component = mention_in_config_map(parsed->parsing->focus, object);
     }
     keep_document(parsed->parsing, document,
                   !is_wanted                ? NULL
@@ -354,6 +356,16 @@ static bool take_from_plan(struct arena *scratch, struct parsed *parsed)
     return false;
 }
 
+/* What SOPS has encrypted could be anything, as a variable's value could. */
+static void mark_encrypted(cJSON *node)
+{
+    for (cJSON *child = node->child; child; child = child->next) {
+        if (text_starts_with(cJSON_GetStringValue(child), "ENC["))
+            must_allocate(cJSON_SetValuestring(child, "${ENCRYPTED_BY_SOPS}"));
+        mark_encrypted(child);
+    }
+}
+
 static void add_map(struct arena *scratch, struct parsed parsed)
 {
     const struct parsing *parsing = parsed.parsing;
@@ -379,6 +391,12 @@ static void add_map(struct arena *scratch, struct parsed parsed)
     }
     if (parsing->address && !take_from_plan(scratch, &parsed))
         return;
+    if (json_member(parsed.node, "sops")) {
+        cJSON *marked = json_copy(scratch, parsed.node);
+        mark_encrypted(marked);
+        parsed.node = marked;
+        parsed.is_yaml = false;
+    }
     parsed.api_version = text_or(json_string(parsed.node, "apiVersion"), parsed.api_version);
     parsed.kind = text_or(json_string(parsed.node, "kind"), parsed.kind);
     if (text_is_empty(parsed.kind)) {

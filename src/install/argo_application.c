@@ -20,16 +20,12 @@ static void read_doubts(struct draft *draft)
 {
     const struct strings options =
         json_strings(draft->arena, draft->spec, "syncPolicy.syncOptions");
-    const cJSON *ignored = json_member(draft->spec, "ignoreDifferences");
-    const char *paths = ignored ? json_compact(draft->arena, ignored) : "";
 
     if (text_equal(object_annotation(draft->object, "argocd.argoproj.io/skip-reconcile"), "true"))
         DRAFT_DOUBT(draft, "not reconciled",
                     "it is marked skip-reconcile, so Argo CD does not apply it");
-    if (strings_have(&options, "RespectIgnoreDifferences=true") &&
-        (strstr(paths, "rules") || strstr(paths, "subjects") || strstr(paths, "containers")))
-        DRAFT_DOUBT(draft, "fields that keep their live value",
-                    "its ignoreDifferences keeps live values that a verdict rests on");
+    if (strings_have(&options, "RespectIgnoreDifferences=true"))
+        draft_doubt_kept_fields(draft, "ignoreDifferences");
 }
 
 /* The source with what the files in its folder say of it. They cannot move it elsewhere. */
@@ -71,7 +67,7 @@ static bool is_set(const cJSON *node)
 static void read_folder(struct draft *draft, const cJSON *source, const char *folder)
 {
     const struct checkout *checkout = draft->reference->checkout;
-    bool has_helm = is_set(json_member(source, "helm"));
+    bool has_helm = is_set(json_member(source, "helm")) || json_at(source, "helm.valuesObject");
     bool has_kustomize = is_set(json_member(source, "kustomize"));
     bool has_directory = is_set(json_member(source, "directory"));
 

@@ -57,13 +57,14 @@ static void add_value_file(struct draft *draft, const cJSON *source, const char 
 {
     struct recipe *recipe = draft->recipe;
     bool is_optional = cJSON_IsTrue(json_at(source, "helm.ignoreMissingValueFiles"));
+    bool names_source = *path == '$' && !text_starts_with(path + 1 + (path[1] == '{'), "ARGOCD_");
 
-    if (!folder && *path != '$' && !strstr(path, "://")) {
+    if (!folder && !names_source && !strstr(path, "://")) {
         *VEC_PUSH(draft->arena, &recipe->values) = (struct values_layer){
             .form = VALUES_IN_CHART, .text = argo_expand(draft, path), .is_optional = is_optional};
         return;
     }
-    if (*path == '$' && !source_named_by(draft, path) && !text_starts_with(path, "$ARGOCD"))
+    if (names_source && !source_named_by(draft, path))
         DRAFT_REFUSE(draft, "its value file %s is not in any of its sources", path);
     struct file *file = find_file(draft, source, folder, path, is_optional);
     if (file)

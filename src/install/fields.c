@@ -43,7 +43,7 @@ static const char *list_of(const cJSON *lists, const char *path, bool *leads_on)
 static bool is_of_any_object(const char *path)
 {
     return text_equal(path, "apiVersion") || text_equal(path, "kind") ||
-           text_equal(path, "metadata") || text_equal(path, "status");
+           text_equal(path, "metadata") || text_equal(path, "status") || text_equal(path, "sops");
 }
 
 static void walk_below(struct walk *walk, const cJSON *node, const char *above)

@@ -3,7 +3,7 @@
 # checked component the verdict is unknown.
 #   understood  the reader of that kind acts on it
 #   harmless    it does not change which objects are applied, or where
-# Every object may also have apiVersion, kind, metadata and status.
+# Every object may also have apiVersion, kind, metadata and status, and the record that SOPS keeps.
 
 Kustomization.kustomize.toolkit.fluxcd.io:
   understood: [spec.sourceRef, spec.path, spec.patches.patch, spec.patches.target, spec.components,
@@ -24,7 +24,8 @@ HelmRelease.helm.toolkit.fluxcd.io:
     spec.releaseName, spec.postRenderers.kustomize.patches.patch,
     spec.postRenderers.kustomize.patches.target, spec.postRenderers.kustomize.images,
     spec.commonMetadata.labels, spec.commonMetadata.annotations, spec.install.disableHooks,
-    spec.upgrade.preserveValues, spec.targetNamespace, spec.kubeConfig, spec.suspend]
+    spec.upgrade.preserveValues, spec.postRenderStrategy, spec.targetNamespace, spec.kubeConfig,
+    spec.suspend]
   harmless: [spec.interval, spec.timeout, spec.maxHistory, spec.persistentClient,
     spec.storageNamespace, spec.driftDetection, spec.waitStrategy, spec.healthCheckExprs,
     spec.rollback, spec.uninstall, spec.test, spec.dependsOn, spec.serviceAccountName,
@@ -121,6 +122,7 @@ helm_release.terraform.io:
 #   plugins    it names a file or a kustomization that sets up a step, or holds that as text
 #   files      it names another file, or holds a patch as text
 #   understood it names no file
+# helmCharts.nameTemplate is left out on purpose: that template can print the environment.
 # Without a build, only `resources` and the harmless fields are understood.
 kustomization.yaml:
   resources: [resources, bases]
@@ -137,7 +139,7 @@ kustomization.yaml:
     helmGlobals.chartHome, helmCharts.name, helmCharts.version, helmCharts.repo,
     helmCharts.releaseName, helmCharts.namespace, helmCharts.valuesInline, helmCharts.valuesMerge,
     helmCharts.includeCRDs, helmCharts.skipHooks, helmCharts.skipTests, helmCharts.apiVersions,
-    helmCharts.kubeVersion, helmCharts.nameTemplate, helmCharts.devel]
+    helmCharts.kubeVersion, helmCharts.devel]
   harmless: [buildMetadata, sortOptions, generatorOptions, secretGenerator.name,
     secretGenerator.namespace, secretGenerator.behavior, secretGenerator.literals,
     secretGenerator.options, secretGenerator.type]

@@ -44,6 +44,9 @@ const char *flux_locate(struct draft *draft, const cJSON *selector, const char *
     if (real) {
         draft->recipe->ignore =
             ignore_new(draft->graph, draft->arena, draft->reference->checkout, draft->root, spec);
+        if (ignore_drops_link(draft->recipe->ignore, draft->root, relative, real))
+            DRAFT_REFUSE(draft, "%s lies behind a link, which Flux leaves out of its artifact",
+                         relative);
     } else {
         draft_suspect(draft, is_foreign ? mention_in_name(draft->focus, name) : NULL);
         draft_miss(draft, url, relative);

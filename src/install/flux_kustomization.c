@@ -100,11 +100,13 @@ static void add_variables(struct draft *draft, const cJSON *values)
     }
 }
 
-static void read_variables(struct draft *draft, const cJSON *post_build)
+/* Gives the component whose image is in one of its ConfigMaps, or NULL. */
+static const struct component *read_variables(struct draft *draft, const cJSON *post_build)
 {
     struct variables *variables = &draft->recipe->variables;
     const cJSON *sources = json_array(post_build, "substituteFrom");
     const cJSON *own = json_member(post_build, "substitute");
+    const struct component *named = NULL;
     const cJSON *source;
 
     variables->are_complete = true;
@@ -116,7 +118,9 @@ static void read_variables(struct draft *draft, const cJSON *post_build)
         if (!found.document && !draft->reference->allows_partial)
             variables->values = (struct map){0};
         variables->are_complete &= found.document != NULL;
-        add_variables(draft, json_member(draft_open(draft, found), "data"));
+        const cJSON *data = json_member(draft_open(draft, found), "data");
+        add_variables(draft, data);
+        named = mention_or(named, mention_in_tree(draft->focus, data, SIGN_IMAGE));
     }
     add_variables(draft, own);
     variables->use_defaults = variables->are_complete || draft->reference->allows_partial;
@@ -127,6 +131,7 @@ static void read_variables(struct draft *draft, const cJSON *post_build)
     draft_suspect(draft, mention_in_tree(draft->focus, own, SIGN_IMAGE));
     for (const cJSON *value = own ? own->child : NULL; value; value = value->next)
         draft_suspect(draft, mention_in_name(draft->focus, cJSON_GetStringValue(value)));
+    return named;
 }
 
 /* A pattern for the files below a path, in which each variable stands for anything. */
@@ -186,12 +191,10 @@ void flux_read_kustomization(const struct reference *reference, struct recipes *
 {
     struct draft draft = flux_begin(reference, recipes, APPLIER_FLUX);
     const char *path = text_or(draft_text(&draft, draft.spec, "path"), "./");
-    const cJSON *ignored = json_member(draft.spec, "ignore");
-    const char *paths = ignored ? json_compact(draft.arena, ignored) : "";
 
     if (json_at(draft.spec, "commonMetadata.labels"))
         gist_add_tree(draft.arena, draft.focus, &draft.recipe->whole->gist, draft.spec, 0);
-    read_variables(&draft, json_member(draft.spec, "postBuild"));
+    const struct component *named = read_variables(&draft, json_member(draft.spec, "postBuild"));
     if (strstr(path, "${")) {
         link_possible_folders(&draft, path);
         DRAFT_REFUSE(&draft, "its path %s has a variable whose value is not in the input", path);
@@ -203,7 +206,7 @@ void flux_read_kustomization(const struct reference *reference, struct recipes *
         read_folder(&draft, folder, path);
     else
         draft_miss(&draft, NULL, path);
-    if (strstr(paths, "/rules") || strstr(paths, "/subjects") || strstr(paths, "/containers"))
-        DRAFT_DOUBT(&draft, "fields that keep their live value",
-                    "its field ignore keeps live values that a verdict rests on");
+    /* A whole cluster shares those, so they say nothing of a folder that is elsewhere. */
+    draft_suspect(&draft, folder ? named : NULL);
+    draft_doubt_kept_fields(&draft, "ignore");
 }

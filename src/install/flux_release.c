@@ -27,8 +27,8 @@ static void read_values_files(struct draft *draft, const cJSON *spec)
         if (!recipe->source)
             *VEC_PUSH(draft->arena, &recipe->own_values) = (struct values_layer){
                 .form = VALUES_IN_CHART, .text = *name, .is_optional = are_optional};
-        else if (checkout_resolve(draft->arena, draft->reference->checkout, draft->root, *name,
-                                  &real) == RESOLVED &&
+        else if (checkout_resolve(draft->arena, draft->reference->checkout, draft->root,
+                                  *name + strspn(*name, "/"), &real) == RESOLVED &&
                  path_is_file(real))
             recipe_add_values_file(
                 draft->graph, draft->arena, recipe, &recipe->own_values,
@@ -181,6 +181,7 @@ void flux_read_release(const struct reference *reference, struct recipes *recipe
     const char *target = draft_text(&draft, draft.spec, "targetNamespace");
     const cJSON *sources = json_array(draft.spec, "valuesFrom");
     const cJSON *renderers = json_array(draft.spec, "postRenderers");
+    const char *strategy = draft_text(&draft, draft.spec, "postRenderStrategy");
     const cJSON *item;
 
     recipe->namespace = text_or(target, reference->namespace);
@@ -198,5 +199,9 @@ void flux_read_release(const struct reference *reference, struct recipes *recipe
     cJSON_ArrayForEach (item, renderers)
         if (json_member(item, "kustomize"))
             *VEC_PUSH(draft.arena, &recipe->post_renderers) = json_member(item, "kustomize");
+    if (recipe->post_renderers.count > 0 && !recipe->skips_hooks && strategy &&
+        !text_equal(strategy, "combined"))
+        DRAFT_REFUSE(&draft, "its postRenderStrategy is %s, and only combined is understood",
+                     strategy);
     draft_finish_chart(&draft);
 }

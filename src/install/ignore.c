@@ -85,3 +85,14 @@ bool ignore_hides(const struct ignore *ignore, const char *real)
     }
     return !is_checked_out;
 }
+
+bool ignore_drops_link(const struct ignore *ignore, const char *folder, const char *written,
+                       const char *real)
+{
+    struct arena scratch = {0};
+    bool drops =
+        ignore && !text_equal(real, path_clean(&scratch, path_join(&scratch, folder, written)));
+
+    arena_free(&scratch);
+    return drops;
+}

@@ -15,8 +15,9 @@ static void add_setting(struct draft *draft, const cJSON *setting)
     struct arena *arena = draft->arena;
     const char *text = cJSON_GetStringValue(setting);
     /* k3s keeps text as text, but for the words that Helm gives a type. */
+    const char *word = text_lower(arena, text_or(text, ""));
     bool is_typed =
-        !text || text_equal(text, "true") || text_equal(text, "false") || text_equal(text, "null");
+        !text || text_equal(word, "true") || text_equal(word, "false") || text_equal(word, "null");
     const struct strings parts = text_split(arena, text ? text : json_compact(arena, setting), ',');
 
     *VEC_PUSH(arena, &draft->recipe->values) =

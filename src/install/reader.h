@@ -59,6 +59,12 @@ void draft_add_values(struct draft *draft, const cJSON *values);
 /* Ends the reading of a chart, by looking into its names and its values. */
 void draft_finish_chart(struct draft *draft);
 
+/* kept_fields.c */
+
+/* Doubts the list under that key of the spec, whose entries name fields that stay as they are live.
+ */
+void draft_doubt_kept_fields(struct draft *draft, const char *key);
+
 /* edits.c: the changes that Flux and Argo CD make to a folder's own kustomization. */
 
 /* A copy of the kustomization in a real folder, to edit; NULL if there is none, or it is invalid.

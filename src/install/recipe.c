@@ -1,5 +1,7 @@
 #include "drarbac/install/recipe.h"
 
+#include "drarbac/base/yaml.h"
+
 void recipe_refuse(struct arena *arena, struct recipe *recipe, const char *format, ...)
 {
     va_list arguments;
@@ -52,7 +54,10 @@ void recipe_add_values_file(struct graph *graph, struct arena *arena, struct rec
     const cJSON *tree;
 
     if (!trees)
-        recipe_refuse(arena, recipe, "its value file %s is not valid YAML", file->path);
+        recipe_refuse(arena, recipe, "its value file %s %s", file->path,
+                      graph->input->alias_bytes > YAML_MAX_ALIAS_BYTES
+                          ? "cannot be read, as aliases expand past the limit of 64 MiB"
+                          : "is not valid YAML");
     cJSON_ArrayForEach (tree, trees)
         *VEC_PUSH(arena, values) = (struct values_layer){.tree = tree};
     *VEC_PUSH(arena, &recipe->value_places) = (struct location){file->path, 1};

@@ -88,17 +88,21 @@ static bool copy_folder(struct job *job, const struct checkout *checkout, const 
                         const char *to, int depth)
 {
     const struct listing *listing = graph_listing(job->renderer->graph, checkout, from);
+    bool drops_links = job->recipe->ignore != NULL; /* as Flux does */
     const char *real;
 
     if (listing->problem)
         return FAIL(&job->error, "%s", listing->problem);
-    if (listing->refused.count > 0)
+    if (listing->refused.count > 0 && !drops_links)
         return FAIL(&job->error, "%s/%s is no regular file of the checkout",
                     input_shown(job->input, job->arena, from), listing->refused.items[0]);
     VEC_EACH (const struct found_file, found, &listing->files)
-        if (!ignore_hides(job->recipe->ignore, found->file->real) &&
+        if (!(found->is_link && drops_links) &&
+            !ignore_hides(job->recipe->ignore, found->file->real) &&
             !workspace_copy(job, found->file, path_join(job->arena, to, found->path)))
             return false;
+    if (drops_links)
+        return true;
     VEC_EACH (const char *const, link, &listing->linked_folders) {
         if (depth == DEEPEST_DEPENDENCY ||
             checkout_resolve(job->arena, checkout, from, *link, &real) != RESOLVED ||

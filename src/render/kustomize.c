@@ -85,6 +85,28 @@ static bool copy_files(const struct copying *copying)
     return true;
 }
 
+/*
+ * A chart's schema may refer to any file, whose values helm would then print. kustomize has no
+ * field against that, but it hands a release's name to helm as a word of its own. So the flag takes
+ * that place, and the name goes in as a template.
+ */
+static bool skip_schemas(struct job *job, cJSON *spec)
+{
+    cJSON *charts = json_array(spec, "helmCharts");
+    cJSON *chart;
+
+    cJSON_ArrayForEach (chart, charts) {
+        const char *release = text_or(json_string(chart, "releaseName"), "release-name");
+        if (!cJSON_IsObject(chart) || !is_plain_name(release, ".-"))
+            return FAIL(&job->error, "helm takes no release named \"%s\"", release);
+        json_remove(chart, "nameTemplate");
+        json_add_string(chart, "nameTemplate", release);
+        json_remove(chart, "releaseName");
+        json_add_string(chart, "releaseName", "--skip-schema-validation");
+    }
+    return true;
+}
+
 static bool write_kustomization(struct copying *copying)
 {
     struct job *job = copying->job;
@@ -92,6 +114,8 @@ static bool write_kustomization(struct copying *copying)
 
     for (const cJSON *field = copying->part->spec->child; field; field = field->next)
         add_rewritten(copying, spec, field);
+    if (!skip_schemas(job, spec))
+        return false;
     const char *text = json_compact(job->arena, spec);
     return workspace_write(
         job, path_join(job->arena, mirrored(copying, copying->part->real), "kustomization.yaml"),

@@ -185,7 +185,7 @@ static bool is_written_plain(const char *text)
 
 static cJSON *new_value(struct substitution *work, const char *before, const char *after)
 {
-    if (!is_written_plain(before) || strstr(after, "${"))
+    if (work->problem || !is_written_plain(before) || strstr(after, "${"))
         return must_allocate(cJSON_CreateString(after));
     const cJSON *map =
         input_tree(work->input, work->scratch, arena_printf(work->scratch, "a: %s", after));

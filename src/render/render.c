@@ -63,6 +63,12 @@ static bool is_renderable(struct job *job, const struct selection *selection)
         if (part->file && ignore_hides(job->recipe->ignore, part->file->real))
             return FAIL(&job->error, "it needs %s, which Flux leaves out of its artifact",
                         part->file->path);
+        VEC_EACH (const struct link, link, &part->links)
+            if (link->part && link->written && *link->written != '/' &&
+                ignore_drops_link(job->recipe->ignore, part->real, link->written, link->part->real))
+                return FAIL(&job->error,
+                            "it needs %s by way of a link, which Flux leaves out of its artifact",
+                            link->written);
     }
     return true;
 }
@@ -80,6 +86,13 @@ static bool is_only_a_list(struct job *job)
             if (!link->part && selection_has(selection, link))
                 return FAIL(&job->error, "only kustomize can fetch %s",
                             text_without_credentials(job->arena, link->written));
+        /* Were the build to fail, none of its other objects would be applied either. */
+        for (size_t i = 0; part->type == PART_MANIFESTS && i < part->file->contents->unread.count;
+             i++)
+            if (part->file->contents->unread.items[i].step == STEP_EXCLUDE)
+                return FAIL(&job->error,
+                            "%s holds something that is no object, which may fail the build",
+                            part->file->path);
     }
     return true;
 }

@@ -106,6 +106,16 @@ struct own_build own_build_judge(struct arena *arena, const struct component *co
     return (struct own_build){0};
 }
 
+bool own_build_shows_by_mounts(const struct component *component, const cJSON *workload)
+{
+    CONTAINERS_EACH (each, component->host_paths.count > 0 ? workload : NULL)
+        if (telling_mount(component, workload, each.at) &&
+            !image_is_ruled_out(component, json_string(each.at, "image")))
+            return has_word(&component->likely_words, workload) ||
+                   !has_word(&component->not_words, workload);
+    return false;
+}
+
 bool workload_may_be_own_build(const struct catalog *catalog, const cJSON *workload)
 {
     const cJSON *containers = object_containers(workload);

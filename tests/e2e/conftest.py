@@ -4,7 +4,9 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.cluster import Cluster  # noqa: E402
+from harness.gitops import chart_server  # noqa: E402
 from harness.programs import unwind_on_signals  # noqa: E402
+from harness.repository import Repository  # noqa: E402
 from harness.runner import Runner  # noqa: E402
 
 
@@ -30,6 +32,19 @@ def cluster(server):
 def drarbac(tmp_path):
     """Runs the binary with no kubeconfig; `drarbac.using(path)` gives it one."""
     return Runner(tmp_path)
+
+
+@pytest.fixture
+def repository(drarbac):
+    """An empty git checkout, in which the binary finds the real helm and kubectl."""
+    return Repository(drarbac)
+
+
+@pytest.fixture(scope="session")
+def charts():
+    """A Helm repository and a registry on loopback."""
+    with chart_server() as served:
+        yield served
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from harness.forms import BUILT, NOTICED, chart_of, old_install, overlay
 from harness.gitops import (CHART, CHECKOUT, MENDED, NEW_CHART, OLD_CHART, RAISED, application,
-                            argo_chart, argo_folder, chart_files, chart_server, custom, digest,
+                            argo_chart, argo_folder, chart_files, custom, digest,
                             flux_kustomization, helm_release, k3s_chart, kustomization, pages,
                             source, stream, tools_environment, under, wrapper_chart, write)
 from harness.objects import THE_THREE, new, rule
@@ -15,12 +15,6 @@ from harness.programs import BINARY, ROOT
 from harness.runner import Finding
 
 RENDER = ("-f", "repo", "-R", "--render")
-
-
-@pytest.fixture(scope="module")
-def charts():
-    with chart_server() as server:
-        yield server
 
 
 @pytest.fixture

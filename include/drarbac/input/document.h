@@ -32,7 +32,10 @@ struct document {
     struct location location;
     const char *address; /* of the Terraform resource that makes it, or NULL */
     const char *cluster; /* that a plan sends it to, if not the one that is meant by default */
-    /* The checked component that a workload runs, or that a custom resource seems to install. */
+    /*
+     * The checked component that a workload runs, whose config file a ConfigMap holds, or that a
+     * custom resource seems to install.
+     */
     const struct component *component;
     bool lacks_selector; /* so it is a patch, if a whole workload has its name */
 };

@@ -30,6 +30,8 @@ enum sign {
 
 /* The checked component that a workload runs, or seems to run. */
 const struct component *mention_in_workload(const struct focus *focus, const cJSON *workload);
+/* The one whose config file it holds, which is all that tells an own build of a scheduler. */
+const struct component *mention_in_config_map(const struct focus *focus, const cJSON *config_map);
 /*
  * For the name of a chart, a release or a folder; of a path, the last part counts. A word such as
  * `crd` or `nodepool` after the component's name makes it the name of something else.

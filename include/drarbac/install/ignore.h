@@ -12,5 +12,8 @@ const struct ignore *ignore_new(struct graph *graph, struct arena *arena,
                                 const cJSON *spec);
 /* For the real path of a file. NULL hides nothing. */
 bool ignore_hides(const struct ignore *ignore, const char *real);
+/* Whether `written` leads from a real folder to `real` by a link, of which Flux keeps none. */
+bool ignore_drops_link(const struct ignore *ignore, const char *folder, const char *written,
+                       const char *real);
 
 #endif

@@ -23,6 +23,8 @@ void own_build_add_lookups(struct arena *arena, const struct component *componen
 struct own_build own_build_judge(struct arena *arena, const struct component *component,
                                  const struct workload *workload, const struct lookups *fetched);
 
+/* Whether own_build_judge() would give a sign for some container, with no config file to read. */
+bool own_build_shows_by_mounts(const struct component *component, const cJSON *workload);
 /* Whether own_build_is_possible() holds for any component and container. */
 bool workload_may_be_own_build(const struct catalog *catalog, const cJSON *workload);
 

@@ -116,15 +116,16 @@ def chart_server():
         yield server
 
 
-def tools_environment(home):
-    """Variables under which the binary finds the real helm and kubectl, and they no cluster."""
+def tools_environment(home, tools=None):
+    """Variables under which the binary finds the tools, by default helm and kubectl, and they no
+    cluster."""
     programs, temporary = Path(home, ".bin"), Path(home, ".tmp")
     if not programs.exists():
         programs.mkdir()
         temporary.mkdir()
         Path(home, ".kubeconfig").touch(mode=0o600)
-        for name in ("helm", "kubectl"):
-            (programs / name).symlink_to(tool(name))
+        for path in tools or (tool("helm"), tool("kubectl")):
+            (programs / Path(path).name).symlink_to(path)
     return {"PATH": str(programs), "TMPDIR": str(temporary), "HOME": str(home),
             "KUBECONFIG": os.path.join(home, ".kubeconfig")}
 
