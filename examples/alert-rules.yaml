@@ -15,6 +15,7 @@ groups:
         annotations:
           summary: An autoscaler cannot work, or the check could not tell.
           description: Read the log of the newest Job in namespace drarbac, or run kubectl drarbac check.
+          runbook_url: https://git.example/kubectl-drarbac/docs/outage.md # Your copy of that page.
 
       - alert: AutoscalerPermissionCheckNotRunning
         # A day, and two hours to spare.

@@ -1,4 +1,5 @@
 # Copy to .github/workflows/. It checks the manifests in deploy/, and needs no cluster.
+# docs/ci.md has the arguments for other ways of installing.
 name: Autoscaler permissions
 
 on:

@@ -1,4 +1,5 @@
 # Add to .gitlab-ci.yml. It checks the manifests in deploy/, and needs no cluster.
+# docs/ci.md has the arguments for other ways of installing.
 # Set two CI/CD variables: DRARBAC_URL, a linux_amd64 release archive, and DRARBAC_SHA256.
 autoscaler-permissions:
   stage: test

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the release into dist/. docs/releasing.md describes the variables that it reads.
+# Builds the release into dist/. CONTRIBUTING.md describes the variables that it reads.
 
 # shellcheck source=scripts/dist/common.sh
 . "$(dirname "$0")/common.sh"

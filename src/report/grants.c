@@ -1,4 +1,4 @@
-/* What `grants` prints. docs/grants.md lists the fields of its document. */
+/* What `grants` prints. docs/json.md lists the fields of its document. */
 #include "text_parts.h"
 #include "writers.h"
 

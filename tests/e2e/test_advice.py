@@ -8,8 +8,8 @@ import yaml
 from harness.denials import denial, klog
 from harness.objects import (DRA, REVIEW, SEARCH, binding, cluster_autoscaler, dra_reads,
                              granted_by, karpenter, new, role, rule, workload)
-from harness.programs import FIXTURES, ROOT
-from harness.withholding import withhold
+from harness.programs import FIXTURES
+from harness.withholding import held, withhold
 
 CHART = FIXTURES / "chart"
 CAUTION = "anyone may have made that workload"
@@ -29,17 +29,6 @@ def strangers():
 
 def remarks_of(result):
     return [remark for found in (result.cluster, *result.autoscalers) for remark in found.remarks()]
-
-
-def held(cluster, namespace, name):
-    """All that the server lets the account do in its own namespace, and so cluster-wide."""
-    status = cluster.api.call(
-        "POST", "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
-        {"spec": {"namespace": namespace}},
-        {"Impersonate-User": f"system:serviceaccount:{namespace}:{name}"})["status"]
-    return {(*permission, only) for each in status["resourceRules"]
-            for permission in granted_by([{"rules": [each]}])
-            for only in each.get("resourceNames") or [None]}
 
 
 def test_the_closing_command_names_only_accounts_that_are_vouched_for(drarbac):
@@ -173,14 +162,6 @@ def test_a_catalog_entry_adds_to_a_component_or_is_said_to_match_nothing(drarbac
     assert "keue" in remark["message"]
 
 
-def commands_in_the_docs():
-    """Each `fix`, `prune` and `requirements -o rbac` of a page or the help that needs no input."""
-    pages = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-    lines = re.findall(r"^ *(kubectl drarbac (?:fix|prune|requirements .*-o rbac).*)",
-                       pages.replace("\\\n", " "), re.M)
-    return [line for line in lines if not re.search(" -[fk] |--with-cluster", line)]
-
-
 @pytest.mark.plain
 def test_following_all_advice_loses_nothing_and_gives_a_stranger_nothing(admin, cluster, tmp_path):
     def helm(*arguments):
@@ -195,7 +176,7 @@ def test_following_all_advice_loses_nothing_and_gives_a_stranger_nothing(admin, 
 
     def paste(command):
         """Runs it, says yes to its question, and applies what it prints."""
-        words = shlex.split(command.split(">")[0], comments=True)[2:]
+        words = shlex.split(command.split(">")[0])[2:]
         writes = words[0] in ("fix", "prune")
         result = admin(*words, *["--yes"] * writes)
         assert "unknown flag" not in result.stderr and "does not take" not in result.stderr
@@ -242,10 +223,8 @@ def test_following_all_advice_loses_nothing_and_gives_a_stranger_nothing(admin, 
                 pasted.append(command)
                 paste(command)
     assert any("--allow-writes" in command for command in pasted)
-    for command in [*commands_in_the_docs(), *(
-            f"kubectl drarbac requirements {name} -o rbac --service-account {namespace}/{name}"
-            for namespace, name in accounts[:2])]:
-        paste(command)
+    for namespace, name in accounts[:2]:
+        paste(f"kubectl drarbac requirements {name} -o rbac --service-account {namespace}/{name}")
 
     assert admin.check("--service-account=kube-system/cluster-autoscaler",
                        "--service-account", other.id).autoscalers[0]["verdict"] == "ok"

@@ -8,7 +8,8 @@ import yaml
 from harness.programs import ROOT
 
 pytestmark = pytest.mark.plain
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
 
 
 def read(path):
@@ -47,7 +48,7 @@ def test_the_table_of_components_is_the_catalog():
             entry[1] |= {provider["name"] for provider in component.get("providers", [])}
 
     in_table = {}
-    section = read("docs/components.md").split("\n## What the catalog knows\n")[1].split("\n## ")[0]
+    section = read("docs/catalog.md").split("\n## What it knows\n")[1].split("\n## ")[0]
     for row in re.findall(r"^\|(.*)\|$", section, re.M)[2:]:
         name, releases, providers, basis = (cell.strip() for cell in row.split("|"))
         if name:
@@ -79,5 +80,12 @@ def test_links_and_paths_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert {page.name for page in PAGES[1:]} == set(re.findall(r"\(docs/([\w-]+\.md)",
-                                                               read("README.md")))
+    listed = re.findall(r"\(docs/([\w-]+\.md)", read("README.md"))
+    assert {page.name for page in MANUAL} == set(listed)
+
+
+def test_code_and_examples_name_only_pages_that_exist():
+    named = {name for folder in ("src", "include", "scripts", "examples", "man")
+             for path in (ROOT / folder).rglob("*") if path.is_file()
+             for name in re.findall(rb"\bdocs/([\w-]+\.md)", path.read_bytes())}
+    assert b"outage.md" in named and named <= {page.name.encode() for page in MANUAL}

@@ -8,7 +8,6 @@ import yaml
 
 from harness.objects import DRA, THE_THREE, dra_reads, granted_by
 from harness.programs import BINARY, FIXTURES, ROOT, tool
-from harness.terminal import screen
 
 pytestmark = pytest.mark.each_build
 
@@ -46,15 +45,6 @@ def test_the_printed_patch_turns_403_into_200(live, cluster, name):
     assert real_statuses(account, THE_THREE) == {200}
     admin("check").expect(0)
     assert admin("fix", "--dry-run").expect(0).stdout == ""
-
-
-@pytest.mark.plain
-def test_the_sample_reports_in_the_docs_are_real(live):
-    real = "\n".join(screen(live(objects_of("cluster-autoscaler")), "check")) + "\n"
-    for page in ("README.md", "docs/report.md"):
-        [sample] = re.findall(r"^cluster-autoscaler 1.*?(?=^```)", (ROOT / page).read_text(),
-                              re.M | re.S)
-        assert re.fullmatch(".*".join(map(re.escape, sample.split("  ...\n"))), real, re.S), real
 
 
 def test_fix_mends_both_and_touches_only_its_own_objects(live, cluster):

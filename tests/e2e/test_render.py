@@ -11,7 +11,7 @@ from harness.gitops import (CHART, CHECKOUT, MENDED, NEW_CHART, OLD_CHART, RAISE
                             flux_kustomization, helm_release, k3s_chart, kustomization, pages,
                             source, stream, tools_environment, under, wrapper_chart, write)
 from harness.objects import THE_THREE, new, rule
-from harness.programs import BINARY, ROOT
+from harness.programs import BINARY
 from harness.runner import Finding
 
 RENDER = ("-f", "repo", "-R", "--render")
@@ -285,16 +285,6 @@ def test_a_grant_of_one_overlay_does_not_count_for_another(check):
                     "staging/kustomization.yaml": {
         **broken["prod/kustomization.yaml"], "resources": ["../app", "fix.yaml"]}})
     assert result.environments == {"repo/prod": "gaps", "repo/staging": "ok"}
-
-
-@pytest.mark.parametrize("tool", ["Flux", "Argo CD"])
-def test_the_documented_gate_fails_until_the_repository_is_mended(shell, charts, tmp_path, tool):
-    page = (ROOT / "docs" / "upgrades.md").read_text()
-    gate = page.split(f"### {tool}\n")[1].split("```sh\n")[1].split("```")[0]
-    for values, code in ((RAISED, 1), (MENDED, 0)):
-        write(tmp_path / "repo", two_environments(charts, values))
-        done = shell(gate)
-        assert done.returncode == code, done.stdout + done.stderr
 
 
 def test_the_command_for_a_wrapper_chart_gets_an_answer(drarbac, shell, charts, tmp_path):

@@ -13,13 +13,13 @@ class Terminal:
     """A run whose `streams` are its controlling terminal; the others are pipes."""
 
     def __init__(self, runner, *arguments, streams=("stdin", "stdout", "stderr"), env=None,
-                 columns=80):
+                 columns=80, **start):
         self._runner, self._shown = runner, b""
         self._master, slave = os.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
         self._process = runner.start(
             *arguments, env={"TERM": "xterm", **(env or {})}, **dict.fromkeys(streams, slave),
-            preexec_fn=lambda: fcntl.ioctl(slave, termios.TIOCSCTTY, 0))
+            preexec_fn=lambda: fcntl.ioctl(slave, termios.TIOCSCTTY, 0), **start)
         os.close(slave)
 
     def _read(self):

@@ -1,5 +1,5 @@
 """Installs that lack exactly some permissions, and reading which ones a report names."""
-from .objects import rule
+from .objects import granted_by, rule
 
 
 def parse(text):
@@ -19,6 +19,17 @@ def withhold(install, *texts):
     install.role["rules"] = [rule([resource], [verb], group)
                              for group, resource, verb in sorted(held - taken)]
     return install
+
+
+def held(cluster, namespace, name):
+    """All that the server lets the account do in its own namespace, and so cluster-wide."""
+    status = cluster.api.call(
+        "POST", "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
+        {"spec": {"namespace": namespace}},
+        {"Impersonate-User": f"system:serviceaccount:{namespace}:{name}"})["status"]
+    return {(*permission, only) for each in status["resourceRules"]
+            for permission in granted_by([{"rules": [each]}])
+            for only in each.get("resourceNames") or [None]}
 
 
 def triples(permissions):
