@@ -116,11 +116,12 @@ const struct cluster_report *inspect_one_environment(struct arena *arena,
                                                      const struct settings *settings)
 {
     const struct cluster_reports reports = inspect_files(arena, settings);
-    const struct cluster_report *chosen = reports.items[0];
+    const struct cluster_report *chosen = NULL;
     struct strings names = {0};
     struct error error;
 
     VEC_EACH (const struct cluster_report *const, report, &reports) {
+        chosen = chosen ? chosen : *report;
         if ((*report)->verdict == VERDICT_OK && (*report)->plan.patches.count == 0)
             continue;
         chosen = *report;

@@ -5,6 +5,7 @@
 #include "stages.h"
 
 #include "drarbac/base/path.h"
+#include "drarbac/snapshot/keeper.h"
 #include "drarbac/workload/recognise.h"
 
 #include <stdlib.h>
@@ -304,6 +305,14 @@ static bool bears_on_the_cluster(const struct round *round, const struct piece *
     VEC_EACH (struct delivery *const, delivery, &piece->deliveries) {
         VEC_EACH (struct document *const, document, &(*delivery)->batch.contents->documents)
             document_add_gist(&scratch, *document, &gist);
+        VEC_EACH (struct document *const, document, &(*delivery)->batch.contents->removed)
+            gist_add_word(&scratch, &gist,
+                          document_is_release(*document)
+                              ? keeper_of_release(&scratch,
+                                                  text_or((*document)->namespace, "default"),
+                                                  (*document)->name)
+                              : (*document)->name,
+                          TOPIC_RBAC | TOPIC_WORKLOAD);
         gist_add_word(&scratch, &gist, (*delivery)->batch.keeper, TOPIC_RBAC);
     }
     bool result = gist_bearing(&gist, &round->loader->interest) & TOPICS_THAT_DECIDE;

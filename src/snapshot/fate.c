@@ -2,11 +2,38 @@
 
 #include "admission.h"
 
+/* What stands for the namespace in its identity_key(). */
+static const char *scope_of(const struct document *document)
+{
+    if (document->type == DOCUMENT_DEFINITION)
+        return document->group;
+    if (document->type != DOCUMENT_OBJECT)
+        return document->namespace;
+    return kind_info(document->kind)->namespaced ? text_or(document->namespace, "default") : NULL;
+}
+
+static void note_removed(struct snapshot *snapshot, const struct document *document)
+{
+    struct arena *arena = snapshot->arena;
+
+    /* Terraform's providers take no namespace from a context or from -n. */
+    if (document_is_release(document))
+        map_put(arena, &snapshot->keepers,
+                keeper_of_release(arena, text_or(document->namespace, "default"), document->name),
+                snapshot);
+    else
+        map_put(arena, &snapshot->removed,
+                identity_key(arena, document->kind_name, scope_of(document), document->name),
+                snapshot);
+}
+
 void fate_survey(struct snapshot *snapshot, const struct batches *batches)
 {
     VEC_EACH (const struct batch *const, batch, batches) {
         if ((*batch)->keeper)
             map_put(snapshot->arena, &snapshot->keepers, (*batch)->keeper, snapshot);
+        VEC_EACH (struct document *const, document, &(*batch)->contents->removed)
+            note_removed(snapshot, *document);
     }
 }
 

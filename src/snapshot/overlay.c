@@ -127,23 +127,19 @@ static void visit_new_namespaces(const struct snapshot *snapshot, struct object_
     arena_free(&scratch);
 }
 
-/* The files' objects of one listing. The scope of a custom kind shows only in the cluster's. */
-struct listed {
-    struct arena arena;
-    struct map identities;
-};
-
-static struct listed listed_in_files(const struct snapshot *snapshot, struct resource resource)
+/* By identity, each with and without its namespace, as the files do not show a custom kind's scope.
+ */
+static struct map listed_in_files(struct arena *arena, const struct snapshot *snapshot,
+                                  struct resource resource)
 {
-    struct listed listed = {0};
-    struct arena *arena = &listed.arena;
+    struct map listed = {0};
 
-    VEC_EACH (const struct entry, entry, &snapshot->entries) {
+    VEC_EACH (struct entry, entry, &snapshot->entries) {
         const char *name = entry->document->name;
         if (!document_is_listed_as(entry->document, resource))
             continue;
-        map_put(arena, &listed.identities, identity_key(arena, "", entry->namespace, name), arena);
-        map_put(arena, &listed.identities, identity_key(arena, "", NULL, name), arena);
+        map_put(arena, &listed, identity_key(arena, "", entry->namespace, name), entry);
+        map_put(arena, &listed, identity_key(arena, "", NULL, name), entry);
     }
     return listed;
 }
@@ -155,7 +151,8 @@ void overlay_list(struct snapshot *snapshot, struct object_listing *listing)
         resource_equal(listing->resource, (struct resource){"", "namespaces", ""});
     bool is_served =
         discovery_serves(overlay_discovery(snapshot), listing->resource, NULL) != SERVING_NO;
-    struct listed listed = listed_in_files(snapshot, listing->resource);
+    struct arena index = {0};
+    const struct map listed = listed_in_files(&index, snapshot, listing->resource);
 
     listing->outcome = !is_served                                ? LOOKUP_ABSENT
                        : today->listing.outcome == LOOKUP_ABSENT ? LOOKUP_FOUND
@@ -167,13 +164,13 @@ void overlay_list(struct snapshot *snapshot, struct object_listing *listing)
         struct arena scratch = {0};
         const cJSON *object = held_tree(&scratch, held);
         const char *kind = is_of_namespaces ? "Namespace" : json_string(object, "kind");
-        if (!map_get(&listed.identities, identity_key(&scratch, "", held->namespace, held->name)) &&
+        if (!map_get(&listed, identity_key(&scratch, "", held->namespace, held->name)) &&
             !fate_is_removal(snapshot, text_or(kind, ""), held->namespace, held->name,
                              held->keepers))
             listing->visit(listing->context, object);
         arena_free(&scratch);
     }
-    arena_free(&listed.arena);
+    arena_free(&index);
     if (is_of_namespaces)
         visit_new_namespaces(snapshot, listing);
 }

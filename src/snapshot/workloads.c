@@ -94,9 +94,9 @@ const char *workloads_namespace(struct snapshot *snapshot, const struct batches 
         VEC_EACH (struct document *const, document, &(*batch)->contents->documents)
             if (document_is_binding(*document))
                 note_binding(&guess, *batch, *document);
-    for (size_t i = 0; snapshot->baseline && i < batches->count; i++)
-        VEC_EACH (struct document *const, document, &batches->items[i]->contents->documents)
-            if (is_homeless(batches->items[i], *document))
+    VEC_EACH (const struct batch *const, batch, batches)
+        VEC_EACH (struct document *const, document, &(*batch)->contents->documents)
+            if (snapshot->baseline && is_homeless(*batch, *document))
                 note_cluster(&guess, snapshot->baseline, *document);
     arena_free(&guess.scratch);
     snapshot->guesses_namespace = snapshot->baseline && guess.candidates.count == 0;

@@ -14,6 +14,7 @@ from harness.gitops import (CHECKOUT, helm_release, source, stream, tools_enviro
 from harness.objects import (CLUSTER_AUTOSCALER_WRITES, THE_THREE, account_subject, binding,
                              cluster_autoscaler, group_subject, karpenter, new, role, rule,
                              user_subject, write_rules)
+from harness.plans import destroyed, manifest, plan
 from harness.programs import wait_for
 
 CHANGES = int(os.environ.get("DRARBAC_CHANGES", 12))
@@ -160,7 +161,19 @@ def as_release(cluster, before, change, removed):
     return {**chart(change), "release.yaml": release}, lambda: upgrade(change)
 
 
-WAYS = [as_manifests, as_release]
+def as_plan(cluster, before, change, removed):
+    def apply():
+        cluster.delete(removed.values())
+        cluster.apply(change.values())
+
+    cluster.apply(before.values())
+    return {"plan.json": plan(
+        *(manifest(item, f"made{number}") for number, item in enumerate(change.values())),
+        *(destroyed(manifest(item, f"gone{number}"))
+          for number, item in enumerate(removed.values())))}, apply
+
+
+WAYS = [as_plan, as_release, as_plan, as_manifests]
 
 
 def test_a_change_is_judged_as_it_turns_out(drarbac, tmp_path):

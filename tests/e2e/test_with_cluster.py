@@ -9,6 +9,7 @@ from harness.gitops import (CHECKOUT, argo_folder, application, flux_kustomizati
 from harness.api import RBAC
 from harness.objects import (SEARCH, THE_THREE, binding, cluster_autoscaler, definition, grant,
                              karpenter, new, role, rule)
+from harness.plans import Sensitive, destroyed, manifest, plan, provider, release, resource, typed
 
 DRA_READS = set(THE_THREE)
 
@@ -239,3 +240,37 @@ def test_what_a_keeper_no_longer_makes_is_gone(cluster, repository, reference, m
         again = stream(grant("device-reads", [rule()], install.subject))
         folder = "plain" if "labels" in metadata else "chart/templates"
         repository({f"{folder}/grant.yaml": again}, "--render").expect(0)
+
+
+def test_what_a_plan_destroys_is_gone(cluster, admin):
+    def checked(*changes, flags=(), **members):
+        return admin.check("--with-cluster", "-f", "-", *flags, stdin=plan(*changes, **members))
+
+    install = cluster_autoscaler(namespace="scaling")
+    extra = grant("device-reads", [rule()], install.subject)
+    extra[0]["metadata"]["annotations"] = HELM_MARKS
+    cluster.apply(install, extra)
+    for gone in (typed(extra[1]), release("https://charts.example", name="extras", chart="misc")):
+        found = checked(destroyed(gone)).expect(1).autoscaler
+        assert resources_in(found, "brought-by-change") == DRA_READS
+    checked(destroyed(typed(extra[1]), "forget")).expect(0)
+    assert checked(destroyed(typed(install.account))).autoscaler["verdict"] == "blocked"
+    for gone in (typed(install.workload), manifest(new("Namespace", "scaling"))):
+        result = checked(destroyed(gone), flags=["--ignore-not-found"]).expect(0)
+        assert "removed-by-change" in result.cluster.codes("warning")
+
+    moved = binding("device-reads", "cluster-admin", [install.subject])
+    checked(resource("kubernetes_manifest.this", {"manifest": moved}, {"manifest": extra[1]},
+                     ["delete", "create"])).expect(0)
+    other = provider("kubernetes.other", host="https://other.example")
+    result = checked(destroyed(typed(extra[1])), providers=[other],
+                     *[typed(install.workload, provider="kubernetes.other")])
+    assert "--environment" in result.expect(2).cluster["error"]
+
+
+def test_a_trace_of_requests_shows_no_sensitive_value(cluster, admin):
+    install = cluster_autoscaler()
+    install.pod["serviceAccountName"] = Sensitive("veiled-account")
+    result = admin("check", "--with-cluster", "-v", "9", "-f", "-",
+                   stdin=plan(manifest(install.workload))).expect(1)
+    assert "serviceaccounts" in result.stderr and "veiled" not in result.stdout + result.stderr
