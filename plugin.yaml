@@ -13,8 +13,8 @@ spec:
     flags need, in resource.k8s.io (Dynamic Resource Allocation) and beyond, and
     asks the API server whether their service accounts have it. For each gap it
     shows the effect and the cause, and prints or applies a minimal RBAC patch.
-    It can also judge an upgrade in advance, a GitOps repository, many contexts,
-    or schedulers, Kueue and DRA drivers.
+    It can also judge an upgrade in advance, a GitOps repository, a Terraform
+    plan, many contexts, or schedulers, Kueue and DRA drivers.
   caveats: |
     For tab completion, save the output of `kubectl drarbac completion kubectl`
     as an executable file named kubectl_complete-drarbac in a folder on PATH.

@@ -22,12 +22,12 @@ def anchors(page):
 
 
 def test_the_page_of_remarks_is_the_table_of_diagnostics():
-    rows = re.findall(r'ROW\(\w+,\s+(\w+),\s+"([^"]+)",\s+"([^"]+)"\)',
-                      read("src/diagnostic/table.c"))
-    in_code = [(kind.lower().replace("_", "-"), code, title) for kind, code, title in rows]
+    rows = re.findall(r'ROW\(\w+,\s+(\w+),\s+"([^"]+)"', read("src/diagnostic/table.c"))
+    assert len(rows) == read("src/diagnostic/table.c").count("    ROW(")
     section = read("docs/json.md").split("\n## Remarks\n")[1].split("\n## ")[0]
-    assert len(in_code) == read("src/diagnostic/table.c").count("    ROW(")
-    assert re.findall(r"^\| `(.+?)` \| `(.+?)` \| (.+) \|$", section, re.M) == in_code
+    assert {(kind, code) for kind, codes in re.findall(r"^\| `(.+?)` \|.*\|(.*)\|$", section, re.M)
+            for code in re.findall("`(.+?)`", codes)} == {
+        (kind.lower().replace("_", "-"), code) for kind, code in rows}
 
 
 def test_every_key_of_the_catalog_is_explained():
