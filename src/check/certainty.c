@@ -9,6 +9,8 @@
  */
 #include "stages.h"
 
+#include "drarbac/check/suggest.h"
+
 static void doubt_release(const struct context *context, const struct assessment *assessment,
                           struct diagnostics *said)
 {
@@ -155,11 +157,15 @@ const char *certainty_settle(const struct context *context, struct diagnostics *
     VEC_EACH (const struct diagnostic, said, diagnostics) {
         struct diagnostic next = *said;
         limit = text_or(limit, said->partial);
-        if (said->partial && context->options->allow_partial)
+        if (said->partial && context->options->allow_partial) {
             next.id = DIAGNOSTIC_PARTIAL_COVERAGE;
-        else if (said->partial && flag_would_help)
+        } else if (said->partial && flag_would_help) {
             next.message = arena_printf(
                 context->arena, "%s To accept a partial pass, add --allow-partial.", said->message);
+            next.command =
+                text_or(said->command, suggest_check(context->arena, context->options,
+                                                     (struct suggestion){.allow_partial = true}));
+        }
         diagnostics_merge(context->arena, &settled, &(struct diagnostics){&next, 1, 1});
     }
     *diagnostics = settled;

@@ -87,6 +87,7 @@ def test_what_could_not_be_established_is_no_pass(drarbac, name):
     assert code in strict.codes("unknown") if code else not strict.codes("unknown")
     assert ("--allow-partial" in str(strict["remarks"])) == (expected == ACCEPTED)
     if expected == ACCEPTED:
+        assert strict.remarks("unknown", code)[0]["command"].endswith(" --allow-partial")
         assert lenient["coverage"] == "partial" and "partial-coverage" in lenient.codes("warning")
 
 
