@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_TOLD = 20, MOST_PLACES_NAMED = 3 };
+enum { MOST_TOLD = 20, MOST_EXCLUDED = 100, MOST_PLACES_NAMED = 3 };
 
 struct speech {
     const struct telling *telling;
@@ -241,7 +241,7 @@ static void tell_of_leftovers(struct speech *speech)
     VEC_EACH (struct delivery *const, delivery, leftovers)
         if (!(*delivery)->recipe && (*delivery)->unread.count > 0 &&
             !(*delivery)->unit->start->is_named && !(*delivery)->unit->start->left_out_step &&
-            paths.count < MOST_TOLD * 5)
+            paths.count < MOST_EXCLUDED)
             strings_add_once(speech->arena, &paths, (*delivery)->unit->start->path);
     speech->without_leftovers = command_without(speech, &paths);
     VEC_EACH (struct delivery *const, delivery, leftovers)

@@ -141,7 +141,7 @@ static const char *pattern_below(struct arena *arena, const char *path)
 
     for (const char *at = path_clean(arena, path) + 1; *at; at++) {
         const char *end = text_starts_with(at, "${") ? strchr(at, '}') : NULL;
-        buf_add_char(&pattern, end ? '*' : *at);
+        buf_append(&pattern, end ? "*" : at, 1);
         /* It may also be a dot, which takes the slash with it. */
         at = end ? end + (end[1] == '/') : at;
     }
