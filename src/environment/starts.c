@@ -36,8 +36,8 @@ static bool is_prose(const char *path)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (text_ends_with(name, marks[i]))
             return true;
-    return strstr(name, ".md.") || text_starts_with(name, "README") ||
-           text_starts_with(name, "CHANGELOG");
+    return !path_is_manifest(name) && (strstr(name, ".md.") || text_starts_with(name, "README") ||
+                                       text_starts_with(name, "CHANGELOG"));
 }
 
 /* `folder` is the real one in which the file's name stands. */

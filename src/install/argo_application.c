@@ -7,13 +7,18 @@
 
 static const char *cluster_of(struct draft *draft)
 {
+    static const char *const own[] = {"", "in-cluster", "https://kubernetes.default.svc",
+                                      "https://kubernetes.default.svc:443",
+                                      "https://kubernetes.default.svc.cluster.local"};
     const char *cluster = text_or(json_string(draft->spec, "destination.server"),
                                   json_string(draft->spec, "destination.name"));
 
-    return text_is_empty(cluster) || text_equal(cluster, "in-cluster") ||
-                   text_starts_with(cluster, "https://kubernetes.default.svc")
-               ? NULL
-               : text_without_credentials(draft->arena, cluster);
+    if (text_ends_with(cluster, "/"))
+        cluster = arena_strndup(draft->arena, cluster, strlen(cluster) - 1);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (text_equal(text_or(cluster, ""), own[i]))
+            return NULL;
+    return text_without_credentials(draft->arena, cluster);
 }
 
 static void read_doubts(struct draft *draft)

@@ -66,11 +66,26 @@ static bool read_template(struct part *part, const char *path, const char *templ
 {
     part->makes_references |= strstr(template, "helm.toolkit.fluxcd.io/") ||
                               strstr(template, "kustomize.toolkit.fluxcd.io/") ||
+                              strstr(template, "helm.cattle.io/") ||
                               (strstr(template, "argoproj.io/") && strstr(template, "repoURL"));
+    part->makes_bindings |= strstr(template, "RoleBinding") != NULL;
     buf_printf(text, "%s\n", template);
     /* A template that says no kind takes its whole object from a library chart. */
     return strstr(template, "containers") || strstr(template, "kind: Deployment") ||
            (path_is_manifest(path) && strstr(template, "include ") && !strstr(template, "kind:"));
+}
+
+/* A template that reads the chart's other files may well put them out as they are. */
+static void add_other_manifests(struct input *input, const struct listing *listing,
+                                struct buf *text)
+{
+    VEC_EACH (const struct found_file, found, &listing->files) {
+        struct arena scratch = {0};
+        if (path_is_manifest(found->path) && strchr(found->path, '/') &&
+            (text_starts_with(found->path, "files/") || !is_source(found->path)))
+            buf_printf(text, "%s\n", file_text(input, &scratch, found->file));
+        arena_free(&scratch);
+    }
 }
 
 void chart_load(struct graph *graph, struct part *part)
@@ -102,6 +117,8 @@ void chart_load(struct graph *graph, struct part *part)
                 mention_in_name(focus, *name == 'C' ? path_folder(&scratch, found->path) : name));
         arena_free(&scratch);
     }
+    if (strstr(buf_text(&text), ".Files"))
+        add_other_manifests(input, listing, &text);
     gist_add_text(input->arena, focus, &part->gist, buf_text(&text),
                   SIGNS_OF_TEXT | (part->makes_references ? SIGN_ANY_NAME : 0));
     buf_free(&text);

@@ -149,7 +149,9 @@ void draft_miss(struct draft *draft, const char *url, const char *relative)
     /* The repository of an autoscaler also holds its CRDs and its examples. */
     if (mention_in_path(focus, path_join(draft->arena, text_base_name(text_or(url, "")), relative)))
         draft_suspect(draft, mention_in_name(focus, url));
-    draft_suspect(draft, mention_in_tree(focus, draft->spec, SIGNS_OF_VALUES | SIGN_ADDON));
+    /* Its patches show what the folder holds. */
+    gist_add_tree(draft->arena, focus, &draft->recipe->whole->gist, draft->spec,
+                  SIGNS_OF_VALUES | SIGN_ADDON);
     if (draft->recipe->obstacle)
         return;
     if (checkout_is_other_than(draft->reference->checkout, url))
@@ -201,6 +203,14 @@ static const cJSON *values_so_far(struct draft *draft)
     return all;
 }
 
+static void add_possible_subjects(struct draft *draft, const cJSON *node)
+{
+    gist_add_word(draft->arena, &draft->recipe->whole->gist, cJSON_GetStringValue(node),
+                  TOPIC_NEAR_RBAC);
+    for (const cJSON *child = node->child; child; child = child->next)
+        add_possible_subjects(draft, child);
+}
+
 void draft_finish_chart(struct draft *draft)
 {
     struct recipe *recipe = draft->recipe;
@@ -217,6 +227,11 @@ void draft_finish_chart(struct draft *draft)
     /* A chart that is here has been looked into, so its release's name adds nothing. */
     if (local) {
         recipe->whole->leads_anywhere = local->makes_references;
+        /* Its bindings may be for any account that the values or the release name. */
+        if (local->makes_bindings) {
+            add_possible_subjects(draft, values);
+            gist_add_word(draft->arena, &recipe->whole->gist, recipe->release, TOPIC_NEAR_RBAC);
+        }
     } else if (!mention_is_of_other_software(draft->focus, recipe->chart.name)) {
         draft_suspect(draft, mention_in_name(draft->focus, recipe->chart.name));
         draft_suspect(draft, mention_in_name(draft->focus, recipe->name));

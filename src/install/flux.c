@@ -1,12 +1,18 @@
 #include "flux.h"
 
+#include "drarbac/base/path.h"
+
 struct draft flux_begin(const struct reference *reference, struct recipes *recipes,
                         enum applier applier)
 {
     struct draft draft = draft_begin(reference, recipes, applier);
     const char *elsewhere = text_or(json_string(draft.spec, "kubeConfig.secretRef.name"),
                                     json_string(draft.spec, "kubeConfig.configMapRef.name"));
+    const char *key = text_or(json_string(draft.spec, "kubeConfig.secretRef.key"), "value");
 
+    /* One Secret may hold several kubeconfigs. With no key, Flux tries value and value.yaml. */
+    if (elsewhere && !text_equal(key, "value") && !text_equal(key, "value.yaml"))
+        elsewhere = path_join(draft.arena, elsewhere, key);
     if (elsewhere)
         draft.recipe->cluster = arena_printf(draft.arena, "%s/%s", reference->namespace, elsewhere);
     else if (json_member(draft.spec, "kubeConfig"))

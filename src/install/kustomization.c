@@ -217,6 +217,30 @@ static void load_invalid(const struct loading *loading)
             part_link(loading->arena, part, part_of_file(graph, found->file, PART_MANIFESTS), true);
 }
 
+/* Whether a patch or a replacement may send a Flux Kustomization or an Application elsewhere. */
+static bool redirects(const char *text)
+{
+    static const char *const fields[] = {"/spec/path", "spec.path", "/source/path", ".source.path"};
+
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (strstr(text, fields[i]))
+            return true;
+    return (strstr(text, "kustomize.toolkit.fluxcd.io/v") || strstr(text, "argoproj.io/v")) &&
+           strstr(text, " path:");
+}
+
+static bool any_edit_redirects(const struct loading *loading)
+{
+    struct arena scratch = {0};
+    bool does = redirects(json_compact(&scratch, loading->part->spec));
+
+    VEC_EACH (const struct link, link, &loading->part->links)
+        does = does || (link->part && link->part->type == PART_SETTING &&
+                        redirects(file_text(loading->graph->input, &scratch, link->part->file)));
+    arena_free(&scratch);
+    return does;
+}
+
 void kustomization_load(struct graph *graph, struct arena *arena, struct part *part)
 {
     struct loading loading = {graph, arena, part};
@@ -232,6 +256,9 @@ void kustomization_load(struct graph *graph, struct arena *arena, struct part *p
                                        (struct field_visitor){visit_field, &loading});
     if (stranger)
         refuse(&loading, "has the field %s, which is not understood", stranger);
+    if (folder_count_kustomizations(part->real) > 1)
+        refuse(&loading, "has another kustomization beside it, which kustomize refuses");
+    part->leads_anywhere |= any_edit_redirects(&loading);
     add_files_of_plugins(&loading);
     cJSON_ArrayForEach (chart, charts)
         add_chart(&loading, chart);

@@ -15,6 +15,17 @@ bool path_is_kustomization(const char *path)
     return false;
 }
 
+size_t folder_count_kustomizations(const char *folder)
+{
+    struct arena scratch = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < COUNT_OF(kustomization_names); i++)
+        count += path_is_file(path_join(&scratch, folder, kustomization_names[i]));
+    arena_free(&scratch);
+    return count;
+}
+
 static struct part *part_at(struct graph *graph, enum part_type type, const char *real,
                             struct file *file)
 {

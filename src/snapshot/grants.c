@@ -237,11 +237,46 @@ static bool may_be_for(const struct entry *entry, struct account account)
     return may;
 }
 
+/* The names of objects are left out: a variable there is common, and seldom what a check lacks. */
+static bool has_placeholder_in_rules(const struct document *role)
+{
+    static const char *const lists[] = {"apiGroups", "resources", "verbs"};
+    struct arena scratch = {0};
+    const cJSON *rules = json_array(document_tree(&scratch, role), "rules");
+    const cJSON *rule;
+    bool has = false;
+
+    cJSON_ArrayForEach (rule, rules)
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            has |= json_member(rule, lists[i]) &&
+                   text_has_placeholder(json_compact(&scratch, json_member(rule, lists[i])));
+    arena_free(&scratch);
+    return has;
+}
+
+static void doubt_rules(struct snapshot *snapshot)
+{
+    const struct entries roles = entries_of(snapshot, KIND_ROLE, KIND_CLUSTER_ROLE);
+
+    VEC_EACH (const struct entry, entry, &roles) {
+        const struct document *role = entry->document;
+        if (!text_has_placeholder(role->text) || !has_placeholder_in_rules(role))
+            continue;
+        struct unread *doubt = unread_add(
+            snapshot->arena, &snapshot->doubts, DIAGNOSTIC_NOT_RENDERED, role->location,
+            "%s:%d: what %s grants depends on a variable whose value is not in the input. Add the "
+            "file that sets it, or check the cluster.",
+            role->location.file, role->location.line, entry_title(snapshot->arena, entry));
+        document_add_gist(snapshot->arena, role, &doubt->gist);
+    }
+}
+
 void grants_doubt_placeholders(struct snapshot *snapshot)
 {
     const struct entries bindings = bindings_of(snapshot);
     bool has_odd_account = false;
 
+    doubt_rules(snapshot);
     VEC_EACH (const struct account, account, &snapshot->accounts)
         has_odd_account |=
             text_has_placeholder(account->namespace) || text_has_placeholder(account->name);

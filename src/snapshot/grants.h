@@ -10,8 +10,7 @@ void grants_survey(struct snapshot *snapshot);
 void grants_ask(void *self, struct review *const *reviews, size_t count);
 const struct rbac *grants_read(void *self, bool (*wanted)(void *, const struct binding *),
                                void *context);
-/* Adds a doubt for a binding that would be for one of the accounts, if a variable has that value.
- */
+/* Adds a doubt for each role or binding that may grant an account more, by a variable's value. */
 void grants_doubt_placeholders(struct snapshot *snapshot);
 
 #endif

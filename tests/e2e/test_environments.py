@@ -74,6 +74,8 @@ LAYOUTS = {
                       "staging/rbac/grant.yaml": GRANT}, {"prod": "gaps", "staging": "ok"}),
     "a file for each": ({"prod.yaml": BROKEN, "staging.yaml": HEALTHY},
                         {"prod.yaml": "gaps", "staging.yaml": "ok"}),
+    "a manifest named like prose": ({"README-new.yaml": BROKEN, "README.txt": BROKEN},
+                                    {None: "gaps"}),
     "a broken overlay": ({**OVERLAYS, "dev/kustomization.yaml": kustomization("../base", "none")},
                          {"dev": "unknown", "prod": "gaps", "staging": "ok"}),
     "an overlay of an overlay": ({**OVERLAYS, "eu/kustomization.yaml": kustomization("../prod")},

@@ -78,6 +78,10 @@ def chart_in_git(files=(), **spec):
 
 def flux_folders(_):
     dra = "--enable-dynamic-resource-allocation="
+
+    def kubeconfig(key):
+        return {"secretRef": {"name": "clusters", "key": key}}
+
     listed = app(sortOptions={"order": "fifo"})
     return {
         "a folder with no kustomization": ("ok", flux(app())),
@@ -135,6 +139,21 @@ def flux_folders(_):
                                                  postBuild=from_settings("Secret"))),
         "a variable that is trimmed": ("gaps", flux(
             with_flag(dra + "${DRA#*=}"), postBuild={"substitute": {"DRA": "dra=true"}})),
+        "a verb in a Secret": ("unknown", flux(app(*grant(
+            "devices", [rule(verbs=["list", "${VERB}"])], BROKEN.subject)),
+            postBuild=from_settings("Secret"))),
+        "two kustomizations": ("unknown", flux({**listed, "app/Kustomization": kustomization()})),
+        "a patch of the path": ("gaps", flux(
+            {"app/a.yaml": flux_kustomization("web", "inner"), "web/a.yaml": WEB,
+             "other/a.yaml": BROKEN}, patches=operations(
+                 "Kustomization", {"op": "replace", "path": "/spec/path", "value": "other"}))),
+        "a patch of our role, in a folder elsewhere": ("unknown", flux(
+            app(), flux_kustomization("none", "far", patches=[
+                {"patch": json.dumps(role("devices", []))}]))),
+        "a grant under another key of one Secret": ("gaps", flux(
+            {"app/a.yaml": BROKEN, "grant/a.yaml": devices()},
+            flux_kustomization("grant", "grant", kubeConfig=kubeconfig("staging")),
+            kubeConfig=kubeconfig("prod"))),
         "an image in a ConfigMap": ("gaps", flux(
             {"app/all.yaml": old_install(image="${IMAGE}", command=[])},
             settings(IMAGE=f"{IMAGE}:v1.35.0"), postBuild=from_settings())),
@@ -215,6 +234,19 @@ def argo_applications(charts):
             "argocd.argoproj.io/hook": kind,
             **({"helm.sh/hook-delete-policy": policy} if policy else {})}))
 
+    def beside(files, server="in-cluster", other="in-cluster", **fields):
+        """BROKEN, and a second Application for the folder `more`."""
+        return {"app/a.yaml": BROKEN, **under("more", files), "sync.yaml": [
+            application(argo_folder("app"), cluster=server),
+            application(argo_folder("more", **fields), name="more", cluster=other)]}
+
+    def own_chart(template, files=()):
+        return {"Chart.yaml": {"apiVersion": "v2", "name": "own", "version": "1.0.0"},
+                "templates/a.yaml": template, **dict(files)}
+
+    def granting(name):
+        return own_chart(grant("devices", [rule()], {**BROKEN.subject, "name": name}))
+
     old = {"app/all.yaml": old_install(), "app/kustomization.yaml": kustomization("all.yaml")}
     chart = under("app", chart_files())
     nested = {"app/all.yaml": BROKEN, "app/more/grant.yaml": devices()}
@@ -287,6 +319,16 @@ def argo_applications(charts):
             **under("app", wrapper_chart(charts.url, version=NEW_CHART)),
             **under(f"app/charts/{CHART}", chart_files()), "app/values.yaml": RAISED | {
                 CHART: RAISED}})),
+        "a chart grants to its values": ("ok", beside(
+            granting("{{ .Values.who }}"), helm={"valuesObject": {"who": "grower"}})),
+        "a chart grants to its release": ("ok", beside(granting("{{ .Release.Name }}"),
+                                                       helm={"releaseName": "grower"})),
+        "a chart puts out a file": ("gaps", argo(under("app", own_chart(
+            '{{ .Files.Get "raw/a.yaml" }}', {"raw/a.yaml": BROKEN})))),
+        "a server with a slash": ("ok", beside({"a.yaml": devices()}, "https://a.example",
+                                               "https://a.example/")),
+        "a server named like its own": ("gaps", beside(
+            {"a.yaml": devices()}, other="https://kubernetes.default.svc.far.example")),
         "a later source wins": ("gaps", {**app(), "late/a.yaml": role("devices", []),
                                          "sync.yaml": application(argo_folder("app"),
                                                                   argo_folder("late"))}),

@@ -39,6 +39,7 @@ struct part {
     const char *obstacle;   /* a clause on why it cannot be rendered, or NULL */
     const char *built_for;  /* a field of a kustomization that only a build can apply, or NULL */
     bool makes_references;  /* a chart whose templates are Applications or HelmReleases */
+    bool makes_bindings;    /* a chart that has a template of one */
     bool leads_anywhere;    /* only rendering can show what it installs */
     VEC(struct file *) own; /* of a chart, the files that are its source */
 
@@ -80,5 +81,7 @@ const struct listing *graph_listing(struct graph *graph, const struct checkout *
 /* The lists of fields of that kind; NULL if there are none. */
 const cJSON *graph_fields(struct graph *graph, const char *kind);
 bool path_is_kustomization(const char *path);
+/* How many of the names that a kustomization may have are in a real folder. */
+size_t folder_count_kustomizations(const char *folder);
 
 #endif
