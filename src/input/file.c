@@ -83,7 +83,14 @@ const char *file_text(struct input *input, struct arena *arena, struct file *fil
 {
     struct buf text = {0};
     struct error ignored;
-    return file_load(input, file, &text, &ignored) ? buf_take(&text, arena) : "";
+
+    if (!file_load(input, file, &text, &ignored))
+        return "";
+    size_t length = text.length;
+    char *whole = buf_take(&text, arena);
+    for (char *at = whole; (at += strlen(at)) < whole + length;)
+        *at = '\x1a';
+    return whole;
 }
 
 cJSON *file_trees(struct input *input, struct arena *arena, struct file *file)

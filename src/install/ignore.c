@@ -29,7 +29,10 @@ static void add_patterns(struct arena *arena, struct ignore *ignore, const char 
     const struct strings lines = text_split(arena, text, '\n');
 
     VEC_EACH (const char *const, each, &lines) {
-        char *line = text_trim(arena, *each);
+        char *line = arena_strdup(arena, *each);
+        /* As in git, a space counts at the beginning of a line, and not at its end. */
+        for (size_t end = strlen(line); end > 0 && strchr(" \r", line[end - 1]);)
+            line[--end] = '\0';
         bool is_exception = *line == '!';
         bool is_for_folders = text_ends_with(line, "/");
         line += is_exception;

@@ -86,11 +86,12 @@ static bool copy_files(const struct copying *copying)
 }
 
 /*
+ * Gives kustomize's own calls of helm the flags that ours have.
  * A chart's schema may refer to any file, whose values helm would then print. kustomize has no
  * field against that, but it hands a release's name to helm as a word of its own. So the flag takes
  * that place, and the name goes in as a template.
  */
-static bool skip_schemas(struct job *job, cJSON *spec)
+static bool adapt_charts(struct job *job, cJSON *spec)
 {
     cJSON *charts = json_array(spec, "helmCharts");
     cJSON *chart;
@@ -103,6 +104,11 @@ static bool skip_schemas(struct job *job, cJSON *spec)
         json_add_string(chart, "nameTemplate", release);
         json_remove(chart, "releaseName");
         json_add_string(chart, "releaseName", "--skip-schema-validation");
+        if (!json_member(chart, "kubeVersion") && job->renderer->kubernetes.known) {
+            json_remove(chart, "kubeVersion");
+            json_add_string(chart, "kubeVersion",
+                            version_text(job->arena, job->renderer->kubernetes));
+        }
     }
     return true;
 }
@@ -114,7 +120,7 @@ static bool write_kustomization(struct copying *copying)
 
     for (const cJSON *field = copying->part->spec->child; field; field = field->next)
         add_rewritten(copying, spec, field);
-    if (!skip_schemas(job, spec))
+    if (!adapt_charts(job, spec))
         return false;
     const char *text = json_compact(job->arena, spec);
     return workspace_write(

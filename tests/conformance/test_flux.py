@@ -32,7 +32,8 @@ EXPRESSIONS = [
     "a: ${NUMBER}", "${UNSET:=\"7\"}", "${NUMBER} ${NUMBER}", "${NUMBER}.${NUMBER}0"]
 IGNORED = ["extra.yaml", "/extra.yaml", "more/", "*.yml", "**/deep", "more/**", "e?tra.*",
            "*.yaml\n!app.yaml\n!probe.yaml", "more/*\n!more/deep", "# extra.yaml", "[a-f]xtra.yaml",
-           "more/**/grant.yml", ".*"]
+           "more/**/grant.yml", ".*", " extra.yaml", "extra.yaml \r", "# a\0b\nextra.yaml",
+           "extra.yaml\n !extra.yaml"]
 
 
 def probe(name, **spec):

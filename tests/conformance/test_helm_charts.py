@@ -33,3 +33,10 @@ def test_a_schema_reads_no_file_outside_the_checkout(repository, tmp_path):
                               json.dumps({"$ref": f"file://{tmp_path}/own.json"})})})
     repository.check().expect(0)
     assert "hush-4417" in repository.paste("kustomize build --enable-helm app").stderr
+
+
+def test_the_chart_hears_the_version_of_kubernetes(repository):
+    picky = '{{ if ne .Capabilities.KubeVersion.Minor "33" }}{{ fail "" }}{{ end }}'
+    repository.write({"app/kustomization.yaml": kustomization(helmCharts=[{"name": CHART}]),
+                      **under(f"app/charts/{CHART}", {**chart_files(), "templates/a.yaml": picky})})
+    repository.check(more=["--target-version=kubernetes=1.33"]).expect(0)

@@ -105,8 +105,8 @@ def test_oracles_native_pod_network_needs_one_more_write(drarbac):
      {"metadataOptions": {"type": "cdrom", "templatesRef": {"name": "boot"}}},
      ["list,watch,create secrets", "get configmaps"]),
 ])
-def test_a_node_class_that_names_a_secret_makes_secrets_required(live, cluster, word, group, kind,
-                                                                 spec, lacking):
+def test_a_node_class_that_names_a_secret_makes_secrets_required(live, cluster, drarbac, word,
+                                                                 group, kind, spec, lacking):
     for name in ("NodePool", "NodeClaim"):
         cluster.define("karpenter.sh", f"{name.lower()}s", name)
     for name in ("ProxmoxTemplate", "ProxmoxUnmanagedTemplate") * (group == PROXMOX):
@@ -115,10 +115,11 @@ def test_a_node_class_that_names_a_secret_makes_secrets_required(live, cluster, 
     admin = live(provider(image_of(word)))
     admin.check().expect(0)
 
-    cluster.api.call("POST", f"/apis/{group}/v1/{kind.lower()}es", {
-        "apiVersion": f"{group}/v1", "kind": kind, "metadata": {"name": "a"}, "spec": spec})
-    found = admin.check().expect(1).autoscaler
-    assert gaps(found) == {each for text in lacking for each in parse(text)}
+    item = {"apiVersion": f"{group}/v1", "kind": kind, "metadata": {"name": "a"}, "spec": spec}
+    cluster.api.call("POST", f"/apis/{group}/v1/{kind.lower()}es", item)
+    for run in (admin, drarbac.reading(provider(image_of(word)), item)):
+        found = run.check().expect(1).autoscaler
+        assert gaps(found) == {each for text in lacking for each in parse(text)}
 
 
 @pytest.mark.parametrize("name, warns", [("oci", True), ("kamatera", True), ("rancher", False),

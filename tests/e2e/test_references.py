@@ -96,6 +96,8 @@ def flux_folders(_):
         ".sourceignore at the root": ("gaps", flux({**app(), ".sourceignore": "/app/grant.*\n"})),
         ".sourceignore with an exception": ("ok", flux(
             {**app(), ".sourceignore": "/*\r\n!/app/\r\n"})),
+        ".sourceignore with a NUL": ("gaps", flux(
+            {**app(), ".sourceignore": "# \0\ngrant.yaml\n !grant.yaml\n"})),
         "spec.ignore comes last": ("gaps", flux({**app(), ".sourceignore": "!grant.yaml\n"},
                                                 git(ignore="grant.yaml"))),
         "an ignored file that is listed": ("unknown", flux(

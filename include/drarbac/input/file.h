@@ -70,7 +70,7 @@ bool checkout_is_other_than(const struct checkout *checkout, const char *url);
 /* Fills the empty `content`, within the limit for files that are parsed. */
 MUST_CHECK bool file_load(struct input *input, struct file *file, struct buf *content,
                           struct error *error);
-/* Its text, in `arena`; empty if it cannot be read. */
+/* Its text, in `arena`, with ASCII's SUB for each NUL; empty if it cannot be read. */
 const char *file_text(struct input *input, struct arena *arena, struct file *file);
 /* Its documents, as an array; NULL if it cannot be read, or is not valid YAML. */
 cJSON *file_trees(struct input *input, struct arena *arena, struct file *file);
