@@ -288,7 +288,11 @@ static bool attempt(struct expansion *work, struct task *task, bool is_last_chan
         task->urgency = task->asked.missed_config_map ? LACKS_CONFIG_MAP : LACKS_SOURCE;
         return false;
     }
+    const char *absence = admission_absence(work->arena, document_tree(work->arena, task->document),
+                                            &task->holder->batch);
     VEC_EACH (struct recipe *const, recipe, &recipes) {
+        if (absence)
+            recipe_doubt(work->arena, *recipe, "a reference that is not applied", "%s", absence);
         if (!cook(work, unit, *recipe, task))
             continue;
         VEC_EACH (const char *const, word, &task->asked.wanted)

@@ -44,6 +44,9 @@ static bool is_named_account(const struct round *round, const struct document *d
 
 static void survey_delivery(struct round *round, struct piece *piece, struct delivery *delivery)
 {
+    /* A cluster has one reference of a name, so a second is another cluster's. */
+    if (delivery->rendering && delivery->recipe->identity)
+        strings_add(round->arena, &piece->claims, delivery->recipe->identity);
     VEC_EACH (struct document *const, each, &delivery->batch.contents->documents) {
         const struct document *document = *each;
         bool is_account =

@@ -92,8 +92,8 @@ static void add_labels(struct draft *draft, cJSON *spec, const cJSON *edits)
 void argo_read_kustomize(struct draft *draft, const cJSON *source, const char *folder)
 {
     const cJSON *edits = json_member(source, "kustomize");
-    const struct strings images = json_strings(draft->arena, edits, "images");
-    const cJSON *counts = json_array(edits, "replicas");
+    const struct strings images = draft_texts(draft, edits, "images");
+    const cJSON *counts = draft_list(draft, edits, "replicas");
     const cJSON *replicas;
     cJSON *spec = edits_begin(draft, folder);
 
@@ -113,7 +113,7 @@ void argo_read_kustomize(struct draft *draft, const cJSON *source, const char *f
     add_pairs(draft, spec, "commonAnnotations", json_member(edits, "commonAnnotations"),
               json_member(edits, "forceCommonAnnotations"));
     edits_set(spec, "namespace", draft_text(draft, edits, "namespace"));
-    edits_append(spec, "patches", json_array(edits, "patches"));
+    edits_append(spec, "patches", draft_list(draft, edits, "patches"));
     edits_add_components(draft, folder, spec, edits);
     edits_finish(draft, folder, spec);
 }

@@ -109,9 +109,9 @@ static void add_file_parameter(struct draft *draft, const cJSON *source, const c
 static void read_values(struct draft *draft, const cJSON *source, const char *folder)
 {
     const cJSON *helm = json_member(source, "helm");
-    const struct strings files = json_strings(draft->arena, helm, "valueFiles");
-    const cJSON *parameters = json_array(helm, "parameters");
-    const cJSON *file_parameters = json_array(helm, "fileParameters");
+    const struct strings files = draft_texts(draft, helm, "valueFiles");
+    const cJSON *parameters = draft_list(draft, helm, "parameters");
+    const cJSON *file_parameters = draft_list(draft, helm, "fileParameters");
     const cJSON *parameter;
 
     VEC_EACH (const char *const, file, &files)
@@ -157,7 +157,7 @@ void argo_read_helm(struct draft *draft, const cJSON *source, const char *folder
     recipe->release = text_or(draft_text(draft, source, "helm.releaseName"), recipe->name);
     recipe->release_namespace = draft_text(draft, source, "helm.namespace");
     recipe->kube_version = draft_text(draft, source, "helm.kubeVersion");
-    recipe->api_versions = json_strings(draft->arena, source, "helm.apiVersions");
+    recipe->api_versions = draft_texts(draft, source, "helm.apiVersions");
     read_values(draft, source, folder);
     draft_finish_chart(draft);
 }

@@ -29,6 +29,8 @@ struct draft draft_begin(const struct reference *reference, struct recipes *reci
             arena, "%s in %s",
             text_or(document->address, document_title(arena, document, reference->namespace)),
             document->location.file),
+        .identity =
+            document->address ? NULL : document_title(arena, document, reference->namespace),
         .name = document->name,
         .location = document->location,
         .address = document->address,
@@ -88,6 +90,22 @@ const char *draft_text(struct draft *draft, const cJSON *object, const char *pat
     if (json_at(object, path) && !json_string(object, path))
         DRAFT_REFUSE(draft, "its %s needs quotes", path);
     return text_or(json_string(object, path), NULL);
+}
+
+const cJSON *draft_list(struct draft *draft, const cJSON *object, const char *path)
+{
+    if (json_at(object, path) && !json_array(object, path))
+        DRAFT_REFUSE(draft, "its %s must be a list", path);
+    return json_array(object, path);
+}
+
+struct strings draft_texts(struct draft *draft, const cJSON *object, const char *path)
+{
+    const struct strings texts = json_strings(draft->arena, object, path);
+
+    if ((size_t)cJSON_GetArraySize(draft_list(draft, object, path)) != texts.count)
+        DRAFT_REFUSE(draft, "each of its %s must be text", path);
+    return texts;
 }
 
 static bool is_root(const char *relative)
@@ -184,6 +202,10 @@ void draft_add_values(struct draft *draft, const cJSON *values)
     const char *text = cJSON_GetStringValue(values);
     const cJSON *tree = text ? input_tree(draft->graph->input, draft->arena, text) : values;
 
+    /* Releases of Helm differ in whether they read on. */
+    for (const cJSON *more = text && tree ? tree->next : NULL; more; more = more->next)
+        if (!cJSON_IsNull(more))
+            DRAFT_REFUSE(draft, "some of its values are several YAML documents; join them");
     if (cJSON_IsObject(tree)) {
         *VEC_PUSH(draft->arena, &draft->recipe->values) = (struct values_layer){.tree = tree};
     } else if (tree || (text && strchr(text, ':') && *text_trim(draft->arena, text) != '#')) {

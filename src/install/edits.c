@@ -51,7 +51,7 @@ void edits_append(cJSON *spec, const char *key, const cJSON *items)
 
 void edits_add_components(struct draft *draft, const char *folder, cJSON *spec, const cJSON *from)
 {
-    const struct strings paths = json_strings(draft->arena, from, "components");
+    const struct strings paths = draft_texts(draft, from, "components");
     const struct strings listed = json_strings(draft->arena, spec, "components");
     const char *real;
 

@@ -23,15 +23,20 @@ struct draft flux_begin(const struct reference *reference, struct recipes *recip
     return draft;
 }
 
-static const char *pin_of(const cJSON *spec)
+static const char *pin_of(const cJSON *spec, bool is_git)
 {
     const char *name = json_string(spec, "ref.name");
+    const char *tag = text_or(json_string(spec, "ref.tag"), "");
 
-    return text_or(json_string(spec, "ref.commit"),
-                   text_starts_with(name, "refs/heads/")
-                       ? NULL
-                       : text_or(name, text_or(json_string(spec, "ref.semver"),
-                                               json_string(spec, "ref.tag"))));
+    /* The tag of an artifact that is no version, such as latest, moves as a branch does. */
+    if (!is_git)
+        return text_or(text_or(json_string(spec, "ref.digest"), json_string(spec, "ref.semver")),
+                       version_parse(tag).known ? tag : NULL);
+    return text_or(
+        json_string(spec, "ref.commit"),
+        text_starts_with(name, "refs/heads/")
+            ? NULL
+            : text_or(name, text_or(json_string(spec, "ref.semver"), text_or(tag, NULL))));
 }
 
 const char *flux_locate(struct draft *draft, const cJSON *selector, const char *namespace,
@@ -44,8 +49,7 @@ const char *flux_locate(struct draft *draft, const cJSON *selector, const char *
     const char *name = text_or(json_string(spec, "url"), json_string(selector, "name"));
     /* An artifact may well be made from this repository, but not one that a component names. */
     bool is_foreign = !url && mention_in_name(draft->focus, name);
-    const char *real =
-        is_foreign ? NULL : draft_locate(draft, url, is_git ? pin_of(spec) : NULL, relative);
+    const char *real = is_foreign ? NULL : draft_locate(draft, url, pin_of(spec, is_git), relative);
 
     if (real) {
         draft->recipe->ignore =

@@ -66,7 +66,7 @@ static void edit_image(struct draft *draft, cJSON *spec, const cJSON *image)
 
 static void read_folder(struct draft *draft, const char *folder, const char *path)
 {
-    const cJSON *images = json_array(draft->spec, "images");
+    const cJSON *images = draft_list(draft, draft->spec, "images");
     const cJSON *image;
     cJSON *spec = edits_begin(draft, folder);
 
@@ -79,7 +79,7 @@ static void read_folder(struct draft *draft, const char *folder, const char *pat
     edits_set(spec, "namespace", draft_text(draft, draft->spec, "targetNamespace"));
     edits_set(spec, "namePrefix", draft_text(draft, draft->spec, "namePrefix"));
     edits_set(spec, "nameSuffix", draft_text(draft, draft->spec, "nameSuffix"));
-    edits_append(spec, "patches", json_array(draft->spec, "patches"));
+    edits_append(spec, "patches", draft_list(draft, draft->spec, "patches"));
     edits_add_components(draft, folder, spec, draft->spec);
     cJSON_ArrayForEach (image, images)
         edit_image(draft, spec, image);
@@ -104,7 +104,7 @@ static void add_variables(struct draft *draft, const cJSON *values)
 static const struct component *read_variables(struct draft *draft, const cJSON *post_build)
 {
     struct variables *variables = &draft->recipe->variables;
-    const cJSON *sources = json_array(post_build, "substituteFrom");
+    const cJSON *sources = draft_list(draft, post_build, "substituteFrom");
     const cJSON *own = json_member(post_build, "substitute");
     const struct component *named = NULL;
     const cJSON *source;

@@ -19,7 +19,7 @@ static const cJSON *need(struct draft *draft, struct referent referent)
 static void read_values_files(struct draft *draft, const cJSON *spec)
 {
     struct recipe *recipe = draft->recipe;
-    const struct strings files = json_strings(draft->arena, spec, "valuesFiles");
+    const struct strings files = draft_texts(draft, spec, "valuesFiles");
     bool are_optional = cJSON_IsTrue(json_member(spec, "ignoreMissingValuesFiles"));
 
     VEC_EACH (const char *const, name, &files) {
@@ -179,8 +179,8 @@ void flux_read_release(const struct reference *reference, struct recipes *recipe
     struct draft draft = flux_begin(reference, recipes, APPLIER_HELM);
     struct recipe *recipe = draft.recipe;
     const char *target = draft_text(&draft, draft.spec, "targetNamespace");
-    const cJSON *sources = json_array(draft.spec, "valuesFrom");
-    const cJSON *renderers = json_array(draft.spec, "postRenderers");
+    const cJSON *sources = draft_list(&draft, draft.spec, "valuesFrom");
+    const cJSON *renderers = draft_list(&draft, draft.spec, "postRenderers");
     const char *strategy = draft_text(&draft, draft.spec, "postRenderStrategy");
     const cJSON *item;
 

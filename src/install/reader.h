@@ -44,6 +44,9 @@ struct referent draft_find(struct draft *draft, const cJSON *selector, const cha
 const cJSON *draft_open(struct draft *draft, struct referent referent);
 /* The string at `path`, or NULL. Anything else there, such as the number 1.10, is refused. */
 const char *draft_text(struct draft *draft, const cJSON *object, const char *path);
+/* Likewise for a list, and for a list of strings. */
+const cJSON *draft_list(struct draft *draft, const cJSON *object, const char *path);
+struct strings draft_texts(struct draft *draft, const cJSON *object, const char *path);
 /*
  * The real path of `relative` in the repository at `url`, which may be NULL; or NULL if that is not
  * in the checkout. `pin` is the tag or commit that the reference names, or NULL.

@@ -8,8 +8,6 @@
 
 /* Why the API server rejects it. A placeholder is no fault. */
 const char *admission_rejection(struct arena *arena, enum kind kind, const cJSON *object);
-/* Why the tool that applies the batch will not leave it there, as with a hook that is deleted. */
-const char *admission_absence(struct arena *arena, const cJSON *object, const struct batch *batch);
 /* Whether Flux creates it, and never brings it up to date. */
 bool admission_is_never_updated(const cJSON *object, const struct batch *batch);
 

@@ -70,6 +70,9 @@ LAYOUTS = {
     "Argo CD's hub": ({**FOLDERS, "hub/a.yaml": to("prod", "app"),
                        "hub/b.yaml": to("staging", "app"), "hub/c.yaml": to("staging", "grant")},
                       {"prod": "gaps", "staging": "ok"}),
+    "two roots of one name": ({
+        **FOLDERS, "prod.yaml": application(argo_folder("app"), name="root"),
+        "staging.yaml": application(argo_folder("grant"), name="root")}, {None: "unknown"}),
     "plain copies": ({"prod/all.yaml": BROKEN, "staging/all.yaml": BROKEN,
                       "staging/rbac/grant.yaml": GRANT}, {"prod": "gaps", "staging": "ok"}),
     "a file for each": ({"prod.yaml": BROKEN, "staging.yaml": HEALTHY},

@@ -82,6 +82,10 @@ def flux_folders(_):
     def kubeconfig(key):
         return {"secretRef": {"name": "clusters", "key": key}}
 
+    def artifact(tag):
+        return source("oci://r.example/a", "OCIRepository", "a", "flux-system", ref={"tag": tag})
+
+    oci = {"kind": "OCIRepository", "name": "a"}
     listed = app(sortOptions={"order": "fifo"})
     return {
         "a folder with no kustomization": ("ok", flux(app())),
@@ -113,6 +117,12 @@ def flux_folders(_):
         "an included repository": ("unknown", flux(app(), git(include=[{"toPath": "app"}]))),
         "a pinned tag": ("partial", flux(app(), git(ref={"tag": "v1"}))),
         "a branch by its full name": ("ok", flux(app(), git(ref={"name": "refs/heads/main"}))),
+        "an artifact of a release": ("partial", flux(app(), artifact("v1.2.0"), sourceRef=oci)),
+        "an artifact that moves": ("ok", flux(app(), artifact("main"), sourceRef=oci)),
+        "a reference that is not applied": ("partial", flux({
+            **under("inner", app()), "app/a.yaml": {**flux_kustomization("inner/app"), "metadata": {
+                "name": "inner", "labels": {FLUX_MARK + "ssa": "Ignore"}}}})),
+        "one patch, and no list": ("unknown", flux(app(), patches={"patch": "[]"})),
         "suspended": ("partial", flux(app(), suspend=True)),
         "keeps live rules": ("partial", flux(app(), ignore=[{"paths": ["/rules"]}])),
         "keeps a live template": ("partial", flux(app(), ignore=[{"paths": ["/spec/template"]}])),
@@ -309,6 +319,10 @@ def argo_applications(charts):
                                                    helm={"valueFiles": ["/env/a.yaml"]})),
         "a value file of the app's name": ("gaps", argo({**chart, "app/scaler.yaml": RAISED}, helm={
             "valueFiles": ["${ARGOCD_APP_NAME}.yaml"]})),
+        "one value file, and no list": ("unknown", argo(chart, helm={"valueFiles": "raised.yaml"})),
+        "images as maps": ("unknown", argo(old, kustomize={"images": NEW_TAG})),
+        "values in two documents": ("unknown", argo(chart, helm={
+            "values": "a: b\n---\n" + json.dumps(RAISED)})),
         "a pattern of value files": ("unknown", argo(chart, helm={"valueFiles": ["r*.yaml"]})),
         "a file as a parameter": ("gaps", argo({**chart, "app/tag": "v1.35.0"}, helm={
             "fileParameters": [{"name": "image.tag", "path": "tag"}]})),

@@ -11,6 +11,8 @@ from harness.gitops import (MENDED, application, argo_chart, argo_folder, flux_k
 from harness.objects import cluster_autoscaler, grant, new, rule
 from harness.repository import AT_THE_ROOT, Link
 
+pytestmark = pytest.mark.plain
+
 SECRET = "hush-4417"
 INSTALL = old_install()
 GRANT = grant("devices", [rule()], INSTALL.subject)

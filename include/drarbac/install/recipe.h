@@ -42,8 +42,9 @@ struct doubt {
 };
 
 struct recipe {
-    const char *title; /* such as "HelmRelease NAMESPACE/NAME in FILE" */
-    const char *name;  /* of the reference; NULL if there is none */
+    const char *title;    /* such as "HelmRelease NAMESPACE/NAME in FILE" */
+    const char *identity; /* of a reference that is an object: "KIND NAMESPACE/NAME"; or NULL */
+    const char *name;     /* of the reference; NULL if there is none */
     struct location location;
     const char *address; /* of the Terraform resource that it is, or that makes it; or NULL */
     enum method method;

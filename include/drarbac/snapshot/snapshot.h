@@ -32,6 +32,12 @@ struct batches {
     size_t capacity;
 };
 
+/*
+ * Why the tool that applies the batch will not leave the object there, as with a hook that is
+ * deleted: a clause, or NULL.
+ */
+const char *admission_absence(struct arena *arena, const cJSON *object, const struct batch *batch);
+
 struct snapshot;
 
 /* It borrows the focus and the batches, and lives in `arena`. `kubernetes` may be none. */

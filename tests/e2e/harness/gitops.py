@@ -169,8 +169,9 @@ def helm_release(name="scaler", namespace="kube-system", chart=CHART, version=OL
 
 
 def flux_kustomization(path, name="addons", **spec):
+    spec.setdefault("sourceRef", {"kind": "GitRepository", "name": "flux-system"})
     return custom("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, "flux-system", path=path,
-                  sourceRef={"kind": "GitRepository", "name": "flux-system"}, **spec)
+                  **spec)
 
 
 def application(*sources, name="scaler", namespace="kube-system", cluster="in-cluster"):
