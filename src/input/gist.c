@@ -88,6 +88,18 @@ static bool has_any(const char *text, const char *const *words)
     return *words != NULL;
 }
 
+/* Whether the word stands as a value of its own, as a kind does, and not as a key or in a path. */
+static bool has_value(const char *text, const char *word)
+{
+    for (const char *at = strstr(text, word); at; at = strstr(at + 1, word)) {
+        const char *end = at + strlen(word);
+        end += *end == '"' || *end == '\'';
+        if ((at == text || strchr(" \"'", at[-1])) && strchr(" \r\n,}", *end))
+            return true;
+    }
+    return false;
+}
+
 /* A word counts only in the senses that the text as a whole has. `text` is in lower case. */
 static void choose_topics(struct harvest *harvest, const char *text)
 {
@@ -104,6 +116,9 @@ static void choose_topics(struct harvest *harvest, const char *text)
         harvest->of_names |= TOPIC_RBAC;
         harvest->of_all |= TOPIC_NEAR_RBAC | TOPIC_LABEL;
     }
+    /* An account may be what a cluster lacks, and it can keep the token from its pods. */
+    if (has_value(text, "serviceaccount"))
+        harvest->of_names |= TOPIC_RBAC;
     if (strstr(text, "containers") && has_any(text, of_workloads))
         harvest->of_names |= TOPIC_WORKLOAD;
     if (has_any(text, of_settings))

@@ -202,7 +202,7 @@ def test_a_change_is_judged_as_it_turns_out(drarbac, tmp_path):
             apply()
             settle(cluster)
             verdict, after = outcome(admin.check())
-            assert outcome(foreseen) == (verdict, after), f"{number}: {foreseen.cluster}"
+            assert outcome(foreseen) == (verdict, after), f"change {number}, in {tmp_path}"
             for found in foreseen.autoscalers:
                 name = found["workload"]["name"]
                 old = today.get(name, (None, set()))[1]

@@ -274,3 +274,14 @@ def test_a_trace_of_requests_shows_no_sensitive_value(cluster, admin):
     result = admin("check", "--with-cluster", "-v", "9", "-f", "-",
                    stdin=plan(manifest(install.workload))).expect(1)
     assert "serviceaccounts" in result.stderr and "veiled" not in result.stdout + result.stderr
+
+
+def test_a_chart_with_only_the_account_is_rendered(cluster, repository):
+    install = cluster_autoscaler("1.34.0", name="grower")
+    cluster.apply(install)
+    files = {"chart/Chart.yaml": "{apiVersion: v2, name: misc, version: 1.0.0}",
+             "chart/templates/a.yaml": [{**install.account, "automountServiceAccountToken": False}],
+             "apps.yaml": [release_of("misc"),
+                           source("https://git.example/team/platform.git", "GitRepository")]}
+    found = repository(files, "--render").expect(1).autoscaler
+    assert found.codes("blocker") == {"no-token"} and found.remarks(code="brought-by-change")
