@@ -31,7 +31,7 @@ lint_types() {
 lint_workflows() {
     scripts/install-tools.sh actionlint &&
         "${DRARBAC_TOOLS:-build/tools}/bin/actionlint" .github/workflows/*.yaml \
-            examples/github-workflow.yaml
+            examples/github-*.yaml
 }
 
 lint_manual() {

@@ -12,11 +12,12 @@ from harness.programs import BINARY, tool, unwind_on_signals
 import files
 import live
 import logs
+import plans
 from cases import Bench
 
 CASES = {case.__name__: case for case in (
     live.single, live.latency, live.fleet, live.logins, files.lists, files.gaps, files.aggregation,
-    files.repository, logs.logs, live.many, live.big)}
+    files.repository, plans.plans, logs.logs, live.many, live.big)}
 
 # Where one server answers for a fleet, each cluster would have the default 400 and 200 to itself.
 FLEET_CAPACITY = [f"--max-requests-inflight={400 * live.CONTEXTS}",

@@ -11,6 +11,7 @@ import yaml
 from harness.formats import outcomes, place, read_junit, read_sarif, render_markdown, text_of
 from harness.gitops import write
 from harness.objects import cluster_autoscaler, karpenter, rule
+from harness.plans import plan, typed
 from harness.plugin import EXAMPLES, example
 from harness.programs import BINARY, tool
 from harness.withholding import withhold
@@ -41,11 +42,11 @@ def shell(script, folder, env):
                           env={"PATH": os.defpath, "HOME": folder, **env}).returncode
 
 
-def run_workflow(folder, variables):
+def run_workflow(folder, variables, name="github-workflow.yaml"):
     """The exit code of the first step that fails, or 0."""
-    [job] = example("github-workflow.yaml")[0]["jobs"].values()
+    [job] = example(name)[0]["jobs"].values()
     context = {"runner.temp": folder / "temp", **{f"vars.{k}": v for k, v in variables.items()}}
-    write(folder, {"temp/path": ""})
+    write(folder, {"temp/path": f"{folder}/temp/tools\n"})
 
     def expand(text):
         return re.sub(r"\${{ (.*?) }}", lambda found: str(context[found[1]]), text)
@@ -90,6 +91,18 @@ def test_another_archive_is_not_unpacked(tmp_path, variables, run):
     write(tmp_path, {FILE: [STOCK_KARPENTER]})
     assert run(tmp_path, {**variables, "DRARBAC_SHA256": "0" * 64}) != 0
     assert not list(tmp_path.rglob("kubectl-drarbac"))
+
+
+@pytest.mark.parametrize("install, code", [
+    (cluster_autoscaler(rules=[rule()]), 0), (cluster_autoscaler(), 1), ([], 2)])
+def test_the_terraform_job_gates(tmp_path, variables, install, code):
+    """terraform is a script that prints a plan. `make conformance` has the real one."""
+    write(tmp_path, {"infra/shown": plan(*map(typed, install)),
+                     "temp/tools/terraform": '#!/bin/sh\n[ "$1" != show ] || cat shown\n'})
+    (tmp_path / "temp/tools/terraform").chmod(0o755)
+    assert run_workflow(tmp_path, variables, "github-terraform.yaml") == code
+    summary = render_markdown((tmp_path / "temp/summary").read_text())
+    assert text_of(summary[0]).endswith(("OK", "GAPS", "UNKNOWN")[code])
 
 
 def test_a_stock_karpenter_passes_the_strict_gate(drarbac, tmp_path):

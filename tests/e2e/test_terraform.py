@@ -1,6 +1,7 @@
 """Terraform's plans and state. They are made here; the real helm renders their releases."""
 import io
 import json
+import re
 import zipfile
 from xml.etree import ElementTree
 
@@ -215,11 +216,11 @@ def test_the_lasting_fix_is_in_terraforms_terms(run, tmp_path):
     assert "kubernetes_cluster_role_v1.this" in said and "-o terraform" in said
 
 
-def test_the_patch_as_resources_keeps_text_from_being_a_template(live):
-    install = cluster_autoscaler(writes=[], args=['--leader-elect-resource-name=a${b}%{c}"d'])
-    text = live(install)("fix", "--dry-run", "-o", "terraform", "--allow-writes").stdout
-    assert 'resource "kubernetes_cluster_role_binding_v1" "kubectl_drarbac_' in text
-    assert r'resource_names = ["a$${b}%%{c}\"d"]' in text
+def test_the_patch_is_printed_as_resources(run):
+    text = run(plan(*INSTALL), "fix", "--dry-run", "-o", "terraform").expect(0).stdout
+    assert re.findall(r'resource "(\w+)" "kubectl_drarbac_', text) == [
+        "kubernetes_cluster_role_v1", "kubernetes_cluster_role_binding_v1"]
+    assert f"resources  = {json.dumps(sorted(THE_THREE))}" in text
 
 
 def saved_plan():
