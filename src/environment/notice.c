@@ -32,6 +32,15 @@ static bool lies_beside_its_output(struct arena *arena, const char *real)
     return path_is_manifest(output) && path_is_file(output);
 }
 
+/* By custom, the modules that a root calls lie in its folder `modules`. */
+static const char *root_module_of(struct arena *arena, const char *path)
+{
+    const char *modules = text_starts_with(path, "modules/") ? path : strstr(path, "/modules/");
+
+    return modules ? text_or(arena_strndup(arena, path, (size_t)(modules - path)), ".")
+                   : path_folder(arena, path);
+}
+
 /* Why it was not read, and what to do, as sentences. */
 static const char *advise(struct arena *arena, const struct start *start, struct unread *unread)
 {
@@ -57,7 +66,7 @@ static const char *advise(struct arena *arena, const struct start *start, struct
                "its hooks, and the commands in its templates.";
     }
     if (is_terraform(path) || strstr(text_base_name(path), ".tfstate")) {
-        const char *folder = path_folder(arena, path);
+        const char *folder = root_module_of(arena, path);
         const char *program =
             arena_printf(arena, "%s%s%s", text_ends_with(path, ".tofu") ? "tofu" : "terraform",
                          text_equal(folder, ".") ? "" : " -chdir=",
@@ -65,7 +74,8 @@ static const char *advise(struct arena *arena, const struct start *start, struct
         unread->step = STEP_PIPE;
         unread->subject =
             arena_printf(arena, "%s plan -out=tfplan && %s show -json tfplan", program, program);
-        return "Terraform's own files are not read. Check the plan of its root module. Planning "
+        return "Terraform's own files are not read. Check the plan of the root module that uses "
+               "it. Planning "
                "runs the configuration's providers, with your credentials.";
     }
     unread->step = STEP_EXCLUDE;

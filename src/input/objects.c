@@ -419,3 +419,8 @@ void objects_add(struct parsed parsed)
         add_kindless(&parsed);
     arena_free(&scratch);
 }
+
+void parse_object(const struct parsing *parsing, const cJSON *object, int line)
+{
+    objects_add((struct parsed){.parsing = parsing, .node = object, .line = line});
+}

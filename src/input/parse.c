@@ -270,8 +270,3 @@ void parse_manifests(const struct parsing *parsing, struct buf *text)
     buf_free(&converted);
     buf_free(text);
 }
-
-void parse_object(const struct parsing *parsing, const cJSON *object, int line)
-{
-    objects_add((struct parsed){.parsing = parsing, .node = object, .line = line});
-}

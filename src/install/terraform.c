@@ -201,7 +201,7 @@ static void find_chart(struct draft *draft)
     }
 }
 
-void terraform_read_release(const struct reference *reference, struct recipes *recipes)
+static const struct part *read_release(const struct reference *reference, struct recipes *recipes)
 {
     struct draft draft = draft_begin(reference, recipes, APPLIER_HELM);
     struct recipe *recipe = draft.recipe;
@@ -219,4 +219,18 @@ void terraform_read_release(const struct reference *reference, struct recipes *r
         recipe->step = STEP_CLUSTER;
     }
     draft_finish_chart(&draft);
+    return recipe->whole;
+}
+
+/* A plan may have thousands. One that speaks of nothing, and so is never rendered, is not kept. */
+void terraform_read_release(const struct reference *reference, struct recipes *recipes)
+{
+    struct arena scratch = {0};
+    struct reference trial = *reference;
+
+    trial.arena = &scratch;
+    const struct part *whole = read_release(&trial, &(struct recipes){0});
+    if (whole->gist.component || whole->gist.words.count > 0 || whole->links.count > 0)
+        read_release(reference, recipes);
+    arena_free(&scratch);
 }

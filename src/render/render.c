@@ -122,12 +122,30 @@ static bool render_folder(struct job *job)
     return false;
 }
 
+/* Of a release, these alone go on helm's command line. */
+static bool has_sensitive_name(const struct job *job)
+{
+    const struct recipe *recipe = job->recipe;
+    const char *const names[] = {recipe->release,           recipe->namespace,
+                                 recipe->release_namespace, recipe->chart.repository,
+                                 recipe->chart.name,        recipe->chart.version};
+
+    for (size_t i = 0; recipe->address && i < COUNT_OF(names); i++)
+        if (names[i] && sensitive_hide(job->arena, &job->input->sensitive, names[i]) != names[i])
+            return true;
+    return false;
+}
+
 static bool render_chart(struct job *job)
 {
     const char *obstacle = helm_obstacle(job->arena, job->recipe);
 
     if (obstacle)
         return FAIL(&job->error, "%s", obstacle);
+    if (has_sensitive_name(job))
+        return FAIL(&job->error, "its name, namespace, chart or version is sensitive, and other "
+                                 "users could see it on helm's command line. Take the mark off "
+                                 "with nonsensitive(), or check the cluster after the apply");
     if (!job->request.may_run_helm) {
         job->recipe->step = STEP_RENDER;
         return FAIL(&job->error, "helm is run only with --render");

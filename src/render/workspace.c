@@ -213,9 +213,6 @@ static const char *shown(struct job *job, const char *text, struct stand_in plac
 /* The tools put warnings first and the cause last, which is where a long one is cut. */
 static const char *complaint(struct job *job, const char *errors, struct stand_in place)
 {
-    /* A chart can print a value in a form, such as base64, that nothing could recognise. */
-    if (job->recipe->address && job->input->sensitive.values.count > 0 && strstr(errors, "templ"))
-        return "its message is withheld, as it may quote a sensitive value";
     const char *last = strstr(errors, "rror: ");
     /* Helm's advice is about a flag that our own command does not have. */
     const char *cause = text_replace(job->arena, last ? last + strlen("rror: ") : errors,
@@ -265,22 +262,19 @@ bool workspace_run(struct job *job, const struct strings *words, struct stand_in
         return FAIL(&job->error, "rendering took more than the limit of %d s", RENDER_MAX_SECONDS);
     if (!is_within_disk_limit(job) || !input_afford(job->input, 0, &job->error))
         return false;
-    for (size_t i = 0; job->recipe->address && i < words->count; i++) {
-        const char *word = shown(job, words->items[i], place);
-        if (sensitive_hide(job->arena, &job->input->sensitive, word) != word)
-            return FAIL(&job->error,
-                        "%s would need a sensitive value on its command line, which "
-                        "other users can see",
-                        words->items[0]);
-    }
     const char *command = command_text(job, words, place);
     strings_add(job->input->arena, &outcome->commands, command);
     renderer->announce(command);
 
+    /* A chart can print a value in a form, such as base64, that nothing could recognise. */
+    bool withholds = job->recipe->address && job->input->sensitive.values.count > 0 &&
+                     text_equal(words->items[1], "template");
     int64_t started = clock_now_ms();
-    bool succeeded = process_run(&process, &output, &cause) ||
-                     FAIL(&job->error, "`%s` %s%s%s", command, cause.message,
-                          errors.length ? ": " : "", complaint(job, buf_text(&errors), place));
+    bool succeeded =
+        process_run(&process, &output, &cause) ||
+        FAIL(&job->error, "`%s` %s%s%s", command, cause.message, errors.length ? ": " : "",
+             withholds ? "its message is withheld, as it may quote a sensitive value"
+                       : complaint(job, buf_text(&errors), place));
     renderer->milliseconds_used += clock_now_ms() - started;
     renderer->bytes_on_disk = sweep(renderer->folder, false);
     succeeded = succeeded && is_within_disk_limit(job) &&

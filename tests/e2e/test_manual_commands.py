@@ -28,11 +28,12 @@ STORIES = ["README.md", "outage.md", "upgrades.md"]
 OWN_RULE = rule(["widgets"], ["list"], "example.com")
 ACCOUNTS = [("kube-system", "cluster-autoscaler"), ("karpenter", "karpenter")]
 
-# Commands that build or test the project itself, and the file that runs each.
+# Commands that build or test the project itself or need Terraform, and the file that runs each.
 RUN_BY = {
     r"make test|make dist.*": ".github/workflows/release.yaml",
     r"make|scripts/test\.sh .*|\S*python3 -m pytest .*": "scripts/test.sh",
     r"make install .*": "tests/e2e/test_packaging.py",
+    r"terraform (plan|show) .*": "tests/conformance/test_opentofu.py",
     r"make demo": "tests/e2e/test_outages.py",
     r"make bench.*": "scripts/bench.sh",
     r"scripts/install-packages\.sh build": "tests/e2e/test_setup_scripts.py",

@@ -85,6 +85,9 @@ OBJECTS = {
         NEAR, provider("kubernetes.too", host=("module.near.endpoint",), token="a")]), OK),
     "a module's own provider": (plan(*INSTALL, *devices(provider="module.m:kubernetes"), providers=[
         NEAR, provider("module.m:kubernetes", host=("var.host",))]), GAPS),
+    "forgotten, in one of two clusters": (plan(
+        *INSTALL, *(destroyed(each, "forget") for each in devices(provider="gone")),
+        providers=[NEAR, provider("kubernetes.far", host=("var.far",))]), NOT_KNOWN),
     "provider with for_each": (plan(*working(provider="kubernetes.all"), providers=[
         provider("kubernetes.all", host=("each.value",))]), NOT_KNOWN),
 
@@ -103,6 +106,8 @@ OBJECTS = {
         "metadata": [{"name": BROKEN.name}]})), NOT_KNOWN),
     "another provider's release": (plan(*working(), resource("argocd_application.x", {
         "source": [{"chart": "karpenter"}]})), NOT_KNOWN),
+    "a mirror of its image": (plan(*working(), resource("aws_ecr_lifecycle_policy.x", {
+        "repository": "autoscaling/cluster-autoscaler"})), OK),
     "a cloud's role": (plan(*working(), resource("aws_iam_role.karpenter", {
         "name": "karpenter", "arn": UNKNOWN})), OK),
 }
@@ -242,9 +247,10 @@ def test_other_files_get_the_right_command(run, text, advice):
 
 
 def test_a_folder_of_tf_files_gets_the_pipe(drarbac, tmp_path):
-    write(tmp_path, {"infra/a.tf": 'resource "helm_release" "x" {\n  chart = "karpenter"\n}\n'})
+    write(tmp_path, {"infra/modules/scaler/a.tf":
+                     'resource "helm_release" "x" {\n  chart = "karpenter"\n}\n'})
     assert ("terraform -chdir=infra show -json tfplan | kubectl drarbac check"
-            in drarbac.check("-f", "infra").cluster.said("unknown"))
+            in drarbac.check("-R", "-f", "infra").cluster.said("unknown"))
 
 
 def broken_with(make=typed, **fields):

@@ -8,7 +8,8 @@ static void read_releases(struct arena *arena, const struct catalog *catalog, co
 {
     /* No folder of a chart is found there. */
     static const struct checkout checkout = {.root = "/nonexistent"};
-    struct input input = {.arena = arena, .focus.catalog = catalog, .current_folder = checkout.root};
+    struct input input = {
+        .arena = arena, .focus.catalog = catalog, .current_folder = checkout.root};
     struct graph graph = {.input = &input};
     struct contents contents = {0};
     const struct parsing parsing = input_parsing(&input, arena, "f", &contents);

@@ -15,7 +15,8 @@ struct connection {
     const char *host;          /* what its host refers to, or NULL */
     struct strings references; /* of all its settings, if `target` is NULL */
     bool is_constant;
-    struct declaration declared;
+    const char *cluster;
+    bool has_for_each;
 };
 
 struct configuration {
@@ -24,6 +25,7 @@ struct configuration {
     const struct json_text *text;
     VEC(struct connection *) providers;
     struct map by_key;
+    struct strings clusters;
     struct map declarations; /* by an address without keys */
 };
 
@@ -122,16 +124,20 @@ static void name_clusters(struct configuration *configuration)
                    !have_like_names(placed.items[like], provider))
                 like++;
             if (pass == 1)
-                provider->declared.cluster =
+                provider->cluster =
                     like < placed.count
-                        ? placed.items[like]->declared.cluster
+                        ? placed.items[like]->cluster
                         : arena_printf(configuration->parsing->arena, "%s%s%s%s%s",
                                        provider->module, *provider->module ? "." : "",
                                        provider->type, provider->alias ? "." : "",
                                        text_or(provider->alias, ""));
             *VEC_PUSH(configuration->arena, &placed) = provider;
+            if (!text_equal(provider->target, "") || provider->alias)
+                strings_add_once(configuration->arena, &configuration->clusters, provider->cluster);
         }
     }
+    if (configuration->clusters.count == 0)
+        strings_add(configuration->arena, &configuration->clusters, NULL);
 }
 
 static void read_providers(struct configuration *configuration, const cJSON *all)
@@ -151,7 +157,7 @@ static void read_providers(struct configuration *configuration, const cJSON *all
         read_target(arena, provider, expressions);
         map_put(arena, &configuration->by_key, entry->string, provider);
         if (configuration->providers.count == MOST_PROVIDERS || refers_to_each(expressions))
-            provider->declared.has_many_clusters = true;
+            provider->has_for_each = true;
         else
             *VEC_PUSH(arena, &configuration->providers) = provider;
     }
@@ -187,7 +193,8 @@ static void read_module(struct configuration *configuration, struct slice module
         const char *address = slice_string(&scratch, text, resource.value, "address");
         if (provider && address) {
             struct declaration *declared = arena_alloc(arena, sizeof *declared);
-            *declared = provider->declared;
+            strings_add(arena, &declared->clusters, provider->cluster);
+            declared->is_placed = !provider->has_for_each;
             declared->omits_account =
                 omits_account(text, slice_member(text, resource.value, "expressions"));
             map_put(arena, &configuration->declarations,
@@ -259,5 +266,8 @@ struct declaration configuration_find(const struct configuration *configuration,
     }
     const struct declaration *declared = map_get(&configuration->declarations, buf_text(&bare));
     buf_free(&bare);
-    return declared ? *declared : (struct declaration){0};
+    /* A resource that was taken out of the configuration no longer says which provider it had. */
+    return declared ? *declared
+                    : (struct declaration){.clusters = configuration->clusters,
+                                           .is_placed = configuration->clusters.count == 1};
 }

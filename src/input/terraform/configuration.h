@@ -6,11 +6,11 @@
 
 #include "drarbac/input/parse.h"
 
-/* A zeroed one is what is assumed of a resource that is not declared. */
 struct declaration {
-    const char *cluster; /* NULL for the one that is meant by default; it lives with the contents */
-    bool has_many_clusters; /* its provider has for_each, and the plan does not say which it gets */
-    bool omits_account;     /* it is a workload in which no service_account_name is written */
+    /* Those that it may go to, at least one. NULL is the default one; the rest outlive the plan. */
+    struct strings clusters;
+    bool is_placed;     /* the plan shows that it goes to the first */
+    bool omits_account; /* it is a workload in which no service_account_name is written */
 };
 
 struct configuration;

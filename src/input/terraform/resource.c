@@ -12,6 +12,7 @@ struct work {
     struct arena *scratch;
     const struct resource_change *resource;
     struct parsing parsing; /* with the resource's address */
+    const char *cluster;
 };
 
 static cJSON *new_stand_in(struct work *work)
@@ -229,6 +230,20 @@ static unsigned topics_of_edit(const struct resource_change *resource)
                : 0;
 }
 
+/* A cloud's own roles and registries are named after the component that they serve, and install
+ * none. */
+static bool add_gist_of_stranger(struct work *work, struct gist *gist)
+{
+    const cJSON *values = work->resource->after.values;
+    const char *text = json_compact(work->scratch, values);
+    unsigned signs = strstr(text, "containers") ? SIGNS_OF_VALUES : SIGN_CHART;
+
+    if (signs == SIGN_CHART && !strstr(text, "hart") && !strstr(text, RBAC_GROUP))
+        return false;
+    gist_add_tree(work->scratch, work->parsing.focus, gist, values, signs);
+    return gist->component || strstr(text, RBAC_GROUP);
+}
+
 static void add_other_type(struct work *work)
 {
     const struct resource_change *resource = work->resource;
@@ -245,10 +260,7 @@ static void add_other_type(struct work *work)
     else if (topics)
         gist_add_word(work->scratch, &gist, json_string(metadata ? metadata->child : NULL, "name"),
                       topics);
-    else if (!provider_is_of_clusters(resource->provider))
-        gist_add_tree(work->scratch, work->parsing.focus, &gist, values, SIGNS_OF_VALUES);
-    /* A cloud's own roles and deployments are often named after the component that they serve. */
-    if (!topics && !gist.component && !strstr(json_compact(work->scratch, values), RBAC_GROUP))
+    else if (provider_is_of_clusters(resource->provider) || !add_gist_of_stranger(work, &gist))
         return;
     struct unread *unread =
         add_unread(work, "is of a type that is not read, and may install, change or grant to what "
@@ -291,7 +303,7 @@ static void add_removed(struct work *work, const cJSON *object)
                               .namespace = arena_strdup(arena, removed.namespace),
                               .location = {parsing.name, work->resource->line},
                               .address = parsing.address,
-                              .cluster = work->resource->declared.cluster};
+                              .cluster = work->cluster};
     *VEC_PUSH(arena, &contents->removed) = kept;
 }
 
@@ -327,29 +339,49 @@ static void add_object(struct work *work, const cJSON *object)
     const struct contents *contents = work->parsing.contents;
     size_t first = contents->documents.count;
 
-    if (work->resource->declared.has_many_clusters) {
-        add_gist_of_object(work,
-                           add_unread(work,
-                                      "has a provider with for_each, and the plan does not say "
-                                      "which cluster it goes to. Check each cluster."),
-                           object);
+    if (!work->resource->declared.is_placed) {
+        add_gist_of_object(
+            work,
+            add_unread(work,
+                       "has a provider with for_each, or is no longer in the configuration, so the "
+                       "plan does not say which cluster it is in. Check each cluster."),
+            object);
         return;
     }
     parse_object(&work->parsing, object, work->resource->line);
     for (size_t i = first; i < contents->documents.count; i++) {
         struct document *document = contents->documents.items[i];
-        document->cluster = work->resource->declared.cluster;
+        document->cluster = work->cluster;
         if (document_is_role(document) || document_is_binding(document))
             doubt_twin(work, document, object);
     }
 }
 
+static void add_to_cluster(struct work *work, const cJSON *before, const cJSON *after)
+{
+    const struct resource_change *resource = work->resource;
+    struct unreads *unread = &work->parsing.contents->unread;
+    size_t first_unread = unread->count;
+
+    if (before &&
+        (resource->is_destroyed || (after && !text_equal(identity_of(work->scratch, before),
+                                                         identity_of(work->scratch, after)))))
+        add_removed(work, before);
+    if (after)
+        add_object(work, after);
+    else if (resource->after.values && provider_is_of_clusters(resource->provider) &&
+             text_ends_with(resource->type, "_manifest"))
+        add_unknown_manifest(work, before);
+    else if (resource->after.values)
+        add_other_type(work);
+    for (size_t i = first_unread; i < unread->count; i++)
+        unread->items[i].cluster = work->cluster;
+}
+
 void resource_add(struct terraform *terraform, struct arena *scratch,
                   const struct resource_change *resource)
 {
-    struct work work = {terraform, scratch, resource, *terraform->parsing};
-    struct unreads *unread = &work.parsing.contents->unread;
-    size_t first_unread = unread->count;
+    struct work work = {terraform, scratch, resource, *terraform->parsing, NULL};
     const cJSON *after = object_of(&work, &resource->after);
     const cJSON *before = resource->before.values == resource->after.values
                               ? after
@@ -361,16 +393,8 @@ void resource_add(struct terraform *terraform, struct arena *scratch,
         note_sensitive(&work, &resource->after);
         sensitive_spare(work.parsing.sensitive, resource->address);
     }
-    if (before && (resource->is_destroyed || (after && !text_equal(identity_of(scratch, before),
-                                                                   identity_of(scratch, after)))))
-        add_removed(&work, before);
-    if (after)
-        add_object(&work, after);
-    else if (resource->after.values && provider_is_of_clusters(resource->provider) &&
-             text_ends_with(resource->type, "_manifest"))
-        add_unknown_manifest(&work, before);
-    else if (resource->after.values)
-        add_other_type(&work);
-    for (size_t i = first_unread; i < unread->count; i++)
-        unread->items[i].cluster = resource->declared.cluster;
+    VEC_EACH (const char *const, cluster, &resource->declared.clusters) {
+        work.cluster = *cluster;
+        add_to_cluster(&work, before, after);
+    }
 }
