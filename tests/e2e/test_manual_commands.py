@@ -16,6 +16,7 @@ from harness.gitops import (CHECKOUT, IMAGE, MENDED, RAISED, application, argo_c
                             tools_environment, write)
 from harness.kubelet import stand_in_kubelet
 from harness.objects import cluster_autoscaler, karpenter, new, rule, workload
+from harness.plans import plan, release
 from harness.programs import BINARY, FIXTURES, ROOT
 from harness.terminal import Terminal
 from harness.withholding import held
@@ -28,12 +29,11 @@ STORIES = ["README.md", "outage.md", "upgrades.md"]
 OWN_RULE = rule(["widgets"], ["list"], "example.com")
 ACCOUNTS = [("kube-system", "cluster-autoscaler"), ("karpenter", "karpenter")]
 
-# Commands that build or test the project itself or need Terraform, and the file that runs each.
+# Commands that build or test the project itself, and the file that runs each.
 RUN_BY = {
     r"make test|make dist.*": ".github/workflows/release.yaml",
-    r"make|scripts/test\.sh .*|\S*python3 -m pytest .*": "scripts/test.sh",
+    r"make|\S*python3 -m pytest .*": "scripts/test.sh",
     r"make install .*": "tests/e2e/test_packaging.py",
-    r"terraform (plan|show) .*": "tests/conformance/test_opentofu.py",
     r"make demo": "tests/e2e/test_outages.py",
     r"make bench.*": "scripts/bench.sh",
     r"scripts/install-packages\.sh build": "tests/e2e/test_setup_scripts.py",
@@ -84,8 +84,9 @@ def test_no_command_escapes_these_tests():
     everything = [command for text in PAGES.values() for command in commands(text)]
     for pattern, path in ELSEWHERE.items():
         assert (ROOT / path).exists() and any(re.fullmatch(pattern, each) for each in everything)
+    assert sum(GATES.values(), []) == runnable(PAGES["ci.md"])
     for name, text in PAGES.items():
-        assert set(re.findall(r"^ *```(\w+)", text, re.M)) <= {"sh", "yaml", "python", "text"}, name
+        assert set(re.findall(r"^ *```(\w+)", text, re.M)) <= {"sh", "yaml", "text"}, name
         assert not re.findall(r"`[^`\n]*kubectl[ -]drarbac [^`\n]*`", text), name
 
 
@@ -243,9 +244,21 @@ def argo_cd(mended, charts):
     return files
 
 
+def terraform(mended, charts):
+    """With a stand-in for the program. tests/conformance runs the real one."""
+    return {"planned": plan(release(charts.url, [MENDED if mended else RAISED])),
+            "../.bin/terraform": """#!/bin/sh
+case "$*" in
+"plan -out=tfplan") cp planned tfplan ;;
+"show -json tfplan") cat tfplan ;;
+*) exit 2 ;;
+esac
+"""}
+
+
 # By the heading above the commands.
 REPOSITORIES = {"Plain manifests": manifests, "Helm": helm, "Kustomize": kustomize, "Flux": flux,
-                "Argo CD": argo_cd}
+                "Argo CD": argo_cd, "Terraform and OpenTofu": terraform}
 OVER_THE_CLUSTER = "When half of it is in the cluster"
 GATES = {section.split("\n")[0]: runnable(section)
          for section in re.split(r"^#+ ", PAGES["ci.md"], flags=re.M) if runnable(section)}
@@ -254,6 +267,7 @@ GATES = {section.split("\n")[0]: runnable(section)
 @pytest.mark.parametrize("heading", sorted(GATES.keys() - {OVER_THE_CLUSTER}))
 def test_each_gate_fails_until_the_repository_is_mended(drarbac, charts, heading):
     user = User(drarbac)
+    (drarbac.home / ".bin/terraform").touch(0o755)
     for mended in (False, True):
         shutil.rmtree(user.folder)
         write(user.folder, {**CHECKOUT, **REPOSITORIES[heading](mended, charts)})
