@@ -23,8 +23,8 @@ def change(admin):
 
 
 @pytest.fixture
-def repository(admin, cluster, tmp_path):
-    """`repository(FILES, FLAG...)` checks that folder over the cluster."""
+def check_repo(admin, cluster, tmp_path):
+    """`check_repo(FILES, FLAG...)` checks that folder over the cluster."""
     def run(files, *flags):
         write(tmp_path / "repo", {**CHECKOUT, **files})
         return admin.check("--with-cluster", "-R", "-f", "repo", "--kubeconfig", cluster.kubeconfig,
@@ -183,7 +183,7 @@ def test_lacking_rights_are_named(cluster, admin, change):
     assert found.missing == DRA_READS
 
 
-def test_only_the_clusters_autoscaler_shows_what_must_be_rendered(cluster, repository):
+def test_only_the_clusters_autoscaler_shows_what_must_be_rendered(cluster, check_repo):
     install = cluster_autoscaler(name="grower")
     extra = grant("device-reads", [rule()], install.subject)
     cluster.apply(install, extra)
@@ -191,10 +191,10 @@ def test_only_the_clusters_autoscaler_shows_what_must_be_rendered(cluster, repos
              for path, content in {"role.yaml": [role("device-reads", rules)], "kustomization.yaml":
                                    [kustomization("role.yaml", labels=[{"pairs": {"a": "b"}}])]
                                    }.items()}
-    assert "--render" in repository(files).expect(2).cluster.said("unknown")
-    assert "--environment" in repository({}, "--render").expect(2).cluster["error"]
-    repository({}, "--render", "--environment", "repo/staging").expect(0)
-    found = repository({}, "--render", "--environment", "repo/prod").expect(1).autoscaler
+    assert "--render" in check_repo(files).expect(2).cluster.said("unknown")
+    assert "--environment" in check_repo({}, "--render").expect(2).cluster["error"]
+    check_repo({}, "--render", "--environment", "repo/staging").expect(0)
+    found = check_repo({}, "--render", "--environment", "repo/prod").expect(1).autoscaler
     assert resources_in(found, "brought-by-change") == DRA_READS
 
 
@@ -223,7 +223,7 @@ def pruning(item):
     (flux_kustomization("plain", "extras", prune=False), {"labels": FLUX_MARKS}, False),
     (pruning(application(argo_folder("chart"), name="extras")), {"annotations": ARGO_MARKS}, True),
     (application(argo_folder("chart"), name="extras"), {"annotations": ARGO_MARKS}, False)])
-def test_what_a_keeper_no_longer_makes_is_gone(cluster, repository, reference, metadata, is_gone):
+def test_what_a_keeper_no_longer_makes_is_gone(cluster, check_repo, reference, metadata, is_gone):
     install = cluster_autoscaler(name="grower")
     extra = grant("device-reads", [rule()], install.subject)
     extra[1]["metadata"].update(metadata)
@@ -234,12 +234,12 @@ def test_what_a_keeper_no_longer_makes_is_gone(cluster, repository, reference, m
              "plain/map.yaml": [new("ConfigMap", "plain", "kube-system")],
              "apps.yaml": [reference, source(url, "GitRepository"),
                            source(url, "GitRepository", "flux-system", "flux-system")]}
-    repository(files, "--render").expect(1 if is_gone else 0)
-    assert bool(repository({}).code) == is_gone
+    check_repo(files, "--render").expect(1 if is_gone else 0)
+    assert bool(check_repo({}).code) == is_gone
     if is_gone:
         again = stream(grant("device-reads", [rule()], install.subject))
         folder = "plain" if "labels" in metadata else "chart/templates"
-        repository({f"{folder}/grant.yaml": again}, "--render").expect(0)
+        check_repo({f"{folder}/grant.yaml": again}, "--render").expect(0)
 
 
 def test_what_a_plan_destroys_is_gone(cluster, admin):
@@ -276,12 +276,12 @@ def test_a_trace_of_requests_shows_no_sensitive_value(cluster, admin):
     assert "serviceaccounts" in result.stderr and "veiled" not in result.stdout + result.stderr
 
 
-def test_a_chart_with_only_the_account_is_rendered(cluster, repository):
+def test_a_chart_with_only_the_account_is_rendered(cluster, check_repo):
     install = cluster_autoscaler("1.34.0", name="grower")
     cluster.apply(install)
     files = {"chart/Chart.yaml": "{apiVersion: v2, name: misc, version: 1.0.0}",
              "chart/templates/a.yaml": [{**install.account, "automountServiceAccountToken": False}],
              "apps.yaml": [release_of("misc"),
                            source("https://git.example/team/platform.git", "GitRepository")]}
-    found = repository(files, "--render").expect(1).autoscaler
+    found = check_repo(files, "--render").expect(1).autoscaler
     assert found.codes("blocker") == {"no-token"} and found.remarks(code="brought-by-change")
