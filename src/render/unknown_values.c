@@ -8,34 +8,27 @@
 /* Each costs one more run of helm. */
 enum { MOST_UNKNOWN_VALUES = 32 };
 
-/* A flag or a variable that only carries the value may come and go with it. */
+/*
+ * Adds a container's flags or variables. One that carries the value, itself or by way of a Secret,
+ * may come and go with it: its name goes into `carriers`, and is left out from then on.
+ */
 static void add_words(struct buf *essence, struct arena *arena, const cJSON *list,
-                      const char *stand_in, const struct strings *carriers)
+                      const char *stand_in, struct strings *carriers)
 {
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         const char *text = json_compact(arena, item);
-        const char *name = cJSON_IsObject(item) ? json_string(item, "name")
-                                                : text_split(arena, text, '=').items[0];
-        if (!strstr(text, stand_in) && !strings_have(carriers, name))
+        const char *name =
+            text_or(json_string(item, "name"), text_split(arena, text, '=').items[0]);
+        if (strstr(text, stand_in) || json_at(item, "valueFrom.secretKeyRef"))
+            strings_add(arena, carriers, name);
+        else if (!strings_have(carriers, name))
             buf_add(essence, text);
     }
 }
 
-static void add_carriers(struct arena *arena, const cJSON *list, const char *stand_in,
-                         struct strings *carriers)
-{
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
-        const char *text = json_compact(arena, item);
-        if (strstr(text, stand_in))
-            strings_add(arena, carriers,
-                        cJSON_IsObject(item) ? text_or(json_string(item, "name"), "")
-                                             : text_split(arena, text, '=').items[0]);
-    }
-}
-
-/* What verdicts rest on. The first output that it is given adds to `carriers`. */
+/* What verdicts rest on. `runs` is set if the output has the workload of a component. */
 static const char *essence_of(struct job *job, const char *output, const char *stand_in,
-                              struct strings *carriers)
+                              struct strings *carriers, bool *runs)
 {
     static const char *const of_objects[] = {"rules", "roleRef", "subjects", "aggregationRule"};
     static const char *const of_containers[] = {"command", "args", "env"};
@@ -52,18 +45,16 @@ static const char *essence_of(struct job *job, const char *output, const char *s
         if (!document_is_role(*document) && !document_is_binding(*document) &&
             !(document_is_workload(*document) && object))
             continue;
+        *runs |= (*document)->component != NULL;
         buf_printf(&essence, "\n%s %s", document_title(arena, *document, (*document)->namespace),
                    text_or(json_string(object_pod_spec(object), "serviceAccountName"), ""));
         for (size_t i = 0; i < COUNT_OF(of_objects); i++)
             if (json_member(object, of_objects[i]))
                 buf_add(&essence, json_compact(arena, json_member(object, of_objects[i])));
-        CONTAINERS_EACH (each, object) {
-            for (size_t i = 0; i < COUNT_OF(of_containers); i++) {
-                add_carriers(arena, json_array(each.at, of_containers[i]), stand_in, carriers);
+        CONTAINERS_EACH (each, object)
+            for (size_t i = 0; i < COUNT_OF(of_containers); i++)
                 add_words(&essence, arena, json_array(each.at, of_containers[i]), stand_in,
                           carriers);
-            }
-        }
     }
     return buf_take(&essence, arena);
 }
@@ -72,14 +63,20 @@ static bool is_only_text(struct job *job, const char *values, const char *output
                          const char *stand_in, struct rerun rerun)
 {
     struct strings carriers = {0};
+    bool runs = false;
+    bool other_runs = false;
 
     if (!strstr(output, stand_in) && !strstr(output, base64_encode(job->arena, bytes_of(stand_in))))
         return false;
-    /* A chart that requires the value will never be installed without it. */
+    size_t commands_before = job->rendering->commands.count;
     const char *other =
         rerun.render(job, rerun.context, text_replace(job->arena, values, stand_in, ""));
-    const char *essence = essence_of(job, output, stand_in, &carriers);
-    return !other || text_equal(essence, essence_of(job, other, stand_in, &carriers));
+    job->rendering->commands.count = commands_before;
+    const char *essence = essence_of(job, output, stand_in, &carriers, &runs);
+    /* A chart may require the value, or install nothing without it. */
+    return !other ||
+           text_equal(essence, essence_of(job, other, stand_in, &carriers, &other_runs)) ||
+           (runs && !other_runs);
 }
 
 bool unknown_values_are_only_text(struct job *job, const char *values, const char *output,

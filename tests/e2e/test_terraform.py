@@ -194,6 +194,12 @@ def test_a_value_that_is_printed_and_also_tested_is_a_switch(run, tmp_path):
     assert "the value clusterName" in result.cluster.said("unknown")
 
 
+def test_a_value_without_which_nothing_runs_is_no_switch(run, tmp_path):
+    chart = local_chart(tmp_path, pod="{{ if .Values.clusterName }}\n"
+                        + chart_files()["templates/pod.yaml"] + "{{ end }}")
+    run(plan(release(None, set={"clusterName": UNKNOWN}, **chart))).expect(0)
+
+
 def test_only_what_may_be_an_autoscaler_is_rendered(run, charts):
     other = release(charts, [UNKNOWN], "helm_release.dns", name="dns", chart="external-dns")
     assert "dns" not in run(plan(release(charts), other)).expect(0).stderr
