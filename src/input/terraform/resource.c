@@ -61,6 +61,8 @@ static void add_sensitive_value(struct work *work, const cJSON *value, const cha
 {
     bool is_yaml = text_equal(attribute, "values");
 
+    if (!value)
+        return;
     if (cJSON_IsArray(value) && (is_yaml || text_starts_with(attribute, "set"))) {
         for (const cJSON *item = value->child; item; item = item->next)
             add_sensitive_value(work, item, attribute);
@@ -76,7 +78,7 @@ static void add_sensitive_value(struct work *work, const cJSON *value, const cha
 static void add_marked(struct work *work, const cJSON *value, const cJSON *marks,
                        const char *attribute)
 {
-    const cJSON *item = cJSON_IsArray(value) ? value->child : NULL;
+    const cJSON *item = value && cJSON_IsArray(value) ? value->child : NULL;
 
     if (cJSON_IsTrue(marks))
         add_sensitive_value(work, value, attribute);
@@ -386,6 +388,7 @@ void resource_add(struct terraform *terraform, struct arena *scratch,
     const cJSON *before = resource->before.values == resource->after.values
                               ? after
                               : object_of(&work, &resource->before);
+    size_t unread_before = work.parsing.contents->unread.count;
 
     if (before || after) {
         work.parsing.address = arena_strdup(work.parsing.arena, resource->address);
@@ -396,5 +399,8 @@ void resource_add(struct terraform *terraform, struct arena *scratch,
     VEC_EACH (const char *const, cluster, &resource->declared.clusters) {
         work.cluster = *cluster;
         add_to_cluster(&work, before, after);
+        /* Most resources are a cloud's, and mean nothing to any cluster. */
+        if (!before && !after && work.parsing.contents->unread.count == unread_before)
+            return;
     }
 }
