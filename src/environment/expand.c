@@ -272,6 +272,7 @@ static struct recipes read_task(struct expansion *work, struct task *task, bool 
         .checkout = start->checkout,
         .folder = file && start->file->real ? path_folder(work->arena, file)
                                             : work->loader->input.current_folder,
+        .is_over_cluster = work->loader->baseline != NULL,
         .allows_partial = work->round->invocation->allow_partial,
         .find = referents_find,
         .context = &task->asked});

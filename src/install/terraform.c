@@ -230,7 +230,8 @@ void terraform_read_release(const struct reference *reference, struct recipes *r
 
     trial.arena = &scratch;
     const struct part *whole = read_release(&trial, &(struct recipes){0});
-    if (whole->gist.component || whole->gist.words.count > 0 || whole->links.count > 0)
+    if (reference->is_over_cluster || whole->gist.component || whole->gist.words.count > 0 ||
+        whole->links.count > 0)
         read_release(reference, recipes);
     arena_free(&scratch);
 }

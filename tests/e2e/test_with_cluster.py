@@ -253,6 +253,8 @@ def test_what_a_plan_destroys_is_gone(cluster, admin):
     for gone in (typed(extra[1]), release("https://charts.example", name="extras", chart="misc")):
         found = checked(destroyed(gone)).expect(1).autoscaler
         assert resources_in(found, "brought-by-change") == DRA_READS
+    upgraded = release("https://charts.example", name="extras", chart="misc")
+    assert "--render" in checked(upgraded).expect(2).cluster.said("unknown")
     checked(destroyed(typed(extra[1]), "forget")).expect(0)
     assert checked(destroyed(typed(install.account))).autoscaler["verdict"] == "blocked"
     for gone in (typed(install.workload), manifest(new("Namespace", "scaling"))):

@@ -105,6 +105,7 @@ struct reference {
     const struct checkout *checkout;
     const char *folder; /* the real folder from which its repository is looked for */
     bool allows_partial;
+    bool is_over_cluster; /* so it may matter for what it has there today, whatever it speaks of */
     /* Finds a ConfigMap or a custom resource. If it is NULL, none is found. */
     struct referent (*find)(void *context, const char *kind, const char *namespace,
                             const char *name);
