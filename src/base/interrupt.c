@@ -18,7 +18,7 @@ static void note_signal(int number)
 
 static void catch_signals(int flags)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     struct sigaction action = {.sa_flags = flags};
     action.sa_handler = note_signal;
     sigemptyset(&action.sa_mask);

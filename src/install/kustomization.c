@@ -77,7 +77,10 @@ static void add_entry(const struct loading *loading, const char *list, const cha
     if (resolution == RESOLVED && (link.part = part_named(loading, real, link.is_resource))) {
         *VEC_PUSH(loading->arena, &part->links) = link;
     } else if (resolution == RESOLVED_OUTSIDE) {
-        refuse(loading, "names a path in %s that leads out of the checkout", path);
+        refuse(loading, "names a path in %s that leads out of the checkout%s", path,
+               part->checkout->is_git ? ""
+                                      : "; without git that is the current folder, so run this "
+                                        "from a folder that holds all the files");
     } else if (link.is_resource || !strstr(link.written, "kind") || !strpbrk(link.written, "{\n")) {
         refuse(loading, "names %s, which %s",
                text_without_credentials(loading->arena, link.written),

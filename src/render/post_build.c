@@ -135,7 +135,7 @@ static const char *evaluate(struct substitution *work, const char *expression)
     else if (!result)
         work->problem =
             arena_printf(work->scratch, "it has a form of ${%s} that is not understood", name);
-    else if (!value && !fallback)
+    else if (!value && !*form && !wants_length)
         work->problem = arena_printf(
             work->scratch, "nothing sets the variable %s, which fails the build from Flux 2.9 on",
             name);

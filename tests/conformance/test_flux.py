@@ -1,7 +1,8 @@
 """Our objects beside those of the real `flux build kustomization`, on generated repositories.
 
-That command ignores substituteFrom and any .sourceignore above its folder, and has the rule for
-images from before Flux 2.9, so no repository here depends on those.
+That command ignores substituteFrom and any .sourceignore above its folder, reads ignored files in a
+subfolder that has a kustomization, and has the rule for images from before Flux 2.9. So no
+repository here depends on those.
 """
 import json
 import os
@@ -31,9 +32,12 @@ EXPRESSIONS = [
     "${UNSET:=${WORD}}", "two\nlines ${NUMBER}\n", "- ${NUMBER}",
     "a: ${NUMBER}", "${UNSET:=\"7\"}", "${NUMBER} ${NUMBER}", "${NUMBER}.${NUMBER}0"]
 IGNORED = ["extra.yaml", "/extra.yaml", "more/", "*.yml", "**/deep", "more/**", "e?tra.*",
-           "*.yaml\n!app.yaml\n!probe.yaml", "more/*\n!more/deep", "# extra.yaml", "[a-f]xtra.yaml",
+           "*.yaml\n!app.yaml\n!probe.yaml\n!built/*",
+           "more/*\n!more/deep", "# extra.yaml", "[a-f]xtra.yaml",
            "more/**/grant.yml", ".*", " extra.yaml", "extra.yaml \r", "# a\0b\nextra.yaml",
            "extra.yaml\n !extra.yaml"]
+FAULTS = [{"components": ["../parts/none"]}, {"postBuild": {"substitute": {"OTHER": "a"}}},
+          {"patches": [{"patch": json.dumps(new("ConfigMap", "none"))}]}]
 
 
 def probe(name, **spec):
@@ -124,6 +128,8 @@ def repository(chance):
                                   "annotations": {"note": "common"}}
     if has_variables:
         spec["postBuild"] = {"substitute": VARIABLES}
+    if maybe(0.15):
+        spec |= chance.choice(FAULTS)
     return files, flux_kustomization("./site", interval="1h", prune=True, **spec)
 
 

@@ -1,6 +1,7 @@
 """A stranger's pull request reads nothing outside the checkout, and leaves nothing behind."""
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -123,6 +124,14 @@ def test_a_pipe_is_never_opened(repository, name, files):
     repository.check().expect(2)
 
 
+def test_without_git_the_checkout_is_the_current_folder(repository):
+    repository.write({**overlay(), "prod/kustomization.yaml": kustomization("../app")})
+    shutil.rmtree(repository.root / ".git")
+    refused = repository.paste("cd prod && kubectl-drarbac check -k .").expect(2)
+    assert "run this from a folder that holds all" in refused.stderr
+    repository.check("-k", "prod").expect(0)
+
+
 def test_a_template_of_a_name_is_not_run_since_it_can_print_the_environment(repository):
     result = repository.write(inflated(nameTemplate='{{ env "HTTPS_PROXY" | b64enc }}')).check()
     assert "nameTemplate" in result.expect(2).cluster.said("unknown") and not result.stderr
@@ -163,7 +172,7 @@ def test_a_password_in_the_files_is_in_no_report(repository, charts):
     assert SECRET not in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
 def test_a_signal_leaves_nothing_running_or_on_disk(repository, tmp_path, number):
     """The tool and its child ignore the polite signals, and the child holds a pipe open."""
     os.mkfifo(tmp_path / "alive")

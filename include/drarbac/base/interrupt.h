@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /*
- * From here on the first SIGINT, SIGTERM or SIGHUP only sets the flag, and makes a blocking call
- * fail with EINTR; a second of the same kind ends the process. SIGPIPE is ignored.
+ * From here on the first SIGINT, SIGTERM, SIGHUP or SIGQUIT only sets the flag, and makes a
+ * blocking call fail with EINTR; a second of the same kind ends the process. SIGPIPE is ignored.
  */
 void interrupt_catch(void);
 /* From here on a second signal only sets the flag too: there is something to clean up. */

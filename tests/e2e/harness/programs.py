@@ -47,7 +47,7 @@ def unwind_on_signals():
 
     A shell's background job starts with SIGINT ignored, which the binary would then inherit.
     """
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, signal.default_int_handler)
 
 
