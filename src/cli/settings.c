@@ -325,6 +325,7 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
         !resolve_numbers(arguments, settings, error) ||
         !load_catalogs(arena, &arguments->catalogs, catalog, error))
         return false;
+    settings->check.patch_is_values = settings->format->is_values;
     if (arguments->self)
         read_own_environment(arena, &settings->check);
     if (!resolve_selection(arena, arguments, &settings->check, error))

@@ -1,5 +1,6 @@
 #include "drarbac/install/recipe.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/base/yaml.h"
 
 void recipe_refuse(struct arena *arena, struct recipe *recipe, const char *format, ...)
@@ -41,8 +42,13 @@ struct recipe *recipe_of_part(struct graph *graph, struct arena *arena, struct p
         .whole = part_new(arena, PART_GROUP, part->checkout),
         .source = part,
         .folder = is_chart ? NULL : part->real,
-        /* As `helm template` calls a release that is given no name. */
-        .release = "release-name"};
+        .release = UNNAMED_RELEASE};
+    if (is_chart) {
+        cJSON *metadata = json_new_object(arena);
+        json_add_string(json_add_object(metadata, "annotations"), UNNAMED_RELEASE_ANNOTATION,
+                        input_shown(graph->input, arena, part->real));
+        recipe->common_metadata = metadata;
+    }
     part_link(arena, recipe->whole, part, true);
     return recipe;
 }

@@ -1,9 +1,12 @@
 /* Which accounts get a patch, what each patch grants, and what is withheld. */
 #include "objects.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/check/suggest.h"
 #include "drarbac/plan/policy.h"
 #include "drarbac/rbac/objects.h"
+
+#include <string.h>
 
 struct planner {
     struct arena *arena;
@@ -205,6 +208,25 @@ static void add_to_patch(struct planner *planner, const struct finding *finding,
     }
 }
 
+/* Why the cluster's account is not the one in the files, as sentences; or NULL if it is. */
+static const char *doubt_about_account(const struct planner *planner, const struct install *install)
+{
+    const struct check_options *options = planner->options;
+    const struct account account = install->principal->account;
+    const char *chart = object_annotation(install->workload.object, UNNAMED_RELEASE_ANNOTATION);
+
+    if (!account_is_valid(account))
+        return "the account's name or namespace is a placeholder. Fill it in first.";
+    if (!chart || options->patch_is_values)
+        return NULL;
+    if (strstr(account.name, UNNAMED_RELEASE))
+        return "the account is named after the release, whose name is not known. Give fix "
+               "-o helm-values, or pipe helm template with the release's name to -f -.";
+    return !options->invocation.namespace && text_equal(account.namespace, "default")
+               ? "the release's namespace is not known. Give it with -n."
+               : NULL;
+}
+
 /* Returns whether it leaves a gap. */
 static bool plan_finding(struct planner *planner, const struct finding *finding,
                          struct diagnostics *said)
@@ -218,11 +240,11 @@ static bool plan_finding(struct planner *planner, const struct finding *finding,
     if (!finding->review || !install->principal->has_account ||
         install_lacks_account(install, &planner->result->objects))
         return has_gaps;
-    if (!account_is_valid(install->principal->account)) {
+    const char *doubt = doubt_about_account(planner, install);
+    if (doubt) {
         if (has_gaps)
-            diagnostic_add(planner->arena, said, DIAGNOSTIC_NAME_TAKEN,
-                           "There is no patch: the account's name or namespace is a placeholder. "
-                           "Fill it in first.");
+            diagnostic_add(planner->arena, said, DIAGNOSTIC_NAME_TAKEN, "There is no patch: %s",
+                           doubt);
         return has_gaps;
     }
 

@@ -138,6 +138,13 @@ def test_a_named_chart_is_rendered_with_the_values_in_their_order(repository):
     assert "none.yaml" in repr(repository.run("check", *flags, "--values=none.yaml").expect(2))
 
 
+def test_no_patch_binds_the_account_of_a_release_that_has_no_name(repository):
+    repository.write({**under("chart", chart_files()), "a.yaml": RAISED})
+    flags = ("-f", "chart", "--render", "--values=a.yaml", "-n", "orchard")
+    refused = repository.run("fix", "--dry-run", *flags).expect(1)
+    assert "kind:" not in refused.stdout and "named after the release" in repr(refused)
+
+
 TEMPLATE = f"image: {IMAGE}:{{{{ tag }}}}\n{{% end %}}\n"
 # Files, the flags of a check that is no pass, and the exit code of each command that it prints.
 STEPS = {

@@ -27,6 +27,11 @@ struct owner {
 
 /* Marks an object that was read from a plan with the address of its resource. */
 void owner_mark_terraform(cJSON *object, const char *address);
+
+/* What `helm template` calls a release that is given no name. */
+#define UNNAMED_RELEASE "release-name"
+/* On the objects of a chart that was rendered with no reference to name it. It holds the folder. */
+#define UNNAMED_RELEASE_ANNOTATION "kubectl-drarbac/unnamed-release-of"
 /* Reads the marks on an object, which may be NULL. False if it bears none. */
 MUST_CHECK bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner);
 /* The field manager that holds a role's rules or a binding's subjects after a hand edit; or NULL.

@@ -36,6 +36,7 @@ struct check_options {
     bool ignore_not_found;
     bool ignore_other_identity;
     bool allow_writes;
+    bool patch_is_values; /* it is printed as Helm values, which name no account */
     bool pod_logs;
     const struct evidence *log_files; /* what --log-file showed; NULL if it was not given */
 
