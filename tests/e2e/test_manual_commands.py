@@ -158,8 +158,11 @@ def patches(cluster):
     return cluster.api.list("ClusterRole", "app.kubernetes.io/managed-by=kubectl-drarbac")
 
 
-def test_the_readme_mends_an_outage(operator, install, cluster, admin):
+def test_the_readme_mends_an_outage(operator, install, cluster, admin, charts):
     install("v1.35.0")
+    (operator.runner.home / ".bin/terraform").touch(0o755)
+    write(operator.folder, terraform(False, charts))
+    (operator.folder / "planned").rename(operator.folder / "tfplan")
     follow(operator, cluster, "README.md")
     admin.check("-n", "kube-system").expect(0)
 
