@@ -72,7 +72,7 @@ const struct option option_table[] = {
     TEXTS("service-account", "NS/NAME", service_accounts, FOR_REQUIREMENTS, HELP_CHOOSE,
           "With -o rbac, bind the roles to this account"),
     SWITCH("all-components", all_components, FOR_FINDING | FOR_REQUIREMENTS, HELP_CHOOSE,
-           "Include schedulers, Kueue and DRA drivers"),
+           "Include schedulers, the descheduler, Kueue and DRA drivers"),
     SWITCH("enable-dra", enable_dra, FOR_FINDING | FOR_REQUIREMENTS, HELP_UPGRADE,
            "See what would happen with DRA switched on"),
     SWITCH("dra-only", dra_only, FOR_JUDGING | FOR_REQUIREMENTS, HELP_LIMITS,

@@ -94,7 +94,8 @@ static void variables_are_replaced_as_flux_does(void **state)
         {WORKLOAD("${TAG:=v1.35.0}"), FLUX("TAG: v1.34.0"), "=ok"},
         {WORKLOAD("${TAG/34/35}"), FLUX("TAG: v1.34.0"), "=gaps"},
         {WORKLOAD("${TAG:1:7}"), FLUX("TAG: xv1.35.0x"), "=gaps"},
-        {WORKLOAD("${TAG%x}"), FLUX("TAG: v1.34.0x"), "=unknown"},
+        {WORKLOAD("${TAG%x}"), FLUX("TAG: v1.34.0x"), "=ok"},
+        {WORKLOAD("${TAG:${FROM}}"), FLUX("TAG: v1.34.0, FROM: '0'"), "=unknown"},
     };
     const char *root = checkout_new(*state);
 
