@@ -195,6 +195,9 @@ static bool check_use(struct parser *parser, struct use use)
 
     if (!option_suits(option, command)) {
         error_set(parser->error, "%s does not take --%s", command->name, option->name);
+        if (option->group == HELP_FLEET && command->flag & (FOR_FIX | FOR_PRUNE))
+            return FAIL_HINT(parser->error,
+                             "it changes one cluster at a time: run it with --context for each");
         return FAIL_HINT(parser->error, "see " PRODUCT_COMMAND " help %s", command->name);
     }
     /* An unset variable in a script must not widen a check, as it would if "" meant "not given". */

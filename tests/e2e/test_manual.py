@@ -64,6 +64,7 @@ def test_help_lists_flags_in_short_groups(drarbac):
         assert max(len(FLAG_IN_HELP.findall(group)) for group in groups) <= 10
         [upgrade] = [group for group in groups if group.startswith("To plan an upgrade")]
         assert "--upgrade-to" in upgrade
+        assert any(group.startswith("To change") for group in groups) == (command == "fix")
 
 
 def test_each_commands_help_has_examples(drarbac):

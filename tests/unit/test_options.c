@@ -44,6 +44,7 @@ static void refuses_with_the_next_step(void **state)
         {"check -namespace a", "did you mean --namespace?"},
         {"check --context", "--context needs a value"},
         {"check --yes", "check does not take --yes"},
+        {"fix --all-contexts", "with --context for each"},
         {"check -o helm-values", "--output=wide|json|yaml|sarif|junit|markdown"},
         {"fix --dry-run server", "write --dry-run=server"},
         {"fix --dry-run=maybe", "client|server|none"},
