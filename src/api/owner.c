@@ -3,15 +3,26 @@
 #include <string.h>
 
 #define ADDRESS_ANNOTATION "kubectl-drarbac/terraform-address"
+#define REFERENCE_ANNOTATION "kubectl-drarbac/installed-by"
 
-void owner_mark_terraform(cJSON *object, const char *address)
+static void annotate(cJSON *object, const char *key, const char *value)
 {
     cJSON *metadata = json_member(object, "metadata");
     cJSON *annotations = json_member(metadata, "annotations");
 
     if (cJSON_IsObject(metadata) && (!annotations || cJSON_IsObject(annotations)))
-        json_add_string(annotations ? annotations : json_add_object(metadata, "annotations"),
-                        ADDRESS_ANNOTATION, address);
+        json_add_string(annotations ? annotations : json_add_object(metadata, "annotations"), key,
+                        value);
+}
+
+void owner_mark_terraform(cJSON *object, const char *address)
+{
+    annotate(object, ADDRESS_ANNOTATION, address);
+}
+
+void owner_mark_reference(cJSON *object, const char *title)
+{
+    annotate(object, REFERENCE_ANNOTATION, title);
 }
 
 static bool has_manager(const cJSON *object, const char *manager)
@@ -169,6 +180,12 @@ static const char *helm(struct arena *arena, const cJSON *object)
                      object_annotation(object, "meta.helm.sh/release-name"));
 }
 
+static const char *a_reference(struct arena *arena, const cJSON *object)
+{
+    (void)arena;
+    return object_annotation(object, REFERENCE_ANNOTATION);
+}
+
 static const char *rendered_chart(struct arena *arena, const cJSON *object)
 {
     (void)arena;
@@ -191,6 +208,7 @@ static const char *(*const recognisers[])(struct arena *arena, const cJSON *obje
     [OWNER_ADDON_MANAGER] = addon_manager,
     [OWNER_OPERATOR] = an_operator,
     [OWNER_HELM] = helm,
+    [OWNER_REFERENCE] = a_reference,
     [OWNER_RENDERED_CHART] = rendered_chart,
 };
 

@@ -24,6 +24,7 @@ static const struct {
     [OWNER_OPERATOR] = {DIAGNOSTIC_OWNER_OPERATOR, false, "in the operator's resource or version"},
     [OWNER_HELM] = {DIAGNOSTIC_OWNER_HELM, true,
                     "in the chart or its values, as an edit to the role breaks the next upgrade"},
+    [OWNER_REFERENCE] = {DIAGNOSTIC_OWNER_RENDERED_CHART, true, "in its chart version or values"},
     [OWNER_RENDERED_CHART] = {DIAGNOSTIC_OWNER_RENDERED_CHART, true,
                               "in the chart or values that it is rendered from"},
 };

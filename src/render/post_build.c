@@ -1,5 +1,6 @@
 #include "post_build.h"
 
+#include "drarbac/api/owner.h"
 #include "drarbac/base/yaml.h"
 
 #include <ctype.h>
@@ -214,6 +215,18 @@ static void substitute_in(struct substitution *work, cJSON *node)
     }
 }
 
+/* A helm_release's objects are marked with its Terraform address instead. */
+static bool is_chart_of_reference(const struct recipe *recipe)
+{
+    return recipe->method == METHOD_HELM && recipe->name && !recipe->address;
+}
+
+bool post_build_is_needed(const struct recipe *recipe)
+{
+    return recipe->variables.are_replaced || recipe->common_metadata ||
+           is_chart_of_reference(recipe);
+}
+
 const char *post_build(void *job_pointer, struct arena *scratch, cJSON *object)
 {
     const struct job *job = job_pointer;
@@ -226,5 +239,8 @@ const char *post_build(void *job_pointer, struct arena *scratch, cJSON *object)
         substitute_in(&work, object);
     if (cJSON_IsObject(json_member(object, "metadata")))
         values_merge(json_member(object, "metadata"), recipe->common_metadata);
+    /* A report names the owner of the account's ClusterRole as the place for a lasting fix. */
+    if (is_chart_of_reference(recipe) && text_equal(json_string(object, "kind"), "ClusterRole"))
+        owner_mark_reference(object, recipe->title);
     return work.problem;
 }

@@ -1,4 +1,4 @@
-/* What Flux does to each object after a build: its variables, then its commonMetadata. */
+/* What is done to each rendered object: the variables and commonMetadata of Flux, and our mark. */
 #ifndef DRARBAC_RENDER_POST_BUILD_H
 #define DRARBAC_RENDER_POST_BUILD_H
 
@@ -6,5 +6,7 @@
 
 /* An `edit` of struct parsing, whose context is the job. */
 const char *post_build(void *job, struct arena *scratch, cJSON *object);
+/* Whether post_build() would change any object of this recipe. */
+bool post_build_is_needed(const struct recipe *recipe);
 
 #endif

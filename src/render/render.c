@@ -8,7 +8,7 @@ static struct parsing parsing_of(struct job *job, const char *name)
     struct parsing parsing = input_parsing(job->input, job->arena, name, &job->rendering->contents);
 
     parsing.address = recipe->address;
-    if (recipe->variables.are_replaced || recipe->common_metadata) {
+    if (post_build_is_needed(recipe)) {
         parsing.edit = post_build;
         parsing.context = job;
     }

@@ -52,7 +52,7 @@ static bool is_plain(const char *word)
            strncasecmp(word, "gh-", 3) != 0 && strcasecmp(word, "www") != 0;
 }
 
-const char *markdown_prose(struct arena *arena, const char *text)
+static const char *mark_words(struct arena *arena, const char *text)
 {
     struct strings words = text_split(arena, text, ' ');
 
@@ -67,6 +67,43 @@ const char *markdown_prose(struct arena *arena, const char *text)
                                  *word + end);
     }
     return strings_join(arena, &words, " ");
+}
+
+static bool ends_word(const char *rest)
+{
+    rest += strspn(rest, ".,");
+    return !*rest || *rest == ' ';
+}
+
+/*
+ * Finds the next command that a message quotes: several words between backticks, set apart from
+ * the text around them. Returns the opening backtick and sets `end` to the closing one; or NULL.
+ */
+static const char *find_command(const char *text, const char **end)
+{
+    for (const char *space = text; (space = strstr(space, " `")); space++) {
+        const char *first = space + 2;
+        *end = strchr(first, '`');
+        if (*end && *first >= 'a' && *first <= 'z' && memchr(first, ' ', (size_t)(*end - first)) &&
+            ends_word(*end + 1))
+            return space + 1;
+    }
+    return NULL;
+}
+
+const char *markdown_prose(struct arena *arena, const char *text)
+{
+    struct buf prose = {0};
+    const char *end = NULL;
+
+    for (const char *start; (start = find_command(text, &end));) {
+        buf_add(&prose, mark_words(arena, arena_strndup(arena, text, (size_t)(start - text))));
+        buf_add(&prose,
+                markdown_code(arena, arena_strndup(arena, start + 1, (size_t)(end - start - 1))));
+        text = end + 1;
+    }
+    buf_add(&prose, mark_words(arena, text));
+    return buf_take(&prose, arena);
 }
 
 const char *markdown_cell(struct arena *arena, const char *markdown)

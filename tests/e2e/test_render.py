@@ -62,6 +62,13 @@ def test_k_builds_one_kustomization_and_says_so(check):
     check({}, "-k", "repo/app").expect(0)
 
 
+def test_a_gap_names_the_reference_to_edit(check, drarbac, env, charts):
+    result = check({"a.yaml": [source(charts.url), helm_release(values=RAISED)]})
+    assert "HelmRelease kube-system/scaler in repo/a.yaml" in result.autoscaler.said("owner")
+    page = drarbac("check", *RENDER, "-o", "markdown", env=env).expect(1).stdout
+    assert " `helm template --" in page and "``" not in page.replace("```", "")
+
+
 def test_k_alone_does_not_run_helm(check, charts):
     result = check({"a.yaml": [source(charts.url), helm_release(values=RAISED)],
                     "kustomization.yaml": kustomization("a.yaml")}, "-k", "repo")

@@ -17,6 +17,7 @@ enum owner_kind {
     OWNER_ADDON_MANAGER,
     OWNER_OPERATOR,
     OWNER_HELM,
+    OWNER_REFERENCE, /* in files: the HelmRelease or Application whose chart was rendered */
     OWNER_RENDERED_CHART,
 };
 
@@ -27,6 +28,8 @@ struct owner {
 
 /* Marks an object that was read from a plan with the address of its resource. */
 void owner_mark_terraform(cJSON *object, const char *address);
+/* Marks an object of a rendered chart with the title of the reference that installs it. */
+void owner_mark_reference(cJSON *object, const char *title);
 
 /* What `helm template` calls a release that is given no name. */
 #define UNNAMED_RELEASE "release-name"
