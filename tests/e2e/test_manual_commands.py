@@ -36,7 +36,7 @@ RUN_BY = {
     r"make install .*": "tests/e2e/test_packaging.py",
     r"make demo": "tests/e2e/test_outages.py",
     r"make bench.*": "scripts/bench.sh",
-    r"scripts/install-packages\.sh build": "tests/e2e/test_setup_scripts.py",
+    r"scripts/install-(packages|tools)\.sh .*": "tests/e2e/test_setup_scripts.py",
     r"scripts/dist/sources\.sh (update|check)": "tests/e2e/pin_checks.py",
 }
 # The tests have neither program. These files do what it would do with our archive.
