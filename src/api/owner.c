@@ -35,8 +35,7 @@ static bool has_manager(const cJSON *object, const char *manager)
     return false;
 }
 
-/* The first manager of a role's rules, or a binding's subjects, for which `wanted` holds, or NULL.
- */
+/* The first `wanted` field manager of a role's rules or a binding's subjects, or NULL. */
 static const char *grants_manager(const cJSON *object, bool (*wanted)(const char *manager))
 {
     const cJSON *entries = json_array(object, "metadata.managedFields");

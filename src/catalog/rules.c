@@ -159,7 +159,9 @@ struct place {
     const char *name;
 };
 
-/* The entry, or the component if the entry is from an earlier file. It searches, so is for faults.
+/*
+ * The entry's node, or the component's if the entry is from an earlier file. It is slow, so use it
+ * only to report a fault.
  */
 static const cJSON *node_of(struct place place)
 {

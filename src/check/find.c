@@ -148,9 +148,8 @@ static void take_unrecognised(struct finder *finder, const struct candidate *can
     struct diagnostic *diagnostic = diagnostic_add(
         arena, &finder->found.diagnostics, DIAGNOSTIC_UNRECOGNISED_WORKLOAD,
         "%s has a container that seems to be %s, as %s. Its image %s is not one that the catalog "
-        "knows, so it "
-        "was not checked. If it is that, say so as below. If not, list its image under notImages "
-        "with --catalog.",
+        "knows, so it was not checked. If it is that, say so as below. If not, list its image "
+        "under notImages with --catalog.",
         candidate_text(arena, candidate), component->name, sign,
         text_or(json_string(container, "image"), "(none)"));
     diagnostic->command = suggest_check(arena, finder->options, suggestion);

@@ -11,7 +11,7 @@
 /* Longer lines of prose are hard to read, and in shorter ones a label leaves no room. */
 enum { LEAST_WIDTH = 40, MOST_WIDTH = 120 };
 
-/* The streams belong to the process, and so does what must stay out of them. */
+/* The values to mask in all output. It is global because stdout and stderr are. */
 static const struct sensitive *withheld;
 
 static void forget_withheld(void *unused)

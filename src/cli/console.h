@@ -21,7 +21,9 @@ struct page console_page(struct arena *arena, const struct arguments *arguments,
 void console_write(FILE *stream, const char *text);
 /* Writes objects or rules to stdout. On a terminal, YAML's long lists and comments are broken. */
 void console_write_objects(struct arena *arena, const char *text);
-/* One line on stderr, escaped, and broken to fit a terminal. An indented kubectl command stays one.
+/*
+ * Prints an escaped line on stderr, wrapped to the terminal. An indented kubectl command stays one
+ * command that can be pasted.
  */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints the error on stderr, and returns the exit status for it. */

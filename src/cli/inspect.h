@@ -18,7 +18,9 @@ struct cluster_report inspect_source(struct arena *arena, const struct settings 
                                      const struct source *source,
                                      const struct authorizer *authorizer,
                                      const struct check_result *today);
-/* Opens the chosen context, and puts its name and server in the report; or its failure, with NULL.
+/*
+ * Opens the chosen context, and puts its name and server in the report. On failure it puts the
+ * error there, and returns NULL.
  */
 struct client *inspect_connect(struct arena *arena, const struct settings *settings,
                                struct cluster_report *report);

@@ -331,7 +331,7 @@ bool settings_resolve(struct arena *arena, const struct arguments *arguments,
     if (!resolve_selection(arena, arguments, &settings->check, error))
         return false;
     settings->check.invocation = invocation_of(arena, arguments, &settings->check);
-    /* A change may touch the role of an autoscaler anywhere, so -n only places its objects. */
+    /* Look for autoscalers everywhere: here -n is only the files' default namespace. */
     if (arguments->with_cluster)
         settings->check.namespace = NULL;
     announce_wait_for_input(arguments);

@@ -123,7 +123,7 @@ bool loader_load(struct loader *loader, const struct check_options *options,
     if (!starts_find(loader, &options->invocation, &starts, error))
         return false;
     arena_defer(lasting, free_arena, arena);
-    /* It ends, since the interest only grows, and what is rendered grows with it. */
+    /* The loop ends, because the interest only grows, and the input is finite. */
     do {
         arena_free(arena);
         round = (struct round){arena, loader, options, &options->invocation, .starts = &starts};

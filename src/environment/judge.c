@@ -1,6 +1,7 @@
 /*
- * Trial checks of one environment. They show what a check asks for, and whether its verdict holds
- * for everything that the cluster may get: each version of an object, and each stray grant.
+ * Trial checks of one environment. They show which names a check asks about. They also test whether
+ * the verdict is the same for each rival version of an object, and with stray grants: roles and
+ * bindings elsewhere in the files that may or may not go to this cluster.
  */
 #include "stages.h"
 
@@ -67,7 +68,7 @@ static enum verdict try_versions(const struct round *round, struct snapshot *sna
     return first;
 }
 
-/* Argo CD knows a cluster both by a name and by a URL, and the files do not say which are one. */
+/* Argo CD names a cluster by name or by URL, so any name and any URL may mean the same one. */
 static bool may_be_one_cluster(const char *left, const char *right)
 {
     return text_equal(left, right) ||
@@ -90,7 +91,7 @@ static bool is_stray(const struct piece *piece, const struct group *group)
     return true;
 }
 
-/* Its roles and bindings, as from before the first argument, so that they replace nothing. */
+/* Only the delivery's roles and bindings. They get argument 0, so that they replace nothing. */
 static const struct batch *grants_of(struct arena *arena, struct delivery *delivery)
 {
     if (delivery->grants)
@@ -179,12 +180,15 @@ static void try_strays(struct telling *telling)
     }
     if (telling->verdict == VERDICT_OK)
         return;
-    /* Only the gaps that are left even then are certain. */
+    /* Report only the gaps that remain with the stray grants: the others are not certain. */
     telling->snapshot = with_strays;
     snapshot_miss_grants(with_strays);
 }
 
-/* kubectl apply and Helm fail on such a binding, and may have applied the rest by then. */
+/*
+ * kubectl apply and Helm fail on a binding whose roleRef changes, and may have applied the rest by
+ * then. So a pass that needs the new role is not certain.
+ */
 static void try_old_bindings(const struct telling *telling)
 {
     const struct round *round = telling->round;
@@ -226,12 +230,12 @@ struct snapshot *judge_group(struct round *round, const struct group *group)
     telling.verdict = try_versions(round, telling.snapshot);
     if (telling.verdict != VERDICT_OK)
         snapshot_miss_grants(telling.snapshot);
-    /* A stray can only add grants, unless there is a cluster whose own it replaces. */
+    /* Strays only add grants, so a pass stands. But they may replace a live cluster's roles. */
     if (telling.verdict != VERDICT_OK || round->loader->baseline)
         try_strays(&telling);
     try_old_bindings(&telling);
     interest_add_all(round->arena, &interest, snapshot_interest(telling.snapshot));
-    /* A patch for a reference has that reference's name. */
+    /* An unread patch with the name of the autoscaler's HelmRelease may change that release. */
     VEC_EACH (struct delivery *const, delivery, &group->deliveries)
         if ((*delivery)->recipe && (*delivery)->recipe->name && has_workload(*delivery))
             interest_add(round->arena, &interest, (*delivery)->recipe->name, TOPIC_WORKLOAD);

@@ -46,7 +46,7 @@ bool referents_have_news(const struct asking *asking)
     return asking->missed->all.count > asking->missed_among;
 }
 
-/* How near a unit lies to the reference's own: the length of the folders that they share. */
+/* Larger is nearer: the same unit, then the longest shared folder, then another argument. */
 static size_t nearness(const struct unit *own, const struct unit *other)
 {
     const char *left = own->start->path;
@@ -128,7 +128,7 @@ struct referent referents_find(void *context, const char *kind, const char *name
                 arena, "%s %s/%s is not in the input; add the file that holds it with -f", kind,
                 namespace, name)};
     }
-    /* The address of a repository is the same for all, but values and versions are not. */
+    /* A repository's URL is the same in every environment. Values and versions may not be. */
     if (best->delivery->unit != asking->holder->unit && !text_equal(kind, "HelmRepository") &&
         !text_equal(kind, "GitRepository"))
         *VEC_PUSH(arena, &asking->loans) = (struct loan){best->delivery, best->document, NULL};

@@ -4,7 +4,7 @@
 
 #include "stages.h"
 
-/* All that have one kind and name. */
+/* All the delivered objects with one kind and name. */
 struct namesakes;
 
 /* A zeroed one needs only `round`. */
@@ -14,7 +14,7 @@ struct referents {
     struct map by_name;
 };
 
-/* The lookups of one reading of one reference. */
+/* What was looked up while one reference was read. */
 struct asking {
     struct referents *referents;
     const struct delivery *holder; /* of the reference */
@@ -22,7 +22,7 @@ struct asking {
 
     struct strings wanted; /* as words of TOPIC_SETTING */
     VEC(struct loan) loans;
-    /* The last that was not found, and how many of its name there were; or NULL. */
+    /* The last lookup that failed, or NULL; and how many objects had that name then. */
     const struct namesakes *missed;
     size_t missed_among;
     bool missed_config_map;
@@ -31,7 +31,7 @@ struct asking {
 /* The `find` of struct reference, whose context is an asking. */
 struct referent referents_find(void *context, const char *kind, const char *namespace,
                                const char *name);
-/* Whether another of the name that was missed has been delivered since. */
+/* Whether an object with the missed name has been delivered since, so that a retry may work. */
 bool referents_have_news(const struct asking *asking);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * Which deliveries go to one cluster. Those for one named cluster do, and so do loose files, unless
- * two of them hold the same component: then the folders tell the environments apart.
+ * Sorts deliveries into environments. Those for one named cluster go together. So do loose
+ * files, unless two hold the same autoscaler: then their folders, such as staging/ and prod/,
+ * are separate environments.
  */
 #include "stages.h"
 
@@ -17,11 +18,13 @@ struct span {
     size_t count;
 };
 
+/* Whether it has a component, or may have one. Each environment needs such a piece. */
 static bool is_anchor(const struct piece *piece)
 {
     return piece->has_workload || piece->is_blocked;
 }
 
+/* Whether it is a plain file, and not a kustomization, a chart or Flux's bootstrap file. */
 static bool is_loose(const struct unit *unit)
 {
     return !*unit->pool || text_ends_with(unit->pool, "/");
@@ -44,7 +47,7 @@ static bool is_named_account(const struct round *round, const struct document *d
 
 static void survey_delivery(struct round *round, struct piece *piece, struct delivery *delivery)
 {
-    /* A cluster has one reference of a name, so a second is another cluster's. */
+    /* Two HelmReleases of one name cannot be in one cluster, so they tell environments apart. */
     if (delivery->rendering && delivery->recipe->identity)
         strings_add(round->arena, &piece->claims, delivery->recipe->identity);
     VEC_EACH (struct document *const, each, &delivery->batch.contents->documents) {
@@ -57,7 +60,7 @@ static void survey_delivery(struct round *round, struct piece *piece, struct del
         }
         if (document->component && document_is_workload(document) && !document->lacks_selector)
             add_claim(round, piece, delivery, document);
-        /* With --service-account there may be no workload, and then the account shows the place. */
+        /* With --service-account there may be no workload; the account marks the environment. */
         piece->has_named_account |= is_account && is_named_account(round, document);
     }
     VEC_EACH (const struct unread, unread, &delivery->unread) {
@@ -70,7 +73,7 @@ static void survey_delivery(struct round *round, struct piece *piece, struct del
     }
 }
 
-/* Two copies of a component often differ in the workload's name, and never in its account's. */
+/* Claims the autoscaler's ServiceAccount too: two copies may differ in the workload's name. */
 static void claim_accounts(struct round *round, struct piece *piece)
 {
     struct map names = {0};
@@ -141,7 +144,10 @@ static int compare_pieces(const void *left_pointer, const void *right_pointer)
     return depth ? depth : strcmp(one->path, other->path);
 }
 
-/* Whether two of them cannot be for one cluster. One that was not rendered may be any copy. */
+/*
+ * Whether two of the pieces cannot be for one cluster: they claim the same object, or they have the
+ * same component and one was not rendered, so that its names are unknown.
+ */
 static bool has_clash(struct span span)
 {
     struct arena scratch = {0};
@@ -184,7 +190,7 @@ static void add_deliveries(struct round *round, struct deliveries *to,
         *VEC_PUSH(round->arena, to) = *delivery;
 }
 
-/* Loose files from all over the input go with a component, and say nothing of where that is. */
+/* Names the group after its component's folder. Loose files from elsewhere do not count. */
 static void place_group(struct arena *arena, struct group *group, struct span span)
 {
     const char *home = NULL;
@@ -226,7 +232,10 @@ static struct group *add_group(struct round *round, struct span span)
     return *VEC_PUSH(arena, &round->groups) = group;
 }
 
-/* How many of the first pieces lie in one entry of the folder whose path is `offset` long. */
+/*
+ * In the folder whose path is `offset` long: how many of the first pieces lie in the same
+ * subfolder, or directly in that folder.
+ */
 static size_t count_together(struct span span, size_t offset)
 {
     const struct start *first = span.items[0]->unit->start;
@@ -251,8 +260,9 @@ static bool has_anchor(struct span span)
 }
 
 /*
- * Tells whether the span needs no splitting: it is no environment, or is now one. That is named
- * after the folder that sets it apart, which ends at `end` in the first piece's path; or NULL.
+ * Makes the span one group if it can be. False if its pieces clash, so that it must be split. A
+ * span with no component makes no group. Unless `end` is NULL, the group is named after the first
+ * piece's path up to `end`.
  */
 static bool settles(struct round *round, struct span span, const char *end)
 {
@@ -324,9 +334,9 @@ static bool bears_on_the_cluster(const struct round *round, const struct piece *
 }
 
 /*
- * With --with-cluster, an environment may hold only the roles of its autoscaler. So each of several
- * clusters that gets some is one, and if the files have no workload, each kustomization in a
- * folder.
+ * With --with-cluster the autoscaler may be in the cluster, and the files may change only its
+ * roles. Such a piece is an environment too, if it is for one of several clusters, or if it is a
+ * kustomization within a folder and the files have no workload at all.
  */
 static bool is_a_change_of_its_own(const struct round *round, const struct piece *piece,
                                    bool has_workloads)
@@ -341,7 +351,7 @@ static bool is_a_change_of_its_own(const struct round *round, const struct piece
            bears_on_the_cluster(round, piece);
 }
 
-/* An argument that holds no component is the user's word that it goes with the others. */
+/* An argument with no component, such as -f rbac/, goes with every environment of the others. */
 static void mark_shared(struct round *round)
 {
     const struct invocation *invocation = round->invocation;
@@ -356,7 +366,7 @@ static void mark_shared(struct round *round)
         piece->has_workload |= !has_workloads && piece->has_named_account;
         if (is_a_change_of_its_own(round, piece, has_workloads)) {
             piece->has_workload = true;
-            /* Those that share a component are not strays to each other. */
+            /* A made-up component, so that is_stray() keeps these environments apart. */
             strings_add(round->arena, &piece->components, "the cluster's");
         }
         if (is_anchor(piece))
@@ -380,9 +390,10 @@ static void share(struct round *round, const struct piece *piece)
 }
 
 /*
- * What may install a component and belongs to no environment gets an entry of its own, so that it
- * hides no verdict. Without --render all that was not rendered is one thing to say, and plain
- * manifests stay one environment.
+ * A leftover may install a component but is in no environment, as a script or an unused chart.
+ * Leftovers get a group of their own, so that their `unknown` hides no environment's verdict.
+ * Without --render, unrendered references are leftovers too, and if there is only one environment
+ * they are reported in it.
  */
 static void gather_leftovers(struct round *round)
 {

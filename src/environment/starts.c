@@ -40,7 +40,7 @@ static bool is_prose(const char *path)
                                        text_starts_with(name, "CHANGELOG"));
 }
 
-/* `folder` is the real one in which the file's name stands. */
+/* `folder` is the real path of the folder that lists the file, even if the file is a link. */
 static struct start start_of_file(struct finding_starts *work, struct file *file,
                                   const char *folder, const char *path, const char *name)
 {
@@ -76,8 +76,8 @@ static void add_refused(struct finding_starts *work, const char *top, const char
         add_start(work, (struct start){.path = path, .shown = shown, .is_noticed = true});
     struct unread *unread = unread_add(work->arena, &start->unread, DIAGNOSTIC_UNREAD_INPUT,
                                        (struct location){shown, 1},
-                                       "%s cannot be read, or is no regular file of the checkout, "
-                                       "so nothing shows that it is harmless.",
+                                       "%s cannot be read, or is not a regular file of the "
+                                       "checkout, so it might change the verdict.",
                                        shown);
     unread->always_bears = true;
     unread->step = STEP_EXCLUDE;
@@ -201,9 +201,10 @@ static bool includes_others(struct input *input, const struct part *part)
 }
 
 /*
- * Each start that no earlier one leads to becomes a leader. A leader can only be included by a
- * later one, so of those that are still unseen when they are taken from the last, none is included
- * at all, or only by what it includes itself.
+ * Puts first the starts that nothing includes, so that an overlay is followed before its base. The
+ * first sweep collects the leaders: starts that no earlier start includes. The second goes through
+ * them backwards, and drops those that a later leader includes. After the leaders come the other
+ * folders, and then the other files.
  */
 static void put_in_order(struct finding_starts *work)
 {

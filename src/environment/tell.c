@@ -17,9 +17,9 @@ struct speech {
     struct diagnostics *said;
     const char *without_leftovers; /* the command that leaves them all out, or NULL */
     size_t told;
-    struct strings doubts; /* the cause of each that was told */
+    struct strings doubts; /* the causes of the doubts reported so far */
     size_t passed_over;
-    struct strings places; /* the first of those */
+    struct strings places; /* the first few that were passed over */
 };
 
 /* A pattern for --exclude that matches this path alone. */
@@ -99,7 +99,7 @@ static void say(struct speech *speech, const struct unread *unread, const struct
 {
     size_t before = speech->said->count;
 
-    /* Whoever names a file means it to be manifests, so a fault in it is an error. */
+    /* The user named this file as manifests, so a fault in it is an error. */
     if (unread->hint && delivery && !delivery->recipe && delivery->unit->start->is_named) {
         struct error *error = arena_alloc(speech->arena, sizeof *error);
         error_set(error, "%s", unread->message);
@@ -133,7 +133,7 @@ static void pass_over(struct speech *speech, const char *place)
         strings_add(speech->arena, &speech->places, place);
 }
 
-/* `is_own` is false for a delivery that only may go to this cluster. */
+/* `is_own` is false for a stray: a delivery that may or may not go to this cluster. */
 static void weigh(struct speech *speech, const struct delivery *delivery, bool is_own)
 {
     const struct telling *telling = speech->telling;
@@ -142,7 +142,7 @@ static void weigh(struct speech *speech, const struct delivery *delivery, bool i
     VEC_EACH (const struct unread, unread, &delivery->unread) {
         if (unread_may_install(unread) && (delivery->is_leftover || !is_own))
             continue;
-        /* What a failed check lacks may be a ConfigMap, which rendering would bring. */
+        /* The verdict may be unknown for lack of a ConfigMap that this input would bring. */
         if (unread_decides(unread, telling->interest) ||
             (telling->verdict == VERDICT_UNKNOWN &&
              gist_bearing(&unread->gist, telling->interest) & TOPIC_SETTING))
@@ -168,7 +168,7 @@ static bool bears(const struct speech *speech, const struct delivery *delivery)
     return result;
 }
 
-/* All references to one source have the same doubts about it, and one of them speaks for all. */
+/* References that share a source have the same doubts about it, so each is reported once. */
 static void tell_of_doubts(struct speech *speech, const struct delivery *delivery)
 {
     if (delivery->doubts.count == 0 || !bears(speech, delivery))
@@ -213,7 +213,7 @@ static void tell_of_commands(struct speech *speech)
     }
 }
 
-/* Values or a chart's version that only another environment has say nothing of this one. */
+/* A reference that found its values or chart version only in another environment is unknown. */
 static void tell_of_loans(struct speech *speech, const struct piece *borrower)
 {
     const struct group *group = speech->telling->group;
@@ -256,13 +256,16 @@ static void tell_of_leftovers(struct speech *speech)
             ->command = speech->without_leftovers;
 }
 
-/* How much shows that it is really installed. */
+/* How sure it is that the group is really installed somewhere. Higher is surer. */
 static int standing_of(const struct group *group)
 {
     return group->installs_itself ? 3 : group->has_references ? 2 : group->has_root;
 }
 
-/* Beside environments that Flux, Argo CD or kustomize make, a lesser one is often a scaffold. */
+/*
+ * Beside environments that Flux, Argo CD or kustomize install, a failing one that nothing installs
+ * is often an example or an old copy. Suggest --exclude for it.
+ */
 static void tell_if_left_over(struct speech *speech)
 {
     const struct group *group = speech->telling->group;
@@ -290,21 +293,21 @@ static void sum_up(struct speech *speech)
 
     if (speech->told > MOST_TOLD)
         diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_NOT_RENDERED,
-                       "%zu more things that may bear on the verdict were not read.",
+                       "%zu more things that may change the verdict were not read.",
                        speech->told - MOST_TOLD);
     if (unnamed > 0)
         strings_add(speech->arena, &speech->places,
                     arena_printf(speech->arena, "%zu more", unnamed));
     if (speech->passed_over > 0)
         diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_PASSED_OVER,
-                       "Passed over, as not read and of no bearing on this check: %s.",
+                       "Not read, and unrelated to this check: %s.",
                        strings_in_prose(speech->arena, &speech->places));
     if (excluded > 0)
         diagnostic_add(speech->arena, speech->said, DIAGNOSTIC_PASSED_OVER,
                        "--exclude left out %zu %s.", excluded, excluded == 1 ? "path" : "paths");
 }
 
-/* The first environment speaks for what belongs to none. */
+/* Input that belongs to no environment is reported with the first one. */
 static void tell_of_the_rest(struct speech *speech)
 {
     const struct round *round = speech->telling->round;
@@ -318,7 +321,7 @@ static void tell_of_the_rest(struct speech *speech)
             if (delivery->unread.count > 0 && !delivery->is_leftover)
                 pass_over(speech, delivery->unread.items[0].location.file);
             tell_if_empty(speech, delivery);
-            /* Its unseen values may be all that switches the component on. */
+            /* Values that were not read may be what turns the chart's workload on. */
             if (delivery->recipe && delivery->recipe->method == METHOD_HELM &&
                 delivery->recipe->whole->gist.component)
                 tell_of_doubts(speech, delivery);

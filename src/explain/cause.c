@@ -148,7 +148,7 @@ static void examine_rule(struct cause_search *search, const struct role *role,
         search->short_of_verb = role;
 }
 
-/* Whether a binding of a similar account is rather that account's own than a slip. */
+/* Whether a binding of a similar account is meant for that account, and is no typo. */
 static bool belongs_to_other(const struct cause_search *search, const struct slip *slip)
 {
     const struct lookup *lookup = lookups_find(

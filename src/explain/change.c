@@ -45,7 +45,7 @@ static enum standing standing_in(const struct finding *finding, struct permissio
     return STANDING_NO_GAP;
 }
 
-/* The gaps of `finding`, by how each stands in `other`, which may be NULL. */
+/* Sorts the gaps of `finding` by their standing in `other`, which may be NULL. */
 static void sort_gaps(struct arena *arena, const struct finding *finding,
                       const struct finding *other, struct permissions sorted[STANDING_COUNT])
 {

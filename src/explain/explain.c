@@ -33,9 +33,9 @@ static bool is_edited_by_hand(struct arena *arena, const cJSON *role, struct own
 }
 
 /*
- * Reading every binding is slow in a big cluster, so a pass does it only for a reason. An answer
- * names one of the roles that grant it. If none of those is edited by hand, nothing rests on an
- * edit.
+ * Reading every binding is slow in a big cluster, so a pass does it only for a reason. Each answer
+ * names one role that grants it. If none of those roles was edited by hand, the pass cannot depend
+ * on a hand edit.
  */
 static bool needs_rbac(const struct explain_context *context, const struct finding *finding)
 {
@@ -121,7 +121,7 @@ static bool is_built_in_name(const char *role)
            text_equal(role, "extension-apiserver-authentication-reader");
 }
 
-/* It was bound for a reason, which may be a need that the catalog does not know. */
+/* A bound role that is missing may have met a need that the catalog does not know. */
 static void warn_of_missing_role(const struct explain_context *context,
                                  const struct account_rbac *own, const struct binding *binding,
                                  struct explanation *explanation)
@@ -140,7 +140,7 @@ static void warn_of_missing_role(const struct explain_context *context,
         ->location = binding->location;
 }
 
-/* In a plan of one line, the address is the only place that a reader can look up. */
+/* A Terraform plan is one line of JSON, so name the workload's resource instead of a line. */
 static void name_resource(struct arena *arena, const struct finding *finding,
                           struct diagnostics *said)
 {

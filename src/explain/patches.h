@@ -9,7 +9,9 @@
 /* Says so if a pass rests on a patch. `own` is NULL if the roles were not read. */
 void patches_note_reliance(struct arena *arena, const struct finding *finding,
                            const struct account_rbac *own, struct diagnostics *said);
-/* Says which patches are no longer needed. Returns what the others grant and the install does not.
+/*
+ * Says which patches are no longer needed. Returns what the remaining patches grant and the
+ * install's own roles do not.
  */
 struct permissions patches_explain(const struct explain_context *context,
                                    const struct finding *finding, const struct account_rbac *own,

@@ -120,7 +120,7 @@ enum resolution checkout_resolve(struct arena *arena, const struct checkout *che
     return RESOLVED;
 }
 
-/* One that has a hole, or neither a host nor a root, is yet to be filled in. */
+/* Whether the URL is yet to be filled in: it has a variable, or neither a host nor a root. */
 static bool is_placeholder(const char *url)
 {
     return strpbrk(url, "${<") || (*url != '/' && strcspn(url, ".:") >= strcspn(url, "/"));

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The one spelling of a word on both sides. Of system:serviceaccount:NS:NAME, the name tells. */
+/* Gists and interests spell a word alike. Of system:serviceaccount:NS:NAME, NAME is kept. */
 static void normalise(const char *word, char normal[LONGEST_WORD])
 {
     const char *colon = strrchr(word, ':');

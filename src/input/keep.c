@@ -153,7 +153,7 @@ static void keep_custom(struct holder *holder)
     const struct focus *focus = holder->parsing->focus;
     struct document document = holder->about;
     cJSON *copy = json_copy(&holder->scratch, holder->object);
-    /* A kustomization that is not in a folder of its own can only be noticed. */
+    /* A kustomization among manifests cannot be built, so only look for images in it. */
     unsigned signs = text_equal(document.group, "kustomize.config.k8s.io") ? SIGN_IMAGE : 0;
 
     json_remove(json_member(copy, "metadata"), "managedFields");

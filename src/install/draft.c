@@ -141,7 +141,7 @@ const char *draft_locate(struct draft *draft, const char *url, const char *pin,
     const struct checkout *checkout = draft->reference->checkout;
     bool is_other = checkout_is_other_than(checkout, url);
 
-    /* Every repository has a root, so only a remote can show that this one is meant. */
+    /* The path "." exists in every repository, so only a remote shows that this one is meant. */
     if (is_root(relative) && (is_other || !url || checkout->remotes.count == 0))
         return NULL;
     if (is_other && mention_in_name(draft->focus, url))
@@ -202,7 +202,7 @@ void draft_add_values(struct draft *draft, const cJSON *values)
     const char *text = cJSON_GetStringValue(values);
     const cJSON *tree = text ? input_tree(draft->graph->input, draft->arena, text) : values;
 
-    /* Releases of Helm differ in whether they read on. */
+    /* Releases of Helm differ in whether they read the documents after the first. */
     for (const cJSON *more = text && tree ? tree->next : NULL; more; more = more->next)
         if (!cJSON_IsNull(more))
             DRAFT_REFUSE(draft, "some of its values are several YAML documents; join them");

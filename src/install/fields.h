@@ -1,4 +1,4 @@
-/* Holds a reference to the lists of its kind in fields.yaml. */
+/* Checks a reference's fields against the lists for its kind in fields.yaml. */
 #ifndef DRARBAC_INSTALL_FIELDS_H
 #define DRARBAC_INSTALL_FIELDS_H
 

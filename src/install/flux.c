@@ -47,7 +47,7 @@ const char *flux_locate(struct draft *draft, const cJSON *selector, const char *
     bool is_git = text_equal(json_string(selector, "kind"), "GitRepository");
     const char *url = is_git ? json_string(spec, "url") : NULL;
     const char *name = text_or(json_string(spec, "url"), json_string(selector, "name"));
-    /* An artifact may well be made from this repository, but not one that a component names. */
+    /* An OCI artifact may be built from this repository, unless it is named after a component. */
     bool is_foreign = !url && mention_in_name(draft->focus, name);
     const char *real = is_foreign ? NULL : draft_locate(draft, url, pin_of(spec, is_git), relative);
 

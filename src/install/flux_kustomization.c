@@ -142,7 +142,7 @@ static const char *pattern_below(struct arena *arena, const char *path)
     for (const char *at = path_clean(arena, path) + 1; *at; at++) {
         const char *end = text_starts_with(at, "${") ? strchr(at, '}') : NULL;
         buf_append(&pattern, end ? "*" : at, 1);
-        /* It may also be a dot, which takes the slash with it. */
+        /* A variable may be ".", so the slash after it must not be required. */
         at = end ? end + (end[1] == '/') : at;
     }
     buf_add(&pattern, "/*");
@@ -150,8 +150,9 @@ static const char *pattern_below(struct arena *arena, const char *path)
 }
 
 /*
- * A folder that nothing is known to take is judged as it stands. That will not do if this
- * Kustomization may be the one that takes it, and edits it, or if its parent may fill the path in.
+ * For a path with variables. A folder that nothing is known to install is judged as it is written.
+ * That would be wrong if this Kustomization installs it with edits, or if its parent fills the path
+ * in. So link it to each folder that the path may match.
  */
 static void link_possible_folders(struct draft *draft, const char *path)
 {
@@ -206,7 +207,10 @@ void flux_read_kustomization(const struct reference *reference, struct recipes *
         read_folder(&draft, folder, path);
     else
         draft_miss(&draft, NULL, path);
-    /* A whole cluster shares those, so they say nothing of a folder that is elsewhere. */
+    /*
+     * A whole cluster shares its ConfigMaps of variables, so an image in one says nothing about a
+     * folder of another repository.
+     */
     draft_suspect(&draft, folder ? named : NULL);
     draft_doubt_kept_fields(&draft, "ignore");
 }

@@ -46,7 +46,7 @@ static void read_chart_spec(struct draft *draft, const cJSON *spec, const char *
     draft_check_fields(draft, "HelmChartSpec", "its chart", spec);
     chart->name = draft_text(draft, spec, "chart");
     if (!chart->name || !selector) {
-        /* Then it changes the whole release of its name, whatever that installs. */
+        /* It may be a patch, which changes the release of the same name. */
         gist_add_word(draft->arena, &draft->recipe->whole->gist, draft->recipe->name,
                       TOPIC_WORKLOAD);
         DRAFT_REFUSE(draft, "it does not say where its chart is, so it may be a patch; give its "

@@ -202,7 +202,7 @@ static void add_files_of_plugins(const struct loading *loading)
     }
 }
 
-/* What it would list, were it valid, is most likely the files beside it. */
+/* An invalid kustomization most likely meant to list the files beside it. */
 static void load_invalid(const struct loading *loading)
 {
     struct graph *graph = loading->graph;

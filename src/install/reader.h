@@ -27,12 +27,14 @@ void terraform_read_release(const struct reference *reference, struct recipes *r
 
 /* draft.c */
 
-/* Adds a recipe to `recipes`, and holds the reference to the lists of its kind. */
+/* Adds a recipe to `recipes`, and checks the reference's fields against fields.yaml. */
 struct draft draft_begin(const struct reference *reference, struct recipes *recipes,
                          enum applier applier);
 #define DRAFT_REFUSE(draft, ...) recipe_refuse((draft)->arena, (draft)->recipe, __VA_ARGS__)
 #define DRAFT_DOUBT(draft, ...) recipe_doubt((draft)->arena, (draft)->recipe, __VA_ARGS__)
-/* Refuses a field that the lists of `kind` lack. `owner` begins the clause, as "its source" does.
+/*
+ * Refuses the recipe if `object` has a field that fields.yaml does not list for `kind`. `owner`
+ * begins the message, as in "its source".
  */
 void draft_check_fields(struct draft *draft, const char *kind, const char *owner,
                         const cJSON *object);
@@ -40,7 +42,7 @@ void draft_check_fields(struct draft *draft, const char *kind, const char *owner
 void draft_suspect(struct draft *draft, const struct component *component);
 /* The object that `selector`, which has its kind, name and perhaps namespace, names. */
 struct referent draft_find(struct draft *draft, const cJSON *selector, const char *namespace);
-/* A found object, whose fields have been held to their lists; NULL if it was not found. */
+/* A found object, with its fields checked against fields.yaml; NULL if it was not found. */
 const cJSON *draft_open(struct draft *draft, struct referent referent);
 /* The string at `path`, or NULL. Anything else there, such as the number 1.10, is refused. */
 const char *draft_text(struct draft *draft, const cJSON *object, const char *path);
@@ -53,7 +55,10 @@ struct strings draft_texts(struct draft *draft, const cJSON *object, const char 
  */
 const char *draft_locate(struct draft *draft, const char *url, const char *pin,
                          const char *relative);
-/* Refuses a folder or a chart that draft_locate() did not find, and goes by its names. */
+/*
+ * Refuses a folder or chart that draft_locate() did not find. Its URL and path then decide whether
+ * it may install a component.
+ */
 void draft_miss(struct draft *draft, const char *url, const char *relative);
 /* Sets the chart from a real path: a folder, or a packaged chart. False if it is neither. */
 bool draft_use_chart(struct draft *draft, const char *real);
@@ -64,14 +69,15 @@ void draft_finish_chart(struct draft *draft);
 
 /* kept_fields.c */
 
-/* Doubts the list under that key of the spec, whose entries name fields that stay as they are live.
+/*
+ * The spec's list under `key`, such as Argo CD's ignoreDifferences, names fields that keep their
+ * live values. Adds a doubt if a verdict may depend on one.
  */
 void draft_doubt_kept_fields(struct draft *draft, const char *key);
 
 /* edits.c: the changes that Flux and Argo CD make to a folder's own kustomization. */
 
-/* A copy of the kustomization in a real folder, to edit; NULL if there is none, or it is invalid.
- */
+/* An editable copy of a real folder's kustomization; NULL if it is missing or invalid. */
 cJSON *edits_begin(struct draft *draft, const char *folder);
 /* Makes the edited kustomization the recipe's source. */
 void edits_finish(struct draft *draft, const char *folder, const cJSON *spec);

@@ -27,8 +27,7 @@ static size_t add_verbs(const struct expansion *expansion, struct requirements *
     return first;
 }
 
-/* Lets all the need's verbs on any one of `others` stand in for the requirements from `first` on.
- */
+/* The requirements from `first` on are also met by the need's verbs on any one of `others`. */
 static void accept_any_of(const struct expansion *expansion, struct requirements *list,
                           size_t first, const struct resources *others)
 {
@@ -199,8 +198,7 @@ static void expand_plain(const struct expansion *expansion, struct requirements 
     }
 }
 
-/* As accept_narrower(), for the buffers' targets. `resource` picks those of one kind, and NULL all.
- */
+/* As accept_narrower(), for the buffers' targets: those of `resource`, or all if it is NULL. */
 static void accept_buffers(const struct expansion *expansion, struct requirement *requirement,
                            const struct resource *resource, bool by_name)
 {

@@ -178,7 +178,9 @@ static void add_judged(struct arena *arena, struct installed_patch patch, const 
     *VEC_PUSH(arena, judged) = decide(roles, PATCH_EDITED, borrower_text(arena, binding));
 }
 
-/* Its objects in `namespace`; with NULL, those of the cluster, kube-system and the account's own.
+/*
+ * The patch's objects in `namespace`. With NULL: the cluster-wide ones, and those in kube-system
+ * and in the account's own namespace.
  */
 static struct installed_patch part_of(struct arena *arena, const struct installed_patch *patch,
                                       const char *namespace)

@@ -179,7 +179,7 @@ static bool fetch_dependency(struct job *job, const struct part *chart, const cJ
         return FAIL(&job->error, "its chart's Chart.lock does not match its Chart.yaml");
     const char *pulled = chart_pull(job, &remote, "");
 
-    /* A file beside the link makes the folder above it. Helm passes over one that begins with _. */
+    /* Writing a file creates the link's folder. Helm ignores a file that begins with _. */
     return pulled &&
            workspace_write(job, path_join(job->arena, path_folder(job->arena, to), "_"), "", 0) &&
            (symlink(pulled, to) == 0 ||

@@ -48,7 +48,9 @@ static bool has_word(char *line, const char *word)
     return false;
 }
 
-/* The first line with the word in the document at `from`, or from line 1 in the whole file; or 0.
+/*
+ * The first line with the word in the YAML document at `from`, or 0. If `from` is line 1, the whole
+ * file is searched.
  */
 static int line_with(struct job *job, struct location from, const char *word)
 {

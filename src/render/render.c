@@ -86,7 +86,7 @@ static bool is_only_a_list(struct job *job)
             if (!link->part && selection_has(selection, link))
                 return FAIL(&job->error, "only kustomize can fetch %s",
                             text_without_credentials(job->arena, link->written));
-        /* Were the build to fail, none of its other objects would be applied either. */
+        /* One bad file would fail the real build, and then none of the objects is applied. */
         for (size_t i = 0; part->type == PART_MANIFESTS && i < part->file->contents->unread.count;
              i++)
             if (part->file->contents->unread.items[i].step == STEP_EXCLUDE)

@@ -35,8 +35,7 @@ static const char *name_for_verb(struct permission permission, const char *verb)
     return text_equal(verb, "create") && !*permission.resource.subresource ? NULL : permission.name;
 }
 
-/* The switches that the release leaves a choice about. Sets `any_locked` if it leaves none for one.
- */
+/* The switches that can be set in this release. Sets `any_locked` if one cannot. */
 static struct strings switch_texts(struct arena *arena, const struct program *program,
                                    const struct strings *names, bool *any_locked)
 {

@@ -100,7 +100,7 @@ static void note_flags(struct arena *arena, const struct component_needs *item, 
                        text_escape(arena, state->fatal));
 }
 
-/* No chart has such a name. Nor do the roles for another account, or for fewer of its needs. */
+/* The name is unlike any chart's, and unlike that for another account or for fewer needs. */
 static const char *roles_name(struct arena *arena, const struct requirements_output *output)
 {
     const struct account *account = output->account;

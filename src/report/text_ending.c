@@ -27,7 +27,8 @@ struct ending {
 
     const char *invitation;
     struct cluster_commands commands;
-    size_t commands_shown; /* unless that is all, the whole list stands before the verdict */
+    /* If fewer than all, the whole list is printed above the verdict. */
+    size_t commands_shown;
     bool points_at_caution;
     size_t step_lines;
 };

@@ -31,7 +31,9 @@ struct groups {
     size_t capacity;
 };
 
-/* The worst first, and today's before the supposed. A pass with no warning or heads-up is in none.
+/*
+ * Worst first, and today's faults before those of a what-if. A pass is left out unless it has a
+ * warning or a heads-up.
  */
 struct groups groups_of(struct arena *arena, const struct check_output *output);
 

@@ -112,7 +112,7 @@ static struct matrix matrix_of(const struct page *page, const struct finding *fi
     return matrix;
 }
 
-/* A verb may have been asked for several names. One that is not met speaks for all. */
+/* A verb may have been asked for several names. If one is not met, the cell shows that. */
 static const struct access *find_access(const struct row *row, const char *verb)
 {
     const struct access *found = NULL;

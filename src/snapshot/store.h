@@ -61,7 +61,9 @@ struct entries store_range(const struct snapshot *snapshot, enum document_type t
 /* The first version of that object, or NULL. */
 const struct entry *store_find(const struct snapshot *snapshot, enum kind kind,
                                const char *namespace, const char *name);
-/* The version in force of the identity whose first is given, for an answer that a verdict rests on.
+/*
+ * The version of an object that checks now see, given its first version. Use it where a verdict
+ * depends on the answer.
  */
 const struct entry *store_consult(struct snapshot *snapshot, const struct entry *first);
 /* The object with its namespace, for as long as `arena` lives; NULL if it has no text. */

@@ -37,7 +37,9 @@ static bool is_optional(const cJSON *reference)
     return cJSON_IsTrue(json_member(reference, "optional"));
 }
 
-/* Gives the ConfigMap's data, or else an unreadable value, or else neither if it is rightly absent.
+/*
+ * Gives the ConfigMap's data, or an unreadable value. It gives neither for an optional ConfigMap
+ * that does not exist.
  */
 static struct definition from_config_map(const struct builder *builder, const cJSON *reference)
 {

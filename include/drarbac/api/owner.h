@@ -37,8 +37,7 @@ void owner_mark_reference(cJSON *object, const char *title);
 #define UNNAMED_RELEASE_ANNOTATION "kubectl-drarbac/unnamed-release-of"
 /* Reads the marks on an object, which may be NULL. False if it bears none. */
 MUST_CHECK bool owner_of(struct arena *arena, const cJSON *object, struct owner *owner);
-/* The field manager that holds a role's rules or a binding's subjects after a hand edit; or NULL.
- */
+/* Who edited a role's rules or a binding's subjects by hand, as a field manager; or NULL. */
 const char *owner_hand_edit(struct arena *arena, const cJSON *object);
 
 #endif

@@ -11,8 +11,7 @@ struct cluster;
 struct cluster *cluster_new(struct arena *arena, struct client *client,
                             const struct catalog *catalog);
 struct source cluster_source(struct cluster *cluster);
-/* The same for a check that will put no question to the authorizer, so that it only gets and lists.
- */
+/* The same, for a check that asks the authorizer nothing. It only gets and lists. */
 struct source cluster_source_for_reading(struct cluster *cluster);
 struct authorizer cluster_authorizer(struct cluster *cluster, bool from_rbac);
 

@@ -34,7 +34,9 @@ struct yaml_reader *yaml_open_at(struct arena *arena, const char *name, struct j
 void yaml_stream_items(struct yaml_reader *reader, struct item_stream stream);
 /* Counts what aliases copy in `total`, so that several readers share the limit. */
 void yaml_share_limit(struct yaml_reader *reader, size_t *total);
-/* Gives the next document, which the caller deletes (an empty one is a null), or NULL at the end.
+/*
+ * Gives the next document, which the caller deletes, or NULL at the end. An empty document is a
+ * JSON null.
  */
 MUST_CHECK bool yaml_next(struct yaml_reader *reader, cJSON **document, struct error *error);
 

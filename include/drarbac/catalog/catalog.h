@@ -1,5 +1,4 @@
-/* All that is known of the components and of Kubernetes' APIs. Once loaded, threads may share it.
- */
+/* What is known of the components and of Kubernetes' APIs. Threads may share a loaded one. */
 #ifndef DRARBAC_CATALOG_CATALOG_H
 #define DRARBAC_CATALOG_CATALOG_H
 

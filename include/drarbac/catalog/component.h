@@ -70,7 +70,9 @@ struct side {
 };
 
 enum need_level { NEED_REQUIRED, NEED_RECOMMENDED, NEED_NONE };
-/* What makes a recommended need a required one. A refusal in a log does so for all but the first.
+/*
+ * What turns a recommended need into a required one. A refusal in a log does so too, except
+ * with REQUIRED_IF_NOTHING.
  */
 enum required_if {
     REQUIRED_IF_NOTHING,

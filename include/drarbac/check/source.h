@@ -81,8 +81,7 @@ struct authorizer {
     void *self;
     /* Answers all the questions of all the reviews, overlapping them where it can. */
     void (*ask)(void *self, struct review *const *reviews, size_t count);
-    /* It works the answers out from RBAC objects, and does not hear a cluster's other authorizers.
-     */
+    /* It answers from RBAC objects alone, without the cluster's other authorizers. */
     bool hears_only_rbac;
 };
 

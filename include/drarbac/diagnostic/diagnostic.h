@@ -1,5 +1,4 @@
-/* One thing that a report says, and lists of them. They live in the arena that they were added to.
- */
+/* One thing that a report says, and lists of them. Each lives in the arena it was added to. */
 #ifndef DRARBAC_DIAGNOSTIC_DIAGNOSTIC_H
 #define DRARBAC_DIAGNOSTIC_DIAGNOSTIC_H
 

@@ -1,5 +1,4 @@
-/* Everything that a report can say, beyond its table of permissions. docs/json.md lists the same.
- */
+/* All that a report can say beyond its table of permissions. docs/json.md lists the same. */
 #ifndef DRARBAC_DIAGNOSTIC_TABLE_H
 #define DRARBAC_DIAGNOSTIC_TABLE_H
 

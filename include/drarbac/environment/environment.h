@@ -15,7 +15,7 @@ enum {
     ENVIRONMENT_MAX_COMBINATIONS = 256, /* of the versions of objects that a check asks about */
 };
 
-/* Ready for a check, which will also say all that is in doubt about it. */
+/* One environment, ready for a check. The check also reports the input that was not read. */
 struct file_environment {
     const char *name; /* NULL if it is the only one */
     struct source source;
@@ -32,23 +32,25 @@ struct file_environments {
 struct loader;
 
 /*
- * It ends with `arena`, as does its private copy of the checkout. `announce` is told of each
- * command just before that runs; the text holds no value and no credential.
+ * The loader and its private copy of the checkout end with `arena`. `announce` is called just
+ * before each command runs; the text holds no Helm value and no credential.
  */
 struct loader *loader_new(struct arena *arena, const struct check_options *options,
                           void (*announce)(const char *command));
 /* The values of its plans that must not be printed. They grow with each load. */
 const struct sensitive *loader_sensitive(const struct loader *loader);
 /*
- * Makes each environment of later loads a change to the baseline's cluster, and gives the check of
- * that cluster as it is, with nothing supposed. It fails if that check does.
+ * For --with-cluster: later loads treat each environment as a change to the baseline's cluster.
+ * Sets `today` to a check of that cluster as it is, without what-if flags such as --upgrade-to. It
+ * fails if that check does.
  */
 MUST_CHECK bool loader_lay_over(struct loader *loader, const struct check_options *options,
                                 struct baseline *baseline, struct check_result *today,
                                 struct error *error);
 /*
- * Gives at least one environment of the input that `options->invocation` names, in the loader's
- * arena. It fails only on an argument that cannot be read or built, and at an interrupt.
+ * Gives the environments in the input that `options->invocation` names: at least one, in the
+ * loader's arena. It fails on an argument that cannot be read or built, on an --environment that is
+ * not there, and at an interrupt.
  */
 MUST_CHECK bool loader_load(struct loader *loader, const struct check_options *options,
                             struct file_environments *environments, struct error *error);

@@ -1,4 +1,4 @@
-/* What a text holds: the objects that were read, and a record of each thing that was not. */
+/* What was read from one text: its objects, and a record of each thing that was not understood. */
 #ifndef DRARBAC_INPUT_DOCUMENT_H
 #define DRARBAC_INPUT_DOCUMENT_H
 
@@ -15,8 +15,8 @@ enum document_type {
     DOCUMENT_OBJECT,         /* of an `enum kind` */
     DOCUMENT_CUSTOM,         /* a custom resource, such as a HelmRelease or a NodePool */
     DOCUMENT_POD,            /* a Pod or a pod template that has resource claims */
-    DOCUMENT_DEFINITION,     /* a CustomResourceDefinition: `group`, and as `name` its plural */
-    DOCUMENT_OTHER_WORKLOAD, /* a component's containers, in a kind that is not checked */
+    DOCUMENT_DEFINITION,     /* a CustomResourceDefinition; `name` is its plural */
+    DOCUMENT_OTHER_WORKLOAD, /* a component that runs in a kind that is not checked */
 };
 
 struct document {
@@ -26,28 +26,31 @@ struct document {
     const char *group;
     const char *name;
     const char *namespace; /* as written, so perhaps NULL */
-    /* Compact JSON, which is a tenth of a tree's size. NULL for a workload of other software. */
+    /*
+     * The object as compact JSON, which takes a tenth of the memory of a tree. NULL for a workload
+     * that runs no checked component.
+     */
     const char *text;
-    const char *fault; /* of a ConfigMap or Lease that cannot be used, as a clause; or NULL */
+    const char *fault; /* why a ConfigMap or Lease cannot be used, as a clause; or NULL */
     struct location location;
     const char *address; /* of the Terraform resource that makes it, or NULL */
-    const char *cluster; /* that a plan sends it to, if not the one that is meant by default */
+    const char *cluster; /* where a Terraform plan sends it; NULL for the default cluster */
     /*
-     * The checked component that a workload runs, whose config file a ConfigMap holds, or that a
-     * custom resource seems to install.
+     * The checked component that this is about, or NULL: the one that a workload runs, whose config
+     * file a ConfigMap holds, or that a custom resource seems to install.
      */
     const struct component *component;
-    bool lacks_selector; /* so it is a patch, if a whole workload has its name */
+    bool lacks_selector; /* a workload with no selector, which may be a patch for another */
 };
 
-/* What a user can do about input that was not read. */
+/* What a user can do about input that was not read. Some steps use the unread's `subject`. */
 enum step {
     STEP_NONE,         /* the message says it */
     STEP_RENDER,       /* add --render */
     STEP_RECURSE,      /* add -R */
-    STEP_EXCLUDE,      /* leave the subject, a path, out */
-    STEP_PIPE,         /* pipe the output of the subject, a shell command, to -f - */
-    STEP_CHART,        /* name the subject, a chart's folder, with --render */
+    STEP_EXCLUDE,      /* leave the path `subject` out */
+    STEP_PIPE,         /* pipe the shell command `subject` to -f - */
+    STEP_CHART,        /* give the chart folder `subject` to -f, with --render */
     STEP_NAMESPACE,    /* add -n */
     STEP_CLUSTER,      /* check the cluster */
     STEP_WITH_CLUSTER, /* add --with-cluster */
@@ -61,11 +64,11 @@ struct unread {
     const char *hint;    /* set for a fault in the text itself, which its author can correct */
     enum step step;
     const char *subject;
-    const char *partial; /* as in a diagnostic: set if --allow-partial accepts it */
+    const char *partial; /* if --allow-partial accepts it, what such a pass leaves out */
     const char *cluster; /* as in a document */
-    struct gist gist;    /* whether it matters is decided from this alone */
-    bool always_bears;   /* nothing is known of it, so nothing shows that it is harmless */
-    bool breaks_text;    /* no object after it was read */
+    struct gist gist;    /* the names in it, which alone decide whether it matters */
+    bool always_bears;   /* its content is unknown, so it matters to every check */
+    bool breaks_text;    /* the rest of the file could not be read */
 };
 
 struct unreads {
@@ -93,7 +96,7 @@ bool document_is_release(const struct document *document);
 /* "KIND NAMESPACE/NAME", or where `namespace` is NULL, "KIND NAME". */
 const char *document_title(struct arena *arena, const struct document *document,
                            const char *namespace);
-/* Adds what an object or a workload speaks of. Of a custom resource, only its kind and its name. */
+/* Adds the names that the object mentions. A custom resource adds only its kind and its name. */
 void document_add_gist(struct arena *arena, const struct document *document, struct gist *gist);
 /* Whether a variable such as ${NAME} or {{ name }} stands in the text, which may be NULL. */
 bool text_has_placeholder(const char *text);
@@ -103,9 +106,9 @@ struct unread *unread_add(struct arena *arena, struct unreads *list, enum diagno
                           struct location location, const char *format, ...) PRINTF_LIKE(5, 6);
 /* Whether it may install a component, and not only change one or grant it something. */
 bool unread_may_install(const struct unread *unread);
-/* What it may do if it bears, to follow a subject: "may install karpenter". */
+/* What it might do to a check, as the rest of a sentence: "may install karpenter". */
 const char *unread_threat(struct arena *arena, const struct unread *unread);
-/* Whether it makes the verdict of a check with that interest unknown. */
+/* Whether it makes the verdict unknown, for a check that asked about the names in `interest`. */
 bool unread_decides(const struct unread *unread, const struct interest *interest);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     INPUT_MAX_ENTRIES = 500000,   /* of all the folders that are walked */
 };
 
-/* The folder out of which nothing in the files may lead. */
+/* The user's repository. No path or link in its files may lead outside `root`. */
 struct checkout {
     const char *root; /* a real path */
     bool is_git;
@@ -22,11 +22,10 @@ struct file {
     const char *real; /* NULL for a pipe */
     const struct checkout *checkout;
     struct contents *contents; /* once it was parsed */
-    bool was_counted;          /* against a limit */
+    bool was_counted;          /* its size was added to `bytes_parsed` or `bytes_searched` */
 };
 
-/* Set the first three members, and zero the rest. All files and their contents live in that arena.
- */
+/* Set the first three members, and zero the rest. All files live in `arena`. */
 struct input {
     struct arena *arena;
     struct focus focus;
@@ -44,11 +43,11 @@ const char *input_shown(const struct input *input, struct arena *arena, const ch
  * that is in neither, the folder itself.
  */
 const struct checkout *input_checkout(struct input *input, const char *folder);
-/* The one record of the regular file at a real path. */
+/* The record of the regular file at a real path. Each call for that path gives the same one. */
 struct file *input_file(struct input *input, const struct checkout *checkout, const char *real);
-/* Counts text that a tool made. False, with `error` set, once the run is over its limit. */
+/* Counts a tool's output against INPUT_MAX_BYTES. False, with `error` set, once that is passed. */
 MUST_CHECK bool input_afford(struct input *input, size_t bytes, struct error *error);
-/* The way to parse text of this run that stands for the file `name`. */
+/* The settings for parsing text into `contents`. Locations will name the file `name`. */
 struct parsing input_parsing(struct input *input, struct arena *arena, const char *name,
                              struct contents *contents);
 /* The first document of YAML text; NULL if it has none, or is not valid. */
@@ -57,14 +56,17 @@ cJSON *input_tree(struct input *input, struct arena *arena, const char *text);
 enum resolution {
     RESOLVED,
     RESOLVED_TO_NOTHING,
-    /* By its dots or by a link. So is .git, which holds credentials, and any pipe or device. */
+    /* By ".." or by a link. So does .git, which holds credentials, and any pipe or device. */
     RESOLVED_OUTSIDE,
 };
 
 /* Where `written` leads from a real folder. Sets `real` only if that is within the checkout. */
 enum resolution checkout_resolve(struct arena *arena, const struct checkout *checkout,
                                  const char *folder, const char *written, const char **real);
-/* Whether the checkout has remotes, and none has the name of this URL. Forks keep the name. */
+/*
+ * Whether `url` is surely another repository: the checkout has remotes, and none ends in the same
+ * name. Only the name is compared, because a fork keeps it.
+ */
 bool checkout_is_other_than(const struct checkout *checkout, const char *url);
 
 /* Fills the empty `content`, within the limit for files that are parsed. */
@@ -74,12 +76,12 @@ MUST_CHECK bool file_load(struct input *input, struct file *file, struct buf *co
 const char *file_text(struct input *input, struct arena *arena, struct file *file);
 /* Its documents, as an array; NULL if it cannot be read, or is not valid YAML. */
 cJSON *file_trees(struct input *input, struct arena *arena, struct file *file);
-/* It as manifests. One that cannot be read holds an unread record that always bears. */
+/* Its objects. If it cannot be read, they are one unread record with `always_bears` set. */
 const struct contents *file_contents(struct input *input, struct file *file);
-/* Adds what any text file speaks of. Other files add nothing. False if the limit is passed. */
+/* Adds the names that a text file mentions; a binary file adds none. False past the limit. */
 MUST_CHECK bool file_add_gist(struct input *input, struct file *file, struct gist *gist,
                               unsigned signs);
-/* Whether the name ends as kubectl wants it to in a folder. */
+/* Whether kubectl would read it from a folder: its name ends in .yaml, .yml or .json. */
 bool path_is_manifest(const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * Whether something that is no manifest installs a checked component. Each function returns the
- * first such component, or NULL, and takes NULL for its text or tree. The cost is linear.
+ * Guesses whether a name, a script or a chart's values install a checked component. Each function
+ * returns the first such component, or NULL, and accepts NULL for its text or tree. The cost is
+ * linear in the size of the input.
  */
 #ifndef DRARBAC_INPUT_MENTION_H
 #define DRARBAC_INPUT_MENTION_H
@@ -30,16 +31,16 @@ enum sign {
 
 /* The checked component that a workload runs, or seems to run. */
 const struct component *mention_in_workload(const struct focus *focus, const cJSON *workload);
-/* The one whose config file it holds, which is all that tells an own build of a scheduler. */
+/* The component whose config file it holds. Nothing else gives away a custom scheduler build. */
 const struct component *mention_in_config_map(const struct focus *focus, const cJSON *config_map);
 /*
  * For the name of a chart, a release or a folder; of a path, the last part counts. A word such as
  * `crd` or `nodepool` after the component's name makes it the name of something else.
  */
 const struct component *mention_in_name(const struct focus *focus, const char *name);
-/* For a folder that is not here, of which any part may count. */
+/* For a folder that is not in the checkout. Any part of its path may name the component. */
 const struct component *mention_in_path(const struct focus *focus, const char *path);
-/* For the URL of manifests. Whatever follows the name, only one of CRDs does not count. */
+/* For a URL of manifests. It counts whatever follows the name, unless that says CRDs. */
 const struct component *mention_in_url(const struct focus *focus, const char *url);
 const struct component *mention_in_image(const struct focus *focus, const char *image);
 const struct component *mention_in_text(const struct focus *focus, const char *text,

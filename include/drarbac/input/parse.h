@@ -13,7 +13,7 @@ struct parsing {
     const struct focus *focus;
     size_t *alias_bytes;         /* what YAML's aliases have copied, in the whole run */
     const char *name;            /* of the file, for locations; it is borrowed */
-    struct sensitive *sensitive; /* gets the values that a plan marks so */
+    struct sensitive *sensitive; /* gets the values that a plan marks as sensitive */
     /* Of the Terraform resource that makes the objects, which may hold stand-ins; or NULL. */
     const char *address;
     /*
@@ -26,14 +26,14 @@ struct parsing {
 };
 
 /*
- * Reads YAML or JSON, in UTF-8 or in UTF-16 with a mark, with or without what Helm prints around
- * it, or a Terraform plan, and frees `text`. It cannot fail: whatever is at fault becomes an unread
- * record. The items of a list are taken one by one, and the text shrinks as it is read.
+ * Reads YAML, JSON or a Terraform plan, and frees `text`. It takes UTF-8, and UTF-16 with a byte
+ * order mark, and skips what Helm prints around manifests. It cannot fail: each fault becomes an
+ * unread record. To save memory, a List is read item by item while the text shrinks.
  */
 void parse_manifests(const struct parsing *parsing, struct buf *text);
 /* Reads one object, or a list of them, that has been parsed elsewhere. */
 void parse_object(const struct parsing *parsing, const cJSON *object, int line);
-/* Without its NULs, text in any Unicode encoding shows its ASCII words. It changes `text`. */
+/* Removes the NUL bytes from `text`, so that ASCII words can be found even in UTF-16 or UTF-32. */
 const char *text_as_searchable(struct buf *text);
 
 #endif

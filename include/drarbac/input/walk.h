@@ -13,16 +13,18 @@ struct found_file {
 
 struct listing {
     VEC(struct found_file) files; /* sorted by path */
-    struct strings
-        refused; /* links to nothing or out of the checkout, pipes, and closed folders/ */
+    /*
+     * Broken links, links out of the checkout, pipes, and unreadable folders (which end in /).
+     */
+    struct strings refused;
     struct strings linked_folders; /* the paths of links to folders, which are not followed */
     struct strings excluded;       /* the paths that a pattern left out */
-    const char *problem;           /* for a caller that goes on after a failure */
+    const char *problem;           /* why the listing is incomplete, or NULL */
 };
 
 /*
- * Lists the regular files at any depth below a real folder, into `arena`. An exclude is a pattern
- * for a path from that folder, or for a name at any depth; NULL is none. It fails if that
+ * Lists the regular files at any depth below a real folder, into `arena`. Each of `excludes`, which
+ * may be NULL, is a pattern for a path from that folder or for a name at any depth. It fails if the
  * folder cannot be read, at the limit on entries, and at an interrupt.
  */
 MUST_CHECK bool walk_folder(struct input *input, struct arena *arena,
@@ -45,7 +47,7 @@ struct argument {
  */
 MUST_CHECK bool argument_open(struct input *input, const char *path, struct argument *argument,
                               struct error *error);
-/* Parses its file as manifests. Whoever names a file means it to be that, so this may fail. */
+/* Parses its file. The user named it as manifests, so a file that is not may be an error. */
 MUST_CHECK bool argument_parse(struct input *input, const struct argument *argument,
                                struct error *error);
 

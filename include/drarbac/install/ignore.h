@@ -10,9 +10,9 @@ struct ignore;
 const struct ignore *ignore_new(struct graph *graph, struct arena *arena,
                                 const struct checkout *checkout, const char *root,
                                 const cJSON *spec);
-/* For the real path of a file. NULL hides nothing. */
+/* Whether Flux leaves out the file at this real path. With a NULL `ignore`, it leaves out none. */
 bool ignore_hides(const struct ignore *ignore, const char *real);
-/* Whether `written` leads from a real folder to `real` by a link, of which Flux keeps none. */
+/* Whether the path `written`, from `folder`, reaches `real` through a link. Flux drops links. */
 bool ignore_drops_link(const struct ignore *ignore, const char *folder, const char *written,
                        const char *real);
 

@@ -1,4 +1,4 @@
-/* Reading what a part speaks of, and what it links to. */
+/* Loading a part: the names that it mentions, and the other parts that it includes. */
 #ifndef DRARBAC_INSTALL_LOAD_H
 #define DRARBAC_INSTALL_LOAD_H
 
@@ -18,7 +18,7 @@ const char *kustomization_chart_folder(struct arena *arena, const struct part *p
 /* chart.c */
 
 void chart_load(struct graph *graph, struct part *part);
-/* Those of a loaded chart, also where an old chart keeps them in requirements.yaml. */
+/* The dependencies of a loaded chart, from Chart.yaml or an old chart's requirements.yaml. */
 const cJSON *chart_dependencies(const struct part *chart);
 /* The checked component that a dependency is named after, or NULL. */
 const struct component *chart_dependency_component(const struct focus *focus,

@@ -1,6 +1,7 @@
 /*
- * What installs are made of, as a graph: manifests, kustomizations, charts and the other files that
- * those name. It is read from the files as they stand, and says only what may lead to what.
+ * A graph of the files that make up installs. A part is a file of manifests, a kustomization, a
+ * chart, or another file that one of those names. A link says that one part includes another.
+ * Nothing is rendered to build it, so it shows only what a part may install.
  */
 #ifndef DRARBAC_INSTALL_PART_H
 #define DRARBAC_INSTALL_PART_H
@@ -10,15 +11,15 @@
 enum part_type {
     PART_MANIFESTS,     /* a file of objects */
     PART_SETTING,       /* any other file: a patch, values, a packaged chart */
-    PART_KUSTOMIZATION, /* a folder with one */
+    PART_KUSTOMIZATION, /* a folder with a kustomization.yaml */
     PART_CHART,         /* a chart's source */
-    PART_GROUP,         /* nothing but its links and its gist */
+    PART_GROUP,         /* no file: it only holds links and a gist */
 };
 
 /* From one part to another. */
 struct link {
     struct part *part; /* NULL for a URL */
-    bool is_resource;  /* it brings objects, and changes no others */
+    bool is_resource;  /* it adds objects, and does not patch others */
     /* In a kustomization: the text that names it, and the node that holds that text; or NULL. */
     const char *written;
     const cJSON *entry;
@@ -28,8 +29,9 @@ struct link {
 struct part {
     enum part_type type;
     const struct checkout *checkout;
-    const char *real;  /* of the file or the folder; NULL for a group */
-    struct file *file; /* it, its kustomization.yaml or its Chart.yaml; NULL if there is none */
+    const char *real; /* of the file or the folder; NULL for a group */
+    /* The file, or the folder's kustomization.yaml or Chart.yaml; may be NULL. */
+    struct file *file;
 
     /* part_load() fills in these. */
     bool is_loaded;
@@ -39,14 +41,15 @@ struct part {
     const char *obstacle;   /* a clause on why it cannot be rendered, or NULL */
     const char *built_for;  /* a field of a kustomization that only a build can apply, or NULL */
     bool makes_references;  /* a chart whose templates are Applications or HelmReleases */
-    bool makes_bindings;    /* a chart that has a template of one */
+    bool makes_bindings;    /* a chart with a template of a binding */
     bool leads_anywhere;    /* only rendering can show what it installs */
     VEC(struct file *) own; /* of a chart, the files that are its source */
 
     /* For reach.h. */
     bool is_followed; /* the references among its objects are linked */
     unsigned visit;
-    size_t harmless_in; /* one more than the revision of the interest to which it does not lead */
+    /* 1 + the interest's revision when the part was found harmless; or 0. */
+    size_t harmless_in;
 };
 
 struct parts {
@@ -64,7 +67,7 @@ struct graph {
     unsigned visit;
 };
 
-/* These three give the one part of that file or folder, which need not be loaded yet. */
+/* These three always give the same part for a file or folder. It may not be loaded yet. */
 struct part *part_of_file(struct graph *graph, struct file *file, enum part_type type);
 /* NULL if the real folder has no kustomization, or no Chart.yaml. */
 struct part *part_of_kustomization(struct graph *graph, const struct checkout *checkout,
@@ -78,10 +81,10 @@ void part_link(struct arena *arena, struct part *from, struct part *to, bool is_
 /* All files below a real folder. If some could not be listed, `problem` says why. */
 const struct listing *graph_listing(struct graph *graph, const struct checkout *checkout,
                                     const char *folder);
-/* The lists of fields of that kind; NULL if there are none. */
+/* The fields that fields.yaml lists for that kind of object; NULL if it lists none. */
 const cJSON *graph_fields(struct graph *graph, const char *kind);
 bool path_is_kustomization(const char *path);
-/* How many of the names that a kustomization may have are in a real folder. */
+/* How many of kustomization.yaml, kustomization.yml and Kustomization a real folder holds. */
 size_t folder_count_kustomizations(const char *folder);
 
 #endif

@@ -1,4 +1,4 @@
-/* Whether a part may lead to what a check is interested in, and by way of which other parts. */
+/* Follows links, to find whether a part may install something that a check asks about. */
 #ifndef DRARBAC_INSTALL_REACH_H
 #define DRARBAC_INSTALL_REACH_H
 
@@ -10,9 +10,12 @@
  */
 void reach_each(struct graph *graph, struct part *start, bool (*visit)(void *, struct part *),
                 void *context);
-/* Answers are kept, so every call in a run must give the same interest, which may grow. */
+/*
+ * Whether `start`, or a part below it, bears on the interest. Answers are cached, so every call in
+ * a run must pass the same interest, which may grow in between.
+ */
 bool reach_leads(struct graph *graph, struct part *start, const struct interest *interest);
-/* Sets the gist of `unread`, and whether it always bears, from all that `start` leads to. */
+/* Sets `gist` and `always_bears` of `unread`, from `start` and all the parts below it. */
 void reach_describe(struct graph *graph, struct arena *arena, struct part *start,
                     struct unread *unread);
 
@@ -24,8 +27,8 @@ struct selection {
 };
 
 /*
- * Selects what the recipe is made of, without following references. With an interest, it leaves
- * out the bases and URLs of a kustomization that cannot lead to that; with NULL, nothing.
+ * Selects the parts of the recipe, without following references. It leaves out those bases and URLs
+ * of a kustomization that do not bear on `interest`. With a NULL interest it keeps them all.
  */
 struct selection reach_select(struct graph *graph, struct arena *arena, const struct recipe *recipe,
                               const struct interest *interest);

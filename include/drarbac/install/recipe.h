@@ -1,6 +1,7 @@
 /*
- * What a reference installs, in terms that no longer depend on the tool that it is written for. A
- * reference is a HelmRelease, an Application or the like. Its strings come from the user's files.
+ * A reference is an object that installs others, such as a HelmRelease or an Application. A recipe
+ * says what to render for one, in the same terms for every tool. Its strings come from the user's
+ * files, so they cannot be trusted.
  */
 #ifndef DRARBAC_INSTALL_RECIPE_H
 #define DRARBAC_INSTALL_RECIPE_H
@@ -16,7 +17,7 @@ enum method {
     METHOD_HELM,      /* render `source`, or else the chart that is to be fetched */
 };
 
-/* Who applies the objects. Each heeds other marks on them. */
+/* The tool that applies the objects. Each obeys its own annotations, such as Helm's hooks. */
 enum applier { APPLIER_UNKNOWN, APPLIER_HELM, APPLIER_FLUX, APPLIER_ARGO_CD };
 
 struct remote_chart {
@@ -26,15 +27,18 @@ struct remote_chart {
     bool plain_http;
 };
 
-/* Those of a Flux Kustomization's postBuild. */
+/* The variables of a Flux Kustomization's postBuild. */
 struct variables {
     bool are_replaced;
-    bool are_complete; /* no source is unseen, so a variable that is not here has no value */
-    bool use_defaults; /* of ${NAME:=default}, which an unseen source could override */
+    bool are_complete; /* every source was read, so a variable that is not here is unset */
+    /* Trust ${NAME:=default}, though a source that was not read could set NAME. */
+    bool use_defaults;
     struct map values;
 };
 
-/* Something that may make the result differ from the cluster's, and that --allow-partial accepts.
+/*
+ * A reason why the cluster may get other objects than were rendered, such as values from a Secret.
+ * It makes the verdict unknown, unless --allow-partial is given.
  */
 struct doubt {
     const char *clause;
@@ -49,9 +53,10 @@ struct recipe {
     const char *address; /* of the Terraform resource that it is, or that makes it; or NULL */
     enum method method;
     enum applier applier;
-    /* What the reference itself speaks of, with a link to all that it takes from the checkout. */
+    /* A group with the names in the reference itself, and links to its files in the checkout. */
     struct part *whole;
-    bool has_guessed_links; /* what `whole` links to may as well be installed by something else */
+    /* Those links are guesses: something else may install those files. */
+    bool has_guessed_links;
     struct part *source;
     const char *folder;          /* the real folder that it installs; or NULL */
     const struct ignore *ignore; /* may be NULL */
@@ -62,9 +67,10 @@ struct recipe {
     /* For METHOD_HELM. */
     struct remote_chart chart;
     const char *release;
-    const char *release_namespace;  /* NULL if it is `namespace` */
-    struct values own_values;       /* if there are any, they replace the chart's values.yaml */
-    const char *own_values_version; /* of the chart whose files those name, if it is another */
+    const char *release_namespace; /* NULL if it is `namespace` */
+    struct values own_values;      /* if any, they replace the chart's values.yaml */
+    /* The chart version that holds those files, if not `chart`'s. */
+    const char *own_values_version;
     struct values values;
     VEC(struct location) value_places; /* where those are written, if not in the reference */
     const char *kube_version;
@@ -77,7 +83,7 @@ struct recipe {
     const cJSON *common_metadata;
 
     const char *obstacle; /* a clause on why it cannot be rendered, or NULL */
-    enum step step;       /* past that obstacle */
+    enum step step;       /* what the user can do about the obstacle */
     const char *step_subject;
     VEC(struct doubt) doubts;
 };
@@ -105,7 +111,8 @@ struct reference {
     const struct checkout *checkout;
     const char *folder; /* the real folder from which its repository is looked for */
     bool allows_partial;
-    bool is_over_cluster; /* so it may matter for what it has there today, whatever it speaks of */
+    /* --with-cluster: it also matters for what it has installed already. */
+    bool is_over_cluster;
     /* Finds a ConfigMap or a custom resource. If it is NULL, none is found. */
     struct referent (*find)(void *context, const char *kind, const char *namespace,
                             const char *name);
@@ -124,7 +131,7 @@ struct recipe *recipe_of_part(struct graph *graph, struct arena *arena, struct p
 /* Adds a file of values. */
 void recipe_add_values_file(struct graph *graph, struct arena *arena, struct recipe *recipe,
                             struct values *values, struct file *file);
-/* Keeps the first obstacle. */
+/* Says why the recipe cannot be rendered. Only the first reason is kept. */
 void recipe_refuse(struct arena *arena, struct recipe *recipe, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void recipe_doubt(struct arena *arena, struct recipe *recipe, const char *partial,

@@ -9,8 +9,10 @@ struct other_identity {
     const char *set_by;      /* the flag, variable or key that names the kubeconfig */
     const struct side *side; /* what it is used for, if only for a side; else NULL */
     bool is_sole;            /* the program uses no further identity */
-    /* NAME=VALUE and flags, not quoted, that make a check with --self ask just what this user
-     * needs. */
+    /*
+     * The variables (NAME=VALUE) and flags with which a check with --self asks for just what this
+     * user needs. They are not quoted.
+     */
     struct strings variables;
     struct strings flags;
 };

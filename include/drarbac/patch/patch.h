@@ -13,9 +13,9 @@
 /* The name of all its objects. No two accounts share one, and it never changes between releases. */
 const char *patch_name(struct arena *arena, struct account account);
 /*
- * The name of a patch made without sight of the cluster's own: patch_name() and a digest of
- * `grants`. `kubectl apply` replaces a role's rules whole, and this name can only meet the same
- * rules.
+ * The name of a patch that is made without seeing the cluster: patch_name() and a digest of
+ * `grants`. `kubectl apply` replaces all of a role's rules, so the digest keeps this patch from
+ * overwriting one that grants something else.
  */
 const char *patch_name_for_grants(struct arena *arena, struct account account,
                                   const struct permissions *grants);

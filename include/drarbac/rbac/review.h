@@ -18,8 +18,7 @@ struct question {
 
     enum decision decision;
     const char *reason; /* the authorizer's, or why there is no answer; may be NULL */
-    /* One role that allows it, or NULL if none is known. A Role is in the permission's namespace.
-     */
+    /* A role that allows it, or NULL if none is known. A Role is in the same namespace. */
     const char *granted_by;
     enum kind granted_by_kind;
 };

@@ -21,7 +21,7 @@ enum {
 struct renderer {
     struct graph *graph;
     struct version kubernetes; /* for helm; none if it is not known */
-    /* Is told of each command just before it runs. The text holds no value and no credential. */
+    /* Called just before each command runs. The text holds no Helm value and no credential. */
     void (*announce)(const char *command);
 
     const char *folder; /* the private one, made on first use */
@@ -29,10 +29,10 @@ struct renderer {
     size_t folders_made;
     size_t bytes_on_disk;
     long long milliseconds_used;
-    struct map outcomes; /* of what was run already */
+    struct map outcomes; /* of the commands so far, so that none is run twice */
 };
 
-/* The files that decided what was rendered, from the outermost in: where a person would edit it. */
+/* The places that led to a rendering, outermost first. Reports point into them. */
 struct trail {
     struct location *items;
     size_t count;
@@ -40,7 +40,7 @@ struct trail {
 };
 
 struct render_request {
-    /* What cannot lead to this is left out. With NULL, nothing is. */
+    /* Parts that do not bear on this are not rendered. With NULL, all are. */
     const struct interest *interest;
     bool may_run_kustomize; /* without it, a kustomization may only list its resources */
     bool may_run_helm;
@@ -57,7 +57,10 @@ struct rendering {
 /* Fills a zeroed rendering in `arena`. On failure the recipe has an obstacle, which says why. */
 MUST_CHECK bool render_recipe(struct renderer *renderer, struct arena *arena, struct recipe *recipe,
                               struct render_request request, struct rendering *rendering);
-/* A number that changes when a grown interest calls for more of the recipe to be rendered. */
+/*
+ * How much of the recipe bears on the interest; 0 if none does. If a larger interest changes this
+ * number, the recipe must be rendered again.
+ */
 size_t render_extent(struct graph *graph, const struct recipe *recipe,
                      const struct interest *interest);
 

@@ -1,6 +1,6 @@
 /*
- * A cluster as it is today, for snapshots to be laid over. Whatever they ask of it is read once and
- * kept, so that all their checks see the same cluster. It only reads.
+ * For --with-cluster: the live cluster, as the base that the files change. Each object is read once
+ * and kept, so that every check sees the same cluster. Nothing is written.
  */
 #ifndef DRARBAC_SNAPSHOT_BASELINE_H
 #define DRARBAC_SNAPSHOT_BASELINE_H
@@ -10,9 +10,10 @@
 struct baseline;
 
 /*
- * Sends nothing yet. `cluster` must prove absence, and last as long as `arena`. `namespace` is
- * where kubectl would put an object that has none. The first check decides where workloads are
- * looked for, and must come before any snapshot with objects of its own is made.
+ * Sends no request yet. `cluster` must be a source that can tell that an object does not exist, and
+ * must last as long as `arena`. `namespace` is where kubectl would put an object that has none.
+ * First check a snapshot with no objects of its own: that check decides in which namespaces
+ * workloads are looked for.
  */
 struct baseline *baseline_new(struct arena *arena, struct source cluster,
                               const struct catalog *catalog, const char *namespace);

@@ -1,7 +1,7 @@
 /*
- * Builds of a component under a name that the catalog lacks. A scheduler shows by the kind of its
- * config file, and a kubelet plugin by a folder of the node that it mounts. Any JSON is safe to
- * give.
+ * Recognises custom builds of a component, whose image the catalog lacks: a scheduler by the kind
+ * of its config file, and a kubelet plugin by the host folder that it mounts. These functions
+ * accept JSON of any shape.
  */
 #ifndef DRARBAC_WORKLOAD_OWN_BUILD_H
 #define DRARBAC_WORKLOAD_OWN_BUILD_H
