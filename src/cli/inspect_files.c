@@ -127,6 +127,9 @@ const struct cluster_report *inspect_one_environment(struct arena *arena,
         chosen = *report;
         strings_add(arena, &names, text_shell_quote(arena, text_or(chosen->context, "")));
     }
+    if (names.count == 1 && reports.count > 1)
+        console_say("Only the environment %s does not pass, so this is about that one.",
+                    names.items[0]);
     if (names.count <= 1)
         return chosen;
     struct cluster_report *refusal = arena_alloc(arena, sizeof *refusal);

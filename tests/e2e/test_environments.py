@@ -103,6 +103,11 @@ def test_a_later_argument_hides_no_environment(repository, order):
                                                                        "staging": "ok"}
 
 
+def test_fix_says_which_environment_it_chose(repository):
+    result = repository.write(OVERLAYS).run("fix", "--dry-run", *AT_THE_ROOT).expect(0)
+    assert "environment prod " in result.stderr
+
+
 def test_one_is_chosen_by_the_name_in_the_report(repository):
     repository.write({**OVERLAYS, "it's new/kustomization.yaml": kustomization("../base")})
     assert repository.check(more=["--environment=staging"]).environments == {"staging": "ok"}
