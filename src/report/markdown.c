@@ -104,7 +104,7 @@ static void write_commands(struct markdown *markdown, const char *indent,
                 markdown_block(arena, indent, "sh", strings_join(arena, &lines, "\n")));
 }
 
-/* Those of the finding with that index, or after the last one those of the report itself. */
+/* The diagnostics of the finding at `index`; past the last finding, those of the report. */
 static const struct diagnostics *diagnostics_at(const struct cluster_report *report, size_t index)
 {
     return index < report->findings.count ? &report->findings.items[index].diagnostics
@@ -204,7 +204,7 @@ static struct markdown draft_of(const struct markdown *markdown)
     return draft;
 }
 
-/* That of the finding with that index, or after the last one that of the report itself. */
+/* The section for the finding at `index`; past the last finding, the one for the report. */
 static const char *section_text(const struct markdown *markdown,
                                 const struct cluster_report *report, size_t index)
 {
@@ -263,7 +263,7 @@ static void write_report(struct markdown *markdown, const struct cluster_report 
         buf_add(&markdown->text, fix);
 }
 
-/* The same for two reports that differ only in their commands. */
+/* A key that is equal for two reports that differ only in their commands. */
 static const char *likeness_of(const struct markdown *markdown, const struct cluster_report *report)
 {
     struct arena scratch = {0};

@@ -13,9 +13,7 @@ struct found_file {
 
 struct listing {
     VEC(struct found_file) files; /* sorted by path */
-    /*
-     * Broken links, links out of the checkout, pipes, and unreadable folders (which end in /).
-     */
+    /* Broken links, links out of the checkout, pipes, and unreadable folders (ending in /). */
     struct strings refused;
     struct strings linked_folders; /* the paths of links to folders, which are not followed */
     struct strings excluded;       /* the paths that a pattern left out */
