@@ -1,18 +1,22 @@
 #include "drarbac/base/sensitive.h"
 
 #include "drarbac/base/buf.h"
+#include "drarbac/base/encoding.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Shorter stretches are shared by chance, and give nothing away. */
 enum { LEAST_RUN = 6, LEAST_WORD = 4 };
 
+/* At either end of a stretch, these may be the format's own. They are masked only within one. */
+#define EDGE_MARKS " \t./-:,='\"`|<>[]{}"
+
 static void add_once(struct sensitive *sensitive, struct strings *list, const char *text)
 {
     struct arena scratch = {0};
-    const char *key =
-        text_lower(&scratch, arena_printf(&scratch, "%d%s", list == &sensitive->spared, text));
+    const char *key = arena_printf(&scratch, "%d%s", list == &sensitive->spared, text);
 
     if (*text && !map_get(&sensitive->added, key)) {
         key = arena_strdup(sensitive->arena, key);
@@ -37,7 +41,10 @@ void sensitive_add(struct sensitive *sensitive, const cJSON *tree)
 
 void sensitive_spare(struct sensitive *sensitive, const char *text)
 {
-    add_once(sensitive, &sensitive->spared, text_or(text, ""));
+    struct arena scratch = {0};
+
+    add_once(sensitive, &sensitive->spared, text_lower(&scratch, text_or(text, "")));
+    arena_free(&scratch);
 }
 
 static bool is_in_word(char letter)
@@ -54,7 +61,7 @@ struct places {
 struct search {
     struct arena scratch;
     const char *text;
-    /* In lower case, with a line break for each byte of syntax, and without Markdown's escapes. */
+    /* The text as read_letter() reads it, in lower case. */
     char *plain;
     size_t *origin; /* where each byte of `plain` stands in `text` */
     size_t length;
@@ -62,39 +69,64 @@ struct search {
     bool *is_shared;  /* for each byte of `plain` */
 };
 
-/* How many bytes from here on are an escape, a quote or another mark that a format needs. */
-static size_t syntax_length(const char *at)
+/* What an entity of XML, such as &lt;, stands for. A line break for any that is not ASCII. */
+static char entity_letter(const char *entity)
+{
+    static const char *const names[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;"};
+    long code = entity[1] == '#' ? strtol(entity + 2, NULL, 10) : 0;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_starts_with(entity, names[i] + 1))
+            return names[i][0];
+    return (char)(code > 0 && code < 0x80 ? code : '\n');
+}
+
+enum syntax { SYNTAX_OTHER, SYNTAX_JSON, SYNTAX_XML };
+
+/*
+ * Sets `letter` to the character that the bytes at `at` stand for, and returns how many they are.
+ * A colour, or a mark that the format needs, reads as a line break, which is never masked.
+ */
+static size_t read_letter(const char *at, enum syntax syntax, char *letter)
 {
     size_t name = *at == '&' ? strspn(at + 1, "#0123456789abcdefghijklmnopqrstuvwxyz") : 0;
 
+    *letter = '\n';
     if (*at == '\033')
         return 1 + strspn(at + 1, "[0123456789;") + (at[1 + strspn(at + 1, "[0123456789;")] == 'm');
-    if (*at == '\\' && (at[1] == 'u' || at[1] == 'x'))
-        return strnlen(at, at[1] == 'u' ? 6 : 4);
-    if (*at == '\\')
-        return strnlen(at, 2);
-    if (name > 0 && at[1 + name] == ';')
+    if (*at == '<' && syntax == SYNTAX_XML)
+        return 1 + strspn(at + 1, "/-abcdefghijklmnopqrstuvwxyz");
+    if (*at == '\\' && at[1] && at[1] != '\n' && syntax != SYNTAX_XML) {
+        /* An escape such as \n ends a word, and is masked whole or not at all. */
+        *letter = (char)(ispunct((unsigned char)at[1]) ? at[1] : '\t');
+        size_t digits = at[1] == 'u' ? 4 : at[1] == 'x' ? 2 : 0;
+        return 2 + (strspn(at + 2, "0123456789abcdefABCDEF") >= digits ? digits : 0);
+    }
+    if (name > 0 && at[1 + name] == ';') {
+        *letter = entity_letter(at);
         return name + 2;
+    }
     if ((*at == ':' || *at == ',' || *at == '-') && (at[1] == ' ' || at[1] == '\n'))
         return 2;
-    return strchr("\"'`<>|=[]{}\n", *at) != NULL;
+    if (!(*at == '"' && syntax != SYNTAX_OTHER) && !(*at == '>' && syntax == SYNTAX_XML))
+        *letter = (char)tolower((unsigned char)*at);
+    return 1;
 }
 
 static void make_plain(struct search *search)
 {
     const char *text = search->text;
     size_t size = strlen(text) + 1;
+    enum syntax syntax = text_starts_with(text, "<?xml") ? SYNTAX_XML
+                         : text_starts_with(text, "{\n") ? SYNTAX_JSON
+                                                         : SYNTAX_OTHER;
 
     search->plain = arena_alloc(&search->scratch, size);
     search->origin = arena_alloc(&search->scratch, size * sizeof *search->origin);
     search->is_shared = arena_alloc(&search->scratch, size);
-    for (size_t at = 0; text[at];) {
-        bool is_escaped = text[at] == '\\' && text[at + 1] && strchr("_*~#@$!.-+()", text[at + 1]);
-        size_t syntax = is_escaped ? 0 : syntax_length(text + at);
+    for (size_t at = 0; text[at]; search->length++) {
         search->origin[search->length] = at;
-        search->plain[search->length++] =
-            (char)(syntax ? '\n' : tolower((unsigned char)text[at + is_escaped]));
-        at += syntax ? syntax : 1 + (size_t)is_escaped;
+        at += read_letter(text + at, syntax, search->plain + search->length);
     }
     search->origin[search->length] = size - 1;
 }
@@ -166,6 +198,27 @@ static void mark_value(struct search *search, const char *value)
     }
 }
 
+/* A chart may put a value through base64, either way, and may join it to other text first. */
+static void mark_forms(struct search *search, const char *value)
+{
+    struct search own = {.text = value};
+    struct arena *scratch = &own.scratch;
+    struct bytes decoded;
+
+    mark_value(search, text_lower(scratch, value));
+    /* Printed as it is, such a value seems to hold an escape. */
+    if (strpbrk(value, "\\&")) {
+        make_plain(&own);
+        mark_value(search, own.plain);
+    }
+    /* Base64 takes three bytes at a time, so there are three ways to encode a part of a text. */
+    for (size_t skip = 0; skip < 3 && strnlen(value, skip + 3) == skip + 3; skip++)
+        mark_value(search, text_lower(scratch, base64_encode(scratch, bytes_of(value + skip))));
+    if (base64_is_valid(value) && base64_decode(scratch, value, &decoded) && decoded.data)
+        mark_value(search, text_lower(scratch, decoded.data));
+    arena_free(scratch);
+}
+
 static bool is_public(struct search *search, const struct sensitive *sensitive, size_t start,
                       size_t end)
 {
@@ -193,14 +246,14 @@ const char *sensitive_hide(struct arena *arena, const struct sensitive *sensitiv
     make_plain(&search);
     index_text(&search);
     VEC_EACH (const char *const, value, &sensitive->values)
-        mark_value(&search, *value);
+        mark_forms(&search, *value);
     for (size_t start = 0, end = 0; start < search.length; start = end + 1) {
         for (end = start; search.is_shared[end] && search.plain[end] != '\n';)
             end++;
         size_t last = end;
-        while (start < last && strchr(" ./-:", search.plain[start]))
+        while (start < last && strchr(EDGE_MARKS, search.plain[start]))
             start++;
-        while (start < last && strchr(" ./-:,", search.plain[last - 1]))
+        while (start < last && strchr(EDGE_MARKS, search.plain[last - 1]))
             last--;
         /* A stretch may begin or end within a character of several bytes. */
         while (start > 0 && start < last && (search.plain[start] & 0xc0) == 0x80)

@@ -17,7 +17,17 @@ static void masks_each_part_of_a_value_and_no_syntax(void **state)
         {"p@$$w0rd!", "is p@$$w0rd!", "is REDACTED"},
         {"x7z", "x7z, not ax7z", "REDACTED, not ax7z"},
         {"snake_case_word", "snake\\_case\\_word", "REDACTED"},
-        {"first\"second", "\"first\\\"second\"", "\"REDACTED\\\"REDACTED\""},
+        {"first\"second", "\"first\\\"second\"", "\"REDACTED\""},
+        {"aB3{x9]Qz<7k=Lm2", "[aB3{x9]Qz<7k=Lm2]", "[REDACTED]"},
+        {"q7|Zx<9k", "| q7\\|Zx&lt;9k |", "| REDACTED |"},
+        {"q7&Zx<9k</a>", "<?xml?><a>q7&amp;Zx&lt;9k</a>", "<?xml?><a>REDACTED</a>"},
+        {"q7\\$Zx9", "q7\\$Zx9, \"q7\\\\$Zx9\"", "REDACTED, \"REDACTED\""},
+        {"q7\"Z\\fx9", "is q7\"Z\\fx9.", "is REDACTED."},
+        {"<failure type=\"zq\"", "<?xml?><failure type=\"a\"/>", "<?xml?><failure type=\"a\"/>"},
+        {"['plover']", "a: ['plover']", "a: ['REDACTED']"},
+        {"Plover441", "UGxvdmVyNDQx", "REDACTED"},
+        {"Plover441", "dTpQbG92ZXI0NDE=", "dTpQREDACTED="},
+        {"UGxvdmVyNDQx", "Plover441", "REDACTED"},
         {"mplover", "\033[1mplover\033[0m", "\033[1mREDACTED\033[0m"},
         {"nplover", "\"a\\nplover\"", "\"a\\nREDACTED\""},
         {"4412", "{\"line\": 4412, \"pin\": \"4412\"}", "{\"line\": 4412, \"pin\": \"REDACTED\"}"},
@@ -29,7 +39,8 @@ static void masks_each_part_of_a_value_and_no_syntax(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct arena arena = {0};
-        struct sensitive sensitive = {.arena = &arena, .own_words = "list and watch\n--token"};
+        struct sensitive sensitive = {.arena = &arena,
+                                      .own_words = "list and watch\n--token\ntype"};
         sensitive_add(&sensitive, json_adopt(&arena, cJSON_CreateString(cases[i].value)));
         sensitive_spare(&sensitive, "helm_release.scaler");
         assert_string_equal(sensitive_hide(&arena, &sensitive, cases[i].text), cases[i].hidden);

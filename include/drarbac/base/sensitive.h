@@ -24,9 +24,10 @@ void sensitive_add(struct sensitive *sensitive, const cJSON *tree);
 /* Says that this text, which may be NULL, is public whatever value holds it too. */
 void sensitive_spare(struct sensitive *sensitive, const char *text);
 /*
- * Masks each stretch of `text` that a value has too, in either case: any six characters in a row,
- * or a whole word of four, or a whole value. Public text stays, and so does the syntax of JSON,
- * YAML and XML. Returns `text` itself if nothing is masked, or if `sensitive` is NULL.
+ * Masks each stretch of `text` that a value or its base64 has too, in either case: any six
+ * characters in a row, or a whole word of four, or a whole value. Public text stays, and so does
+ * the syntax of JSON, YAML and XML. Returns `text` itself if nothing is masked, or if `sensitive`
+ * is NULL.
  */
 const char *sensitive_hide(struct arena *arena, const struct sensitive *sensitive,
                            const char *text);
