@@ -6,6 +6,7 @@
 #include "drarbac/base/file.h"
 #include "drarbac/base/path.h"
 #include "drarbac/base/yaml.h"
+#include "drarbac/input/stand_in.h"
 
 #include <string.h>
 
@@ -94,24 +95,29 @@ static bool is_served(const struct job *job, const char *api)
             text_equal(group, "storage.k8s.io"));
 }
 
-/* With no cluster, helm knows versions of the API but no kinds. These are those that it asks for.
- */
-static void add_kinds_asked_for(struct job *job, const char *path, struct strings *flags)
+/* Adds the text of each template at or below `path`, a subchart's too. */
+static void add_templates(const char *path, struct buf *templates)
 {
     struct arena scratch = {0};
     struct strings names = {0};
 
     if (path_is_folder(path) && path_list(&scratch, path, &names))
         VEC_EACH (const char *const, name, &names)
-            add_kinds_asked_for(job, path_join(&scratch, path, *name), flags);
-    const char *at = strstr(path, "/templates/") ? private_text(&scratch, path) : "";
-    while ((at = strstr(at, "APIVersions.Has \""))) {
+            add_templates(path_join(&scratch, path, *name), templates);
+    if (strstr(path, "/templates/"))
+        buf_printf(templates, "%s\n", private_text(&scratch, path));
+    arena_free(&scratch);
+}
+
+/* With no cluster, helm knows the API's versions but no kinds. Adds those that the chart tests. */
+static void add_kinds_asked_for(struct job *job, const char *templates, struct strings *flags)
+{
+    for (const char *at = templates; (at = strstr(at, "APIVersions.Has \""));) {
         at = strchr(at, '"') + 1;
-        const char *api = arena_strndup(&scratch, at, strcspn(at, "\"\n"));
+        const char *api = arena_strndup(job->arena, at, strcspn(at, "\"\n"));
         if (is_plain_name(api, "./-") && is_served(job, api))
             strings_add_once(job->arena, flags, arena_printf(job->arena, "--api-versions=%s", api));
     }
-    arena_free(&scratch);
 }
 
 static struct strings flags_of(const struct job *job)
@@ -141,6 +147,7 @@ struct call {
     const char *own_values;
     const char *values;
     bool only_components;
+    bool keeps_templates;
 };
 
 static bool run_in(struct job *job, const char *folder, struct call call, struct outcome *outcome)
@@ -160,7 +167,12 @@ static bool run_in(struct job *job, const char *folder, struct call call, struct
          !workspace_write(job, path_join(arena, chart, "values.yaml"), call.own_values,
                           strlen(call.own_values))))
         return false;
-    add_kinds_asked_for(job, chart, &call.words);
+    struct buf templates = {0};
+    add_templates(chart, &templates);
+    add_kinds_asked_for(job, buf_text(&templates), &call.words);
+    if (call.keeps_templates)
+        outcome->templates = arena_strdup(job->input->arena, buf_text(&templates));
+    buf_free(&templates);
     strings_add(arena, &call.words, arena_printf(arena, "--values=%s", values));
     strings_add(arena, &call.words, "--");
     strings_add(arena, &call.words, job->recipe->release);
@@ -171,22 +183,23 @@ static bool run_in(struct job *job, const char *folder, struct call call, struct
                          outcome);
 }
 
-static const char *template_once(struct job *job, struct call call)
+/* NULL on failure. */
+static const struct outcome *template_once(struct job *job, struct call call)
 {
     const struct recipe *recipe = job->recipe;
-    struct outcome *outcome =
-        outcome_for(job, arena_printf(job->arena, "%s\n%s\n%s\n%s\n%s\n%d",
-                                      strings_join(job->arena, &call.words, "\n"),
-                                      recipe->source ? recipe->source->real : call.pulled,
-                                      recipe->release, call.own_values, call.values,
-                                      call.only_components + 2 * !recipe->ignore));
+    struct outcome *outcome = outcome_for(
+        job, arena_printf(job->arena, "%s\n%s\n%s\n%s\n%s\n%d",
+                          strings_join(job->arena, &call.words, "\n"),
+                          recipe->source ? recipe->source->real : call.pulled, recipe->release,
+                          call.own_values, call.values,
+                          call.only_components + 2 * !recipe->ignore + 4 * call.keeps_templates));
 
     if (!outcome->is_done) {
         const char *folder = workspace_folder(job);
         outcome_finish(job, outcome, folder && run_in(job, folder, call, outcome));
         workspace_remove(job, folder);
     }
-    return outcome_use(job, outcome) ? outcome->text : NULL;
+    return outcome_use(job, outcome) ? outcome : NULL;
 }
 
 /*
@@ -223,7 +236,9 @@ static const char *template_again(struct job *job, const void *call, const char 
     struct call again = *(const struct call *)call;
 
     again.values = values;
-    return template_once(job, again);
+    again.keeps_templates = false;
+    const struct outcome *outcome = template_once(job, again);
+    return outcome ? outcome->text : NULL;
 }
 
 /* The folder of the chart whose files the recipe's own values name. */
@@ -251,7 +266,8 @@ const char *helm_template(struct job *job)
         !(call.own_values = values_text(job, &recipe->own_values, of_own_values)) ||
         !(call.values = values_text(job, &recipe->values, original)))
         return NULL;
-    const char *output = template_once(job, call);
+    call.keeps_templates = stand_in_within(call.values);
+    const struct outcome *output = template_once(job, call);
     /* The chart's templates may call into a dependency that was left out. */
     if (!output && call.only_components &&
         cJSON_GetArraySize(json_array(recipe->source->spec, "dependencies")) >
@@ -264,6 +280,6 @@ const char *helm_template(struct job *job)
         return NULL;
     /* Terraform has filled in its own variables already. */
     if (!recipe->address)
-        doubt_variables(job, call.values, output);
-    return output;
+        doubt_variables(job, call.values, output->text);
+    return output->text;
 }

@@ -11,11 +11,12 @@ struct rerun {
 };
 
 /*
- * A stand-in reads as true, so one rendering cannot clear a switch. Each must come through as text,
- * and when it is left empty the chart must make the same grants and run the same programs. Where it
- * lands is judged when the objects are read. Fails with the job's error set.
+ * A stand-in reads as true, so one rendering cannot clear a switch. The chart must make the same
+ * grants and run the same programs when each is left empty, and when it is any word that the
+ * templates compare something with. Where it lands is judged when the objects are read. Fails with
+ * the job's error set.
  */
 MUST_CHECK bool unknown_values_are_only_text(struct job *job, const char *values,
-                                             const char *output, struct rerun rerun);
+                                             const struct outcome *output, struct rerun rerun);
 
 #endif

@@ -20,6 +20,7 @@ struct outcome {
     bool is_done;
     const char *failure; /* a clause, or NULL */
     const char *text;
+    const char *templates; /* the text of a chart's, if some of its values are not known; or NULL */
     struct strings commands;
 };
 
