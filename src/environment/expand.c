@@ -393,7 +393,7 @@ static bool begin_unit(struct expansion *work, struct start *start, struct error
     *unit = (struct unit){.start = start, .shown = start->shown, .pool = ""};
     *VEC_PUSH(work->arena, &work->round->units) = start->unit = unit;
     if (is_only_noticed(start)) {
-        const struct unreads *noticed = start_notice(loader, start);
+        const struct unreads *noticed = start_notice(loader, work->round->starts, start);
         struct delivery *delivery = deliver(work, (struct delivery){.unit = unit});
         VEC_EACH (const struct unread, unread, noticed)
             *VEC_PUSH(work->arena, &delivery->unread) = *unread;

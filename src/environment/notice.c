@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { DEEPEST_MODULE = 8 };
+
 static bool is_terraform(const char *path)
 {
     return text_ends_with(path, ".tf") || text_ends_with(path, ".tofu") ||
@@ -32,18 +34,85 @@ static bool lies_beside_its_output(struct arena *arena, const char *real)
     return path_is_manifest(output) && path_is_file(output);
 }
 
-/* By custom, the modules that a root calls lie in its folder `modules`. */
-static const char *root_module_of(struct arena *arena, const char *path)
+/* Whether a line of a .tf file in `from` reads `source = "./PATH"`, and that leads to `folder`. */
+static bool calls_module(struct arena *arena, const char *text, const char *from,
+                         const char *folder)
 {
-    const char *modules = text_starts_with(path, "modules/") ? path : strstr(path, "/modules/");
+    for (const char *at = text; (at = strstr(at, "source"));) {
+        at += strlen("source");
+        at += strspn(at, " \t=");
+        if (!text_starts_with(at, "\"./") && !text_starts_with(at, "\"../"))
+            continue;
+        const char *path = arena_strndup(arena, at + 1, strcspn(at + 1, "\"\n"));
+        if (text_equal(path_clean(arena, path_join(arena, from, path)), folder))
+            return true;
+    }
+    return false;
+}
 
-    return modules ? text_or(arena_strndup(arena, path, (size_t)(modules - path)), ".")
-                   : path_folder(arena, path);
+/* The first of Terraform's files that calls the module in a real folder; NULL if none does. */
+static const struct start *caller_of(struct input *input, const struct starts *starts,
+                                     const char *folder)
+{
+    VEC_EACH (struct start *const, start, &starts->all) {
+        struct file *file = (*start)->part ? (*start)->part->file : NULL;
+        if (!file || !file->real || !is_terraform(file->real))
+            continue;
+        struct arena scratch = {0};
+        bool calls = calls_module(&scratch, file_text(input, &scratch, file),
+                                  path_folder(&scratch, file->real), folder);
+        arena_free(&scratch);
+        if (calls)
+            return *start;
+    }
+    return NULL;
+}
+
+/* The folder to plan. NULL for a module, by its folder's name, that nothing in the input calls. */
+static const char *root_module_of(struct input *input, const struct starts *starts,
+                                  const struct start *start)
+{
+    /* Modules that call each other in a circle have no root. */
+    for (int depth = 0; depth < DEEPEST_MODULE && start->part->file->real; depth++) {
+        const struct start *caller =
+            caller_of(input, starts, path_folder(input->arena, start->part->file->real));
+        if (!caller)
+            break;
+        start = caller;
+    }
+    return text_starts_with(start->shown, "modules/") || strstr(start->shown, "/modules/")
+               ? NULL
+               : path_folder(input->arena, start->shown);
+}
+
+static const char *advise_plan(struct input *input, const struct starts *starts,
+                               const struct start *start, struct unread *unread)
+{
+    struct arena *arena = input->arena;
+    /* Finding the root reads every file, so it is done only for the few that may install. */
+    const char *folder = unread_may_install(unread) ? root_module_of(input, starts, start) : NULL;
+    const char *program = text_ends_with(start->shown, ".tofu") ? "tofu" : "terraform";
+
+    if (!folder)
+        return arena_printf(arena,
+                            "Terraform's own files are not read. In the root module that uses it, "
+                            "run %s plan -out=tfplan && %s show -json tfplan | kubectl drarbac "
+                            "check --render -f -",
+                            program, program);
+    if (!text_equal(folder, "."))
+        program = arena_printf(arena, "%s -chdir=%s", program, text_shell_quote(arena, folder));
+    unread->step = STEP_PIPE;
+    unread->subject =
+        arena_printf(arena, "%s plan -out=tfplan && %s show -json tfplan", program, program);
+    return "Terraform's own files are not read. Check the plan of the root module that uses it. "
+           "Planning runs the configuration's providers, with your credentials.";
 }
 
 /* Why it was not read, and what to do, as sentences. */
-static const char *advise(struct arena *arena, const struct start *start, struct unread *unread)
+static const char *advise(struct input *input, const struct starts *starts,
+                          const struct start *start, struct unread *unread)
 {
+    struct arena *arena = input->arena;
     const char *path = start->shown;
 
     if (start->left_out) {
@@ -65,24 +134,14 @@ static const char *advise(struct arena *arena, const struct start *start, struct
                "code: "
                "its hooks, and the commands in its templates.";
     }
-    if (is_terraform(path) || strstr(text_base_name(path), ".tfstate")) {
-        const char *folder = root_module_of(arena, path);
-        const char *program =
-            arena_printf(arena, "%s%s%s", text_ends_with(path, ".tofu") ? "tofu" : "terraform",
-                         text_equal(folder, ".") ? "" : " -chdir=",
-                         text_equal(folder, ".") ? "" : text_shell_quote(arena, folder));
-        unread->step = STEP_PIPE;
-        unread->subject =
-            arena_printf(arena, "%s plan -out=tfplan && %s show -json tfplan", program, program);
-        return "Terraform's own files are not read. Check the plan of the root module that uses "
-               "it. Planning "
-               "runs the configuration's providers, with your credentials.";
-    }
+    if (is_terraform(path) || strstr(text_base_name(path), ".tfstate"))
+        return advise_plan(input, starts, start, unread);
     unread->step = STEP_EXCLUDE;
     return "It is no manifest. If something is made from it, pipe that to -f -.";
 }
 
-const struct unreads *start_notice(struct loader *loader, struct start *start)
+const struct unreads *start_notice(struct loader *loader, const struct starts *starts,
+                                   struct start *start)
 {
     struct arena *arena = loader->input.arena;
     struct unread unread = {.id = DIAGNOSTIC_NOT_RENDERED};
@@ -97,7 +156,7 @@ const struct unreads *start_notice(struct loader *loader, struct start *start)
         start->part->type == PART_SETTING)
         return &start->unread;
     unread.location = (struct location){start->part->file->path, 1};
-    const char *advice = advise(arena, start, &unread);
+    const char *advice = advise(&loader->input, starts, start, &unread);
     unread.message =
         arena_printf(arena, "%s %s. %s", start->shown, unread_threat(arena, &unread), advice);
     *VEC_PUSH(arena, &start->unread) = unread;

@@ -141,7 +141,8 @@ MUST_CHECK bool starts_find(struct loader *loader, const struct invocation *invo
 /* notice.c */
 
 /* What is to be said of a start that is neither applied as it stands nor rendered. */
-const struct unreads *start_notice(struct loader *loader, struct start *start);
+const struct unreads *start_notice(struct loader *loader, const struct starts *starts,
+                                   struct start *start);
 /* Whether the file's name shows that it is no manifest, whatever it ends in. */
 bool path_is_of_other_tool(const char *path);
 
