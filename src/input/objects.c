@@ -322,26 +322,56 @@ static void add_unknowable(const struct parsed *parsed, const char *why)
     gist_add_tree(parsing->arena, parsing->focus, &unread->gist, parsed->node, SIGNS_OF_TEXT);
 }
 
+static struct unread *add_not_known(const struct parsed *parsed, const char *path)
+{
+    const struct parsing *parsing = parsed->parsing;
+
+    return unread_add(
+        parsing->arena, &parsing->contents->unread, DIAGNOSTIC_NOT_RENDERED,
+        (struct location){parsing->name, parsed->line},
+        "%s makes a %s whose field %s is not known before the apply. Apply what that depends on "
+        "first, with -target, and plan again. To name another object, refer to its "
+        "metadata[0].name and not to its id.",
+        parsing->address, text_or(json_string(parsed->node, "kind"), "object"), path);
+}
+
+/* The known part of a role or binding is judged. The rest matters only if a grant is missing. */
+static void add_unknown_grants(const struct parsed *parsed, struct unknown_grants unknown)
+{
+    struct arena *arena = parsed->parsing->arena;
+    const cJSON *labels = json_at(parsed->node, "metadata.labels");
+    const cJSON *label;
+
+    if (unknown.subjects)
+        gist_add_word(arena, &add_not_known(parsed, "subjects")->gist, WORD_FOR_ANY_ACCOUNT,
+                      TOPIC_NEAR_RBAC);
+    if (unknown.labels)
+        gist_add_word(arena, &add_not_known(parsed, "metadata.labels")->gist, WORD_FOR_ANY_LABEL,
+                      TOPIC_MORE_RULES);
+    if (unknown.rules) {
+        struct gist *gist = &add_not_known(parsed, "rules")->gist;
+        gist_add_word(arena, gist, object_name(parsed->node), TOPIC_MORE_RULES);
+        cJSON_ArrayForEach (label, labels)
+            gist_add_word(arena, gist, label->string, TOPIC_MORE_RULES);
+    }
+}
+
 /* Marks the object as its resource's. False if it is set aside, for a value that is not known. */
 static bool take_from_plan(struct arena *scratch, struct parsed *parsed)
 {
     const struct parsing *parsing = parsed->parsing;
     cJSON *object = json_copy(scratch, parsed->node);
+    const struct unknown_grants unknown = stand_ins_take_grants(object);
     const char *path = stand_ins_settle(scratch, object);
 
     parsed->node = object;
     parsed->is_yaml = false;
+    add_unknown_grants(parsed, unknown);
     if (!path) {
         owner_mark_terraform(object, parsing->address);
         return true;
     }
-    struct unread *unread = unread_add(
-        parsing->arena, &parsing->contents->unread, DIAGNOSTIC_NOT_RENDERED,
-        (struct location){parsing->name, parsed->line},
-        "%s makes a %s whose %s is not known before the apply. Apply what that depends on first, "
-        "with -target, and plan again. To name another object, refer to its metadata[0].name and "
-        "not to its id.",
-        parsing->address, text_or(json_string(object, "kind"), "object"), path);
+    struct unread *unread = add_not_known(parsed, path);
     gist_add_tree(parsing->arena, parsing->focus, &unread->gist, object,
                   SIGNS_OF_TEXT | (json_member(object, "spec") ? SIGN_NAMED : 0));
     if (json_member(object, "spec"))
@@ -351,8 +381,6 @@ static bool take_from_plan(struct arena *scratch, struct parsed *parsed)
                   json_member(object, "spec")   ? TOPIC_WORKLOAD
                   : json_member(object, "data") ? TOPIC_SETTING
                                                 : TOPIC_RBAC);
-    if (stand_in_path(scratch, json_member(object, "subjects"), STAND_IN_PREFIX))
-        gist_add_word(parsing->arena, &unread->gist, WORD_FOR_ANY_ACCOUNT, TOPIC_NEAR_RBAC);
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "drarbac/input/stand_in.h"
 
 #include "drarbac/api/object.h"
+#include "drarbac/api/resource.h"
 #include "drarbac/base/buf.h"
 
 #include <string.h>
@@ -152,6 +153,35 @@ static void settle_workload(struct arena *arena, cJSON *workload)
             settle_container(container);
 }
 
+/* Removes the items of a list that hold one, or all of it if it is one. Tells whether it did. */
+static bool take_items(cJSON *object, const char *field)
+{
+    cJSON *list = json_member(object, field);
+
+    if (!holds_one(list))
+        return false;
+    for (cJSON *item = list->child, *next; item; item = next) {
+        next = item->next;
+        if (holds_one(item))
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
+    }
+    if (!list->child)
+        json_remove(object, field);
+    return true;
+}
+
+struct unknown_grants stand_ins_take_grants(cJSON *object)
+{
+    const char *kind = json_string(object, "kind");
+
+    if (!text_starts_with(json_string(object, "apiVersion"), RBAC_GROUP "/"))
+        return (struct unknown_grants){0};
+    return (struct unknown_grants){.rules = take_items(object, "rules"),
+                                   .subjects = take_items(object, "subjects"),
+                                   .labels = text_equal(kind, "ClusterRole") &&
+                                             take_items(json_member(object, "metadata"), "labels")};
+}
+
 const char *stand_ins_settle(struct arena *arena, cJSON *object)
 {
     const char *name = json_string(object, "kind");
@@ -163,17 +193,17 @@ const char *stand_ins_settle(struct arena *arena, cJSON *object)
         return "kind";
     while (kind < KIND_COUNT && !text_equal(name, kind_info(kind)->name))
         kind++;
-    /* Whoever reads a field of another kind finds text there that names nothing. */
+    /* In any other kind it stays, as text that matches no name. */
     if (kind == KIND_COUNT)
         return NULL;
     prune(json_member(object, "metadata"),
-          kind == KIND_CLUSTER_ROLE ? " name labels " : " name namespace ");
+          kind == KIND_CLUSTER_ROLE ? " name " : " name namespace ");
     if (kind_is_workload(kind))
         settle_workload(arena, object);
     else
         prune(object, " metadata rules aggregationRule roleRef subjects data "
                       "automountServiceAccountToken ");
-    /* Nothing refers to a binding by its name. */
+    /* Nothing refers to a binding by its name, so a dot turns that stand-in into plain text. */
     cJSON *own_name = json_at(object, "metadata.name");
     if ((kind == KIND_ROLE_BINDING || kind == KIND_CLUSTER_ROLE_BINDING) &&
         stand_in_within(cJSON_GetStringValue(own_name)))

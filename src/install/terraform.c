@@ -36,7 +36,7 @@ static const char *known_text(struct draft *draft, const char *name)
     return text_or(cJSON_GetStringValue(known(draft, name)), NULL);
 }
 
-/* In provider 2 these are blocks, and a plan lists them in an order of its own. */
+/* There `postrender` and `set` are blocks, which a plan shows as lists, in an order of its own. */
 static bool is_provider_2(const struct draft *draft)
 {
     return json_array(draft->spec, "postrender") != NULL;
@@ -53,11 +53,27 @@ static const char *list_text(struct draft *draft, const cJSON *setting)
     return arena_printf(draft->arena, "{%s}", strings_join(draft->arena, &items, ","));
 }
 
+/* Whether the layers from `first` on give other values when they are applied backwards. */
+static bool order_matters(const struct values *values, size_t first)
+{
+    struct arena scratch = {0};
+    cJSON *forwards = json_new_object(&scratch);
+    cJSON *backwards = json_new_object(&scratch);
+    bool is_valid = true;
+
+    for (size_t i = first; i < values->count; i++)
+        is_valid &= values_apply(forwards, &values->items[i]) &&
+                    values_apply(backwards, &values->items[values->count - 1 - (i - first)]);
+    bool matters = is_valid && !cJSON_Compare(forwards, backwards, true);
+    arena_free(&scratch);
+    return matters;
+}
+
 static void add_settings(struct draft *draft, const char *attribute)
 {
     const cJSON *settings = known(draft, attribute);
     const cJSON *setting;
-    struct map seen = {0};
+    size_t first = draft->recipe->values.count;
 
     cJSON_ArrayForEach (setting, settings) {
         const char *name = json_string(setting, "name");
@@ -65,16 +81,9 @@ static void add_settings(struct draft *draft, const char *attribute)
         const char *value = json_array(setting, "value")
                                 ? list_text(draft, setting)
                                 : text_or(json_string(setting, "value"), "");
-        if (!name || stand_in_within(name) || stand_in_within(type)) {
+        if (!name || stand_in_within(name) || stand_in_within(type))
             refuse_unknown(draft, arena_printf(draft->arena, "a name in its %s", attribute));
-            continue;
-        }
-        if (is_provider_2(draft) && map_get(&seen, name))
-            DRAFT_REFUSE(draft,
-                         "its %s has %s twice, and the plan does not show which wins. Remove one",
-                         attribute, name);
-        map_put(draft->arena, &seen, name, &seen);
-        if (text_equal(type, "literal"))
+        else if (text_equal(type, "literal"))
             draft_add_values(draft,
                              json_adopt(draft->arena, must_allocate(cJSON_CreateString(arena_printf(
                                                           draft->arena, "%s: %s", name, value)))));
@@ -83,6 +92,11 @@ static void add_settings(struct draft *draft, const char *attribute)
                 .form = text_equal(type, "string") ? VALUES_SET_STRING : VALUES_SET,
                 .text = arena_printf(draft->arena, "%s=%s", name, value)};
     }
+    if (is_provider_2(draft) && order_matters(&draft->recipe->values, first))
+        DRAFT_REFUSE(draft,
+                     "two of its %s blocks give one key different values, and the plan does not "
+                     "show which wins. Remove one",
+                     attribute);
 }
 
 static void add_values(struct draft *draft)
@@ -222,7 +236,7 @@ static const struct part *read_release(const struct reference *reference, struct
     return recipe->whole;
 }
 
-/* A plan may have thousands. One that speaks of nothing, and so is never rendered, is not kept. */
+/* A plan may have thousands of releases. To save memory, one that cannot matter is not kept. */
 void terraform_read_release(const struct reference *reference, struct recipes *recipes)
 {
     struct arena scratch = {0};

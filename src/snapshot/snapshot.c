@@ -196,6 +196,14 @@ void snapshot_miss_grants(struct snapshot *snapshot)
         interest_add(snapshot->arena, &snapshot->asked, account->name, TOPIC_NEAR_RBAC);
         interest_add(snapshot->arena, &snapshot->asked, WORD_FOR_ANY_ACCOUNT, TOPIC_NEAR_RBAC);
     }
+    /* The list may grow and move meanwhile. */
+    for (size_t i = 0; i < snapshot->asked.words.count; i++) {
+        const struct word word = *snapshot->asked.words.items[i];
+        if (word.topics & (TOPIC_RBAC | TOPIC_LABEL))
+            interest_add(snapshot->arena, &snapshot->asked, word.text, TOPIC_MORE_RULES);
+        if (word.topics & TOPIC_LABEL)
+            interest_add(snapshot->arena, &snapshot->asked, WORD_FOR_ANY_LABEL, TOPIC_MORE_RULES);
+    }
     grants_doubt_placeholders(snapshot);
 }
 

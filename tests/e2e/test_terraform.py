@@ -62,6 +62,8 @@ def hide_harmless(install):
 
 NEAR = provider("kubernetes", host=("module.near.endpoint",))
 UNKNOWN_SUBJECT = typed({**BINDING, "subjects": [{**BROKEN.subject, "name": UNKNOWN}]}, "some")
+UNKNOWN_RULE = {**rule(), "resourceNames": [UNKNOWN]}
+UNKNOWN_LABELS = typed({**ROLE, "metadata": {**ROLE["metadata"], "labels": UNKNOWN}}, "x")
 OBJECTS = {
     "typed": (plan(*INSTALL), GAPS),
     "state": (state(*INSTALL, *devices()), OK),
@@ -73,6 +75,8 @@ OBJECTS = {
     "-target": (plan(*devices(), untouched=INSTALL), OK),
     "destroyed": (plan(*map(destroyed, devices()), untouched=[*INSTALL, *devices()]), GAPS),
     "forgotten": (plan(*INSTALL, *(destroyed(each, "forget") for each in devices())), OK),
+    "apply_only": (plan(*INSTALL, devices()[0],
+                        destroyed(kubectl_manifest(BINDING, apply_only=True))), OK),
     "data sources": (plan(*INSTALL, *({**each, "mode": "data"} for each in devices())), GAPS),
     "deposed": (plan({**destroyed(devices()[0]), "deposed": "01"},
                      untouched=[*INSTALL, *devices()]), OK),
@@ -99,6 +103,17 @@ OBJECTS = {
                      NOT_KNOWN),
     "unknown subject, with gaps": (plan(*INSTALL, devices()[0], UNKNOWN_SUBJECT), NOT_KNOWN),
     "unknown subject, with none": (plan(*working(), UNKNOWN_SUBJECT), OK),
+    "one more rule": (plan(*INSTALL, typed({**ROLE, "rules": [rule(), UNKNOWN_RULE]}, "x"),
+                           devices()[1]), OK),
+    "a rule of another role": (plan(*INSTALL, typed({**ROLE, "rules": [UNKNOWN_RULE]}, "x")), GAPS),
+    "one more subject": (plan(*INSTALL, devices()[0], typed(
+        {**BINDING, "subjects": [BROKEN.subject, {"kind": "User", "name": UNKNOWN}]}, "x")), OK),
+    "unknown labels": (plan(*INSTALL, UNKNOWN_LABELS, devices()[1]), OK),
+    "unknown labels, not bound": (plan(*INSTALL, UNKNOWN_LABELS), GAPS),
+    "unknown labels, and aggregation": (plan(*INSTALL, UNKNOWN_LABELS, *map(manifest, (
+        {**ROLE, "metadata": {"name": "all"}, "rules": [],
+         "aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"a": "b"}}]}},
+        {**BINDING, "roleRef": {**BINDING["roleRef"], "name": "all"}}), "ab")), NOT_KNOWN),
     "unknown manifest, with gaps": (plan(*INSTALL, kubectl_manifest(UNKNOWN)), NOT_KNOWN),
     "unknown node class": (plan(*working(), kubectl_manifest(UNKNOWN, "karpenter_node_class")), OK),
     "unknown autoscaler": (plan(*working(), kubectl_manifest(UNKNOWN, "karpenter")), NOT_KNOWN),
@@ -147,6 +162,9 @@ RELEASES = {
         f"extraRules[0].{key}": value for key, value in rule().items()}}, OK),
     "twice in provider 3": ({"set": TAG_TWICE}, OK),
     "twice in provider 2": ({"set": TAG_TWICE, "postrender": []}, NOT_KNOWN),
+    "twice, by a comma": ({"set": {"a": "b,image.tag=v1.35.0", "image.tag": "v1.34.0"},
+                           "postrender": []}, NOT_KNOWN),
+    "twice, and the same": ({"set": TAG_TWICE[:1] * 2, "postrender": []}, GAPS),
     "no values keep the old": ({"before": installed(RAISED)}, GAPS),
     "any values drop the old": ({"before": installed(RAISED), "set": {"a": "b"}}, OK),
     "reset_values": ({"before": installed(RAISED), "reset_values": True}, OK),
@@ -157,6 +175,7 @@ RELEASES = {
     "a new attribute": ({"rewrite_roles": True}, NOT_KNOWN),
     "unknown text": ({"set": {"clusterName": UNKNOWN}}, OK),
     "unknown text, with gaps": ({"values": [RAISED], "set": {"clusterName": UNKNOWN}}, GAPS),
+    "unknown, and never read": ({"set": {"nobody.reads-this": UNKNOWN}}, OK),
     "unknown switch": ({"set": {"bind": UNKNOWN}}, NOT_KNOWN),
     "unknown tag": ({"set": {"image.tag": UNKNOWN}}, NOT_KNOWN),
     "unknown values": ({"values": [UNKNOWN]}, NOT_KNOWN),
@@ -186,10 +205,11 @@ def test_a_chart_may_be_a_folder_or_an_archive(run, charts, tmp_path):
         run(plan(release(repository, [RAISED], chart=chart, version="9.9.9"))).expect(1)
 
 
-def test_a_value_that_is_printed_and_also_tested_is_a_switch(run, tmp_path):
+@pytest.mark.parametrize("test", ["$name", 'ne (toString $name) "lab"', "lt (int $name) 3"])
+def test_a_value_that_is_printed_and_also_tested_is_a_switch(run, tmp_path, test):
     role, binding = grant("devices", [rule()], {**BROKEN.subject, "name": "scaler"})
-    chart = local_chart(
-        tmp_path, more="{{ if .Values.clusterName }}\n" + stream(role, binding) + "{{ end }}")
+    chart = local_chart(tmp_path, more="{{ $name := .Values.clusterName }}{{ if " + test + " }}\n"
+                        + stream(role, binding) + "{{ end }}")
     result = run(plan(release(None, [RAISED], set={"clusterName": UNKNOWN}, **chart))).expect(2)
     assert "the value clusterName" in result.cluster.said("unknown")
 
@@ -252,10 +272,14 @@ def test_other_files_get_the_right_command(run, text, advice):
     assert advice in run(text).expect(2).stderr
 
 
-def test_a_folder_of_tf_files_gets_the_pipe(drarbac, tmp_path):
+def test_a_folder_of_tf_files_gets_the_pipe_of_its_root(drarbac, tmp_path):
     write(tmp_path, {"infra/modules/scaler/a.tf":
                      'resource "helm_release" "x" {\n  chart = "karpenter"\n}\n'})
-    assert ("terraform -chdir=infra show -json tfplan | kubectl drarbac check"
+    said = drarbac.check("-R", "-f", "infra").cluster.said("unknown")
+    assert "In the root module that uses it" in said and "-chdir" not in said
+    write(tmp_path, {"infra/modules/eks/a.tf": 'module "a" {\n  source = "../scaler"\n}\n',
+                     "infra/live/a.tf": 'module "b" {\n  source = "../modules/eks/"\n}\n'})
+    assert ("terraform -chdir=infra/live show -json tfplan | kubectl drarbac check"
             in drarbac.check("-R", "-f", "infra").cluster.said("unknown"))
 
 
@@ -319,6 +343,11 @@ def test_every_format_is_masked_and_stays_valid(run, form, parse):
     result = run(plan(*working(renamed)), "check", "-o", form, "--color=always").expect(1)
     assert_hidden(result)
     assert "REDACTED" in result.stdout and parse(result.stdout)
+
+
+def test_a_name_that_is_not_marked_stays_though_a_secret_holds_it_too(run):
+    text = plan(*broken_with(namespace="orchard"), secrets={"url": "db://orchard:Zq7xw9@host"})
+    assert "namespace: orchard" in run(text, "fix", "--dry-run").expect(0).stdout
 
 
 def test_a_sensitive_value_that_is_also_our_own_word_spoils_no_report(run, charts):

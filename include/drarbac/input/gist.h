@@ -11,21 +11,24 @@
 
 /* In which sense a word is used. Combine them with |. */
 enum topic {
-    TOPIC_COMPONENT = 1, /* not of a word: it may install a checked component */
-    TOPIC_WORKLOAD = 2,  /* the name of a workload, or of the reference that installs one */
-    TOPIC_RBAC = 4,      /* the name of an account, a role or a binding */
-    TOPIC_NEAR_RBAC = 8, /* any word of a text that holds RBAC, which may be a further grant */
-    TOPIC_LABEL = 16,    /* a label's key, by which a role may be aggregated */
-    TOPIC_SETTING = 32,  /* the name of a ConfigMap, or of a source of charts or files */
-    TOPIC_KIND = 64,     /* the kind of a custom resource, in lower case */
+    TOPIC_COMPONENT = 1,    /* not of a word: it may install a checked component */
+    TOPIC_WORKLOAD = 2,     /* the name of a workload, or of the reference that installs one */
+    TOPIC_RBAC = 4,         /* the name of an account, a role or a binding */
+    TOPIC_NEAR_RBAC = 8,    /* any word of a text that holds RBAC, which may be a further grant */
+    TOPIC_LABEL = 16,       /* a label's key, by which a role may be aggregated */
+    TOPIC_SETTING = 32,     /* the name of a ConfigMap, or of a source of charts or files */
+    TOPIC_KIND = 64,        /* the kind of a custom resource, in lower case */
+    TOPIC_MORE_RULES = 128, /* a role's name or a label's key, if that may bring a further grant */
     /* Whoever needs the rest says so when it is not there, so these alone make a verdict unknown.
      */
-    TOPICS_THAT_DECIDE =
-        TOPIC_COMPONENT | TOPIC_WORKLOAD | TOPIC_RBAC | TOPIC_NEAR_RBAC | TOPIC_LABEL,
+    TOPICS_THAT_DECIDE = TOPIC_COMPONENT | TOPIC_WORKLOAD | TOPIC_RBAC | TOPIC_NEAR_RBAC |
+                         TOPIC_LABEL | TOPIC_MORE_RULES,
 };
 
 /* Stands for a subject that any account may be: one of their groups, or a variable. */
 #define WORD_FOR_ANY_ACCOUNT "*"
+/* Stands for labels that are not known, by which any aggregated role may select a role. */
+#define WORD_FOR_ANY_LABEL "*/*"
 
 struct word {
     const char *text;

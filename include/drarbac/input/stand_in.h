@@ -16,6 +16,14 @@ const char *stand_in_text(struct arena *arena, size_t number);
 const char *stand_in_within(const char *text);
 /* The dotted path of the first string in `tree` that holds `stand_in`, or NULL. */
 const char *stand_in_path(struct arena *arena, const cJSON *tree, const char *stand_in);
+
+/* What was taken out of a role or a binding. It can only add to what the rest grants. */
+struct unknown_grants {
+    bool rules, subjects, labels;
+};
+
+/* Takes the rules, subjects and ClusterRole labels that hold one out of an object. */
+struct unknown_grants stand_ins_take_grants(cJSON *object);
 /*
  * Takes the stand-ins out of an object where no verdict can rest on them, and makes those in a
  * container's flags and variables values that cannot be seen. Returns the path of one that is

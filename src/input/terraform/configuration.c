@@ -209,8 +209,7 @@ static void read_module(struct configuration *configuration, struct slice module
     }
 }
 
-/* Such a value loses its mark in the text of a kubectl_manifest, and wherever a provider copies it.
- */
+/* The plan does not mark such a value within a kubectl_manifest, or in a provider's copy of it. */
 static void add_sensitive_variables(const struct configuration *configuration, struct slice root,
                                     struct slice variables)
 {

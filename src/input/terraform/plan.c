@@ -184,10 +184,13 @@ static struct resource_change change_of(const cJSON *tree, bool is_change)
     resource.after =
         (struct attributes){json_member(change, "after"), json_member(change, "after_sensitive"),
                             json_member(change, "after_unknown")};
-    resource.is_destroyed = has_action(change, "delete");
+    /* Terraform lets go of a forgotten object, and the cluster keeps it. So with `apply_only`. */
+    bool stays = has_action(change, "forget") ||
+                 (has_action(change, "delete") && text_equal(resource.type, "kubectl_manifest") &&
+                  cJSON_IsTrue(json_member(resource.before.values, "apply_only")));
+    resource.is_destroyed = has_action(change, "delete") && !stays;
     resource.is_new = has_action(change, "create");
-    /* Terraform lets go of a forgotten object, and the cluster keeps it. */
-    if (has_action(change, "forget") && !resource.is_new)
+    if (stays && !resource.is_new)
         resource.after = resource.before;
     return resource;
 }

@@ -98,24 +98,36 @@ static void add_masked_fields(struct work *work, const cJSON *written, const cJS
         add_masked_fields(work, json_member(written, each->string), each);
 }
 
-static void note_sensitive(struct work *work, const struct attributes *attributes)
+/* Terraform prints what it has not marked, so no secret is given away by these names. */
+static void spare_unmarked_names(struct work *work, const cJSON *values, const cJSON *marks)
 {
     static const char *const names[] = {"name", "namespace", "chart", "repository", "version"};
+
+    for (size_t i = 0; cJSON_IsObject(marks) && i < COUNT_OF(names); i++)
+        if (!json_member(marks, names[i]))
+            sensitive_spare(work->parsing.sensitive, json_string(values, names[i]));
+}
+
+static void note_sensitive(struct work *work, const struct attributes *attributes)
+{
     const cJSON *values = attributes->values;
 
-    /* The whole text is marked, whatever it holds. */
+    /* Its provider marks every body as sensitive, so that mark says nothing. */
     if (text_equal(work->resource->type, "kubectl_manifest")) {
         add_masked_fields(work, first_document(work, json_string(values, "yaml_body")),
                           first_document(work, json_string(values, "yaml_body_parsed")));
         return;
     }
     add_marked(work, values, attributes->sensitive, NULL);
-    if (!text_equal(work->resource->type, "helm_release") || cJSON_IsTrue(attributes->sensitive))
-        return;
-    add_sensitive_value(work, json_array(values, "set_sensitive"), "set");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!json_member(attributes->sensitive, names[i]))
-            sensitive_spare(work->parsing.sensitive, json_string(values, names[i]));
+    if (text_equal(work->resource->type, "helm_release")) {
+        add_sensitive_value(work, json_array(values, "set_sensitive"), "set");
+        spare_unmarked_names(work, values, attributes->sensitive);
+    } else if (attributes == &work->resource->after) {
+        spare_unmarked_names(work, cJSON_GetArrayItem(json_array(values, "metadata"), 0),
+                             cJSON_GetArrayItem(json_array(attributes->sensitive, "metadata"), 0));
+        spare_unmarked_names(work, json_at(values, "manifest.metadata"),
+                             json_at(attributes->sensitive, "manifest.metadata"));
+    }
 }
 
 /* The release that is there now, as far as Helm may carry it over into the next. */
@@ -232,14 +244,17 @@ static unsigned topics_of_edit(const struct resource_change *resource)
                : 0;
 }
 
-/* A cloud's own roles and registries are named after the component that they serve, and install
- * none. */
-static bool add_gist_of_stranger(struct work *work, struct gist *gist)
+/*
+ * Tells whether a resource of another provider may install or grant anything. A cloud's roles and
+ * registries are often named after the component, so only a chart, a container or RBAC counts.
+ */
+static bool add_gist_of_other_provider(struct work *work, struct gist *gist)
 {
     const cJSON *values = work->resource->after.values;
     const char *text = json_compact(work->scratch, values);
     unsigned signs = strstr(text, "containers") ? SIGNS_OF_VALUES : SIGN_CHART;
 
+    /* "hart" finds both chart and helmChart. */
     if (signs == SIGN_CHART && !strstr(text, "hart") && !strstr(text, RBAC_GROUP))
         return false;
     gist_add_tree(work->scratch, work->parsing.focus, gist, values, signs);
@@ -262,7 +277,8 @@ static void add_other_type(struct work *work)
     else if (topics)
         gist_add_word(work->scratch, &gist, json_string(metadata ? metadata->child : NULL, "name"),
                       topics);
-    else if (provider_is_of_clusters(resource->provider) || !add_gist_of_stranger(work, &gist))
+    else if (provider_is_of_clusters(resource->provider) ||
+             !add_gist_of_other_provider(work, &gist))
         return;
     struct unread *unread =
         add_unread(work, "is of a type that is not read, and may install, change or grant to what "
