@@ -1,4 +1,5 @@
-/* Following each start that nothing includes through all its references, and rendering on the way.
+/*
+ * Makes the units: follows the references of each start that no other includes, and renders them.
  */
 #include "referents.h"
 
@@ -9,7 +10,10 @@
 
 #include <string.h>
 
-/* Which reference goes first: what one delivers may be what another needs. */
+/*
+ * The order in which references are followed. One that lacks a source or a ConfigMap waits, because
+ * another reference may deliver it.
+ */
 enum urgency { READY, LACKS_SOURCE, LACKS_CONFIG_MAP, IS_CHART, URGENCY_COUNT };
 
 /* A reference that is yet to be followed. */
@@ -26,7 +30,7 @@ struct expansion {
     struct loader *loader;
     struct referents referents;
     VEC(struct task *) tasks;
-    size_t tasks_done; /* all before this place are */
+    size_t tasks_done; /* the tasks before this index are done */
     struct map references_seen;
     struct map parts_claimed;
     struct map folders_covered;
@@ -43,7 +47,7 @@ struct claiming {
     struct expansion *work;
     struct unit *unit;
     const struct recipe *recipe;
-    bool is_thorough; /* it goes on below what others have claimed */
+    bool is_thorough; /* also visit the parts below one that was claimed already */
 };
 
 static void claim_file(const struct claiming *claiming, const struct file *file)
@@ -78,7 +82,11 @@ static bool claim_part(void *context, struct part *part)
            is_new(work->arena, &work->parts_claimed, arena_printf(work->arena, "%p", (void *)part));
 }
 
-/* What was rendered claims its own parts: the references in its output claim theirs. */
+/*
+ * Marks the recipe's files as included by the unit, so that they do not become units themselves. If
+ * it was rendered, the references in its output will mark their own files later. If not, those
+ * references are followed here, as they are written.
+ */
 static void claim(struct claiming claiming, bool was_rendered)
 {
     struct expansion *work = claiming.work;
@@ -133,7 +141,7 @@ static void notice_foreign(struct arena *arena, struct delivery *delivery,
     unread->step = STEP_CLUSTER;
 }
 
-/* Takes up a delivery whose unit and batch are set, with what its contents hold. */
+/* Records a delivery whose unit and batch are set, and queues the references in it. */
 static struct delivery *deliver(struct expansion *work, struct delivery begun)
 {
     struct arena *arena = work->arena;
@@ -193,8 +201,8 @@ static struct unreads doubts_of(struct arena *arena, const struct recipe *recipe
 }
 
 /*
- * With a cluster, the keeper that the reference is; or NULL. If that holds something of interest
- * today, it must be rendered to see what it would still hold.
+ * With --with-cluster, the reference's name as a keeper (keeper.h); else NULL. If it installed an
+ * object that a check relies on, it must be rendered, to see whether it would now delete that.
  */
 static const char *note_keeper(struct expansion *work, const struct task *task,
                                struct recipe *recipe)
@@ -278,7 +286,7 @@ static struct recipes read_task(struct expansion *work, struct task *task, bool 
         .context = &task->asked});
 }
 
-/* Follows the reference, or finds that it had better wait. Tells whether it is done. */
+/* Follows the reference. False if it must wait for an object that is not delivered yet. */
 static bool attempt(struct expansion *work, struct task *task, bool is_last_chance)
 {
     struct loader *loader = work->loader;
@@ -420,7 +428,9 @@ static bool begin_unit(struct expansion *work, struct start *start, struct error
                                                  : text_or(recipe->step_subject, ""));
 }
 
-/* Files that the kustomization or Application of their folder leaves out do not go with that one.
+/*
+ * The pool of a loose file. If a kustomization or an Application installs the file's folder and
+ * leaves the file out, the file gets a pool apart from the other loose files.
  */
 static const char *covering_folder(const struct expansion *work, const struct start *start)
 {

@@ -1,5 +1,4 @@
-/* Starts that are neither manifests nor rendered: what each may install, and what to do about it.
- */
+/* Files that are not read, such as scripts: what each may install, and what to do about it. */
 #include "stages.h"
 
 #include "drarbac/base/path.h"
@@ -26,7 +25,7 @@ bool path_is_of_other_tool(const char *path)
     return is_terraform(path) || is_helmfile(path);
 }
 
-/* As a.yaml.j2 does beside a.yaml, which is read in its place. */
+/* Whether it is a template such as a.yaml.j2, beside the a.yaml that is read in its place. */
 static bool lies_beside_its_output(struct arena *arena, const char *real)
 {
     const char *dot = strrchr(text_base_name(real), '.');
@@ -123,21 +122,19 @@ static const char *advise(struct input *input, const struct starts *starts,
         unread->step = STEP_CHART;
         unread->subject = path;
         return "It is a chart that nothing here installs, so its values are not known. Name it, "
-               "and add "
-               "your own with --values.";
+               "and add your own with --values.";
     }
     if (is_helmfile(path)) {
         unread->step = STEP_PIPE;
         unread->subject =
             arena_printf(arena, "helmfile --file %s template", text_shell_quote(arena, path));
         return "It is a helmfile, which is not rendered. This command runs the repository's own "
-               "code: "
-               "its hooks, and the commands in its templates.";
+               "code: its hooks, and the commands in its templates.";
     }
     if (is_terraform(path) || strstr(text_base_name(path), ".tfstate"))
         return advise_plan(input, starts, start, unread);
     unread->step = STEP_EXCLUDE;
-    return "It is no manifest. If something is made from it, pipe that to -f -.";
+    return "It is not a manifest. If manifests are made from it, pipe them to -f -.";
 }
 
 const struct unreads *start_notice(struct loader *loader, const struct starts *starts,

@@ -1,12 +1,17 @@
 /*
- * The stages of a load, in the order in which environment.c takes them:
- *   starts.c   the arguments -> starts: each file, kustomization and chart that they hold
- *   expand.c   starts -> units: the starts that nothing else includes, with all that they deliver
- *   split.c    units -> groups: what goes to one cluster
- *   judge.c    a group -> a snapshot, tried until it is known what a check asks of it
- *   tell.c     what was not read, and bears on that
- * From expand.c on they are one round. If the checks have asked for something that was left
- * unrendered, another round follows.
+ * How the arguments become environments. environment.c runs these stages in order:
+ *   starts.c   finds the starts: every file, kustomization and chart in the arguments
+ *   expand.c   makes a unit of each start that no other includes, and renders its references
+ *   split.c    sorts what the units install into groups, one for each environment
+ *   judge.c    makes a group's snapshot, and runs trial checks to learn which names they ask about
+ *   tell.c     reports the input that was not read and mentions one of those names
+ *
+ * The stages from expand.c on are one round. If the checks asked about something that was not
+ * rendered, another round follows.
+ *
+ * In a Flux repository, clusters/prod/apps.yaml may be a unit. That file is one delivery, the
+ * folder that its Kustomization builds is a second, and the chart of a HelmRelease in there is
+ * a third.
  */
 #ifndef DRARBAC_ENVIRONMENT_STAGES_H
 #define DRARBAC_ENVIRONMENT_STAGES_H
@@ -24,16 +29,17 @@ struct loader {
     struct baseline *baseline; /* the cluster that the input changes, or NULL */
 };
 
+/* A file, kustomization or chart in the arguments, from which an install may begin. */
 struct start {
     struct part *part;     /* NULL for what could not be opened */
-    struct unreads unread; /* of a start that is only noticed; see start_notice() */
+    struct unreads unread; /* for a start that is not rendered; see start_notice() */
     bool is_noticed;
     size_t argument;  /* counted from 1 */
     const char *path; /* from the argument's folder; "" for the argument itself */
     const char *shown;
     bool is_named;        /* it is the argument itself */
     bool must_build;      /* by -k */
-    const char *left_out; /* why the walk would not have read it, as a sentence; or NULL */
+    const char *left_out; /* why it is not read (a sentence), as without -R; or NULL */
     enum step left_out_step;
 
     /* Of the round in progress. */
@@ -42,8 +48,8 @@ struct start {
 };
 
 struct starts {
-    VEC(struct start *) all; /* whatever includes another comes before it, where that is known */
-    size_t first_tier;       /* how many of them nothing else seems to include */
+    VEC(struct start *) all; /* a start comes before those that it is known to include */
+    size_t first_tier;       /* how many, at the front of `all`, no other seems to include */
     struct map by_file;      /* from a real path */
     size_t excluded;         /* how many paths --exclude left out */
     struct strings links_passed;
@@ -57,10 +63,10 @@ struct delivery {
     const struct recipe *recipe;       /* NULL for a file as it stands */
     const struct rendering *rendering; /* NULL unless the recipe was rendered */
     struct unreads unread;
-    /* What --allow-partial accepts, of it and of the recipes that led to it. */
+    /* The doubts (recipe.h) of its recipe, and of the recipes that led to it. */
     struct unreads doubts;
-    bool is_leftover; /* what it may install is told of elsewhere than in its own environment */
-    const struct batch *grants; /* judge.c's: its roles and bindings alone */
+    bool is_leftover; /* it may install a component, but is in no environment; see split.c */
+    const struct batch *grants; /* only its roles and bindings; see judge.c */
     struct gist grants_gist;
 };
 
@@ -70,21 +76,26 @@ struct deliveries {
     size_t capacity;
 };
 
-/* An object that a reference took from another unit. */
+/* A ConfigMap or a source that a reference needed, and found only in another unit. */
 struct loan {
     const struct delivery *lender;
     const struct document *document;
     const struct recipe *recipe;
 };
 
+/* A start that no other includes, with everything that it installs. */
 struct unit {
     const struct start *start;
-    const char *shown; /* its name, were it an environment */
-    const char
-        *pool; /* units of different pools never share the cluster that is meant by default */
+    const char *shown; /* its name, if it becomes an environment */
+    /*
+     * Units can share the default cluster only if this is equal. It is the real path of a
+     * kustomization, a chart or Flux's bootstrap file. For a loose file it is "", or with a
+     * final slash the folder of a kustomization or reference that leaves the file out.
+     */
+    const char *pool;
     struct deliveries deliveries;
     VEC(struct loan) loans;
-    bool installs_itself; /* as the folder that Flux is bootstrapped from does */
+    bool installs_itself; /* it includes its own file, as Flux's bootstrap folder does */
     bool is_dropped;      /* another one turned out to include it */
 };
 
@@ -99,25 +110,27 @@ struct piece {
     struct unit *unit;
     const char *cluster;
     struct deliveries deliveries;
-    struct strings claims; /* what no second piece for the same cluster could have too */
+    struct strings claims; /* titles of objects that one cluster cannot get from two pieces */
     struct strings components;
     bool has_workload;
     bool has_named_account;
     bool is_blocked;     /* something in it that may install a component was not rendered */
-    bool is_shared;      /* by an argument of its own, with every environment */
+    bool is_shared;      /* its argument has no component, so it joins every environment */
     struct group *group; /* NULL if it is in none, or in all */
 };
 
+/* One environment: the deliveries that go to one cluster together. */
 struct group {
     const char *name;
     const char *cluster;
     const char *path; /* from the argument, if all of it is below one; else NULL */
     struct deliveries deliveries;
-    struct deliveries leftovers; /* only what these may install is told of */
+    /* In no environment; reported here if they may install a component. */
+    struct deliveries leftovers;
     struct strings components;
     bool has_workload;
     bool has_references;
-    bool has_root; /* a kustomization or a chart is the whole of it */
+    bool has_root; /* it comes from a kustomization or a chart, not loose files */
     bool installs_itself;
 };
 
@@ -140,7 +153,7 @@ MUST_CHECK bool starts_find(struct loader *loader, const struct invocation *invo
 
 /* notice.c */
 
-/* What is to be said of a start that is neither applied as it stands nor rendered. */
+/* The unread records of a start that is not applied or rendered, such as a script. */
 const struct unreads *start_notice(struct loader *loader, const struct starts *starts,
                                    struct start *start);
 /* Whether the file's name shows that it is no manifest, whatever it ends in. */
@@ -158,7 +171,7 @@ void split_all(struct round *round);
 
 /* judge.c */
 
-/* Makes the snapshot, with all that must be said of it, and adds to the loader's interest. */
+/* Makes the group's snapshot, with its diagnostics, and adds to the loader's interest. */
 struct snapshot *judge_group(struct round *round, const struct group *group);
 
 /* tell.c */
@@ -168,8 +181,9 @@ struct telling {
     const struct group *group;
     struct snapshot *snapshot;
     const struct interest *interest;
-    enum verdict verdict;     /* on its components, whatever is in doubt */
-    struct deliveries strays; /* that may go to its cluster too */
+    enum verdict verdict; /* of its components alone, before unread input is counted */
+    /* Deliveries outside the group that may go to its cluster too. */
+    struct deliveries strays;
 };
 
 void tell_all(const struct telling *telling);

@@ -237,7 +237,7 @@ static void add_typed(struct arena *scratch, const struct parsed *parsed)
             return;
         }
     }
-    /* Passed over like any other kind, a slip could hide an autoscaler or a grant. */
+    /* A mistyped kind or group must not be skipped: it could hide an autoscaler or a grant. */
     enum kind meant = kind_meant_by(parsed->kind, about.group);
     if (meant != KIND_COUNT) {
         const struct kind_info *info = kind_info(meant);
@@ -271,7 +271,7 @@ static void add_kindless(const struct parsed *parsed)
                            .location = {parsing->name, parsed->line},
                            .step = STEP_EXCLUDE};
     gist_add_tree(parsing->arena, parsing->focus, &other.gist, node, SIGNS_OF_TEXT);
-    /* A long list of data is one thing to pass over. */
+    /* Many documents of plain data in one file make only one record. */
     const struct unreads *before = &parsing->contents->unread;
     if (!other.gist.component && other.gist.words.count == 0 && before->count > 0 &&
         before->items[before->count - 1].location.file == parsing->name)

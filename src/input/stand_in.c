@@ -55,7 +55,9 @@ static bool holds_one(const cJSON *node)
     return holds;
 }
 
-/* Removes the strings that hold one, at any depth, but for the members of `node` that `kept` has.
+/*
+ * Removes each string with a stand-in, at any depth. It skips the members of `node` that `kept`
+ * lists, each between spaces.
  */
 static void prune(cJSON *node, const char *kept)
 {

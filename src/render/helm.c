@@ -109,7 +109,10 @@ static void add_templates(const char *path, struct buf *templates)
     arena_free(&scratch);
 }
 
-/* With no cluster, helm knows the API's versions but no kinds. Adds those that the chart tests. */
+/*
+ * With no cluster, helm knows API versions but no kinds. So pass it each served kind that the
+ * templates test with APIVersions.Has.
+ */
 static void add_kinds_asked_for(struct job *job, const char *templates, struct strings *flags)
 {
     for (const char *at = templates; (at = strstr(at, "APIVersions.Has \""));) {
@@ -203,8 +206,8 @@ static const struct outcome *template_once(struct job *job, struct call call)
 }
 
 /*
- * A variable that comes through as text is judged as in any manifest. One that does not was tested
- * or dropped by the chart, and its real value might have given other objects.
+ * For an unreplaced ${NAME} in the values. If it shows in the output, it is judged as in any
+ * manifest. If not, the chart tested or dropped it, and its real value might give other objects.
  */
 static void doubt_variables(struct job *job, const char *values, const char *output)
 {

@@ -135,7 +135,9 @@ static bool is_text_or_unused(const struct trial *trial, const char *stand_in)
            effect_of(trial, stand_in, "") == EFFECT_HARMLESS;
 }
 
-/* Adds the strings and numbers of one {{ action }}, if it compares. A number brings the next too.
+/*
+ * If this {{ action }} is a comparison, adds its strings and numbers. Each number also adds the
+ * next higher one.
  */
 static void add_compared(struct arena *arena, const char *action, struct strings *words)
 {

@@ -1,7 +1,8 @@
 /*
- * The one matcher. A gist is what some text or object speaks of, and an interest is what a check
- * has asked about. Where the two meet, that input may bear on the verdict: it is then rendered,
- * or, if it cannot be read, the verdict is unknown.
+ * Decides whether some input can matter to a check. A gist is the names that a text or an object
+ * mentions. An interest is the names that a check has asked about, such as its account and roles.
+ * Input whose gist shares a name with the interest "bears on" the verdict: it is rendered, or, if
+ * it cannot be read, the verdict is unknown.
  */
 #ifndef DRARBAC_INPUT_GIST_H
 #define DRARBAC_INPUT_GIST_H
@@ -11,21 +12,24 @@
 
 /* In which sense a word is used. Combine them with |. */
 enum topic {
-    TOPIC_COMPONENT = 1,    /* not of a word: it may install a checked component */
-    TOPIC_WORKLOAD = 2,     /* the name of a workload, or of the reference that installs one */
-    TOPIC_RBAC = 4,         /* the name of an account, a role or a binding */
-    TOPIC_NEAR_RBAC = 8,    /* any word of a text that holds RBAC, which may be a further grant */
+    TOPIC_COMPONENT = 1, /* set for a whole gist: it may install a checked component */
+    TOPIC_WORKLOAD = 2,  /* the name of a workload, or of the reference that installs one */
+    TOPIC_RBAC = 4,      /* the name of an account, a role or a binding */
+    /* Any word of a text with RBAC, which may grant an account more. */
+    TOPIC_NEAR_RBAC = 8,
     TOPIC_LABEL = 16,       /* a label's key, by which a role may be aggregated */
     TOPIC_SETTING = 32,     /* the name of a ConfigMap, or of a source of charts or files */
     TOPIC_KIND = 64,        /* the kind of a custom resource, in lower case */
     TOPIC_MORE_RULES = 128, /* a role's name or a label's key, if that may bring a further grant */
-    /* Whoever needs the rest says so when it is not there, so these alone make a verdict unknown.
+    /*
+     * Unread input makes a verdict unknown only for these. The others are left out because a
+     * missing ConfigMap or source is reported by the code that looks for it.
      */
     TOPICS_THAT_DECIDE = TOPIC_COMPONENT | TOPIC_WORKLOAD | TOPIC_RBAC | TOPIC_NEAR_RBAC |
                          TOPIC_LABEL | TOPIC_MORE_RULES,
 };
 
-/* Stands for a subject that any account may be: one of their groups, or a variable. */
+/* Stands for a subject that may match any account: a group of accounts, or a variable. */
 #define WORD_FOR_ANY_ACCOUNT "*"
 /* Stands for labels that are not known, by which any aggregated role may select a role. */
 #define WORD_FOR_ANY_LABEL "*/*"
@@ -41,11 +45,11 @@ struct gist {
     VEC(struct word) words;
 };
 
-/* A zeroed interest has only the checked components. */
+/* A zeroed interest has no names. Input that may install a checked component still bears on it. */
 struct interest {
     struct map index;
     VEC(struct word *) words;
-    size_t revision; /* grows whenever it does */
+    size_t revision; /* goes up whenever a word or a topic is added */
 };
 
 /* All of these copy the words that they keep. */
@@ -63,7 +67,7 @@ void interest_add(struct arena *arena, struct interest *interest, const char *wo
                   unsigned topics);
 void interest_add_all(struct arena *arena, struct interest *interest, const struct interest *more);
 
-/* The topics in which the two meet; 0 if they do not. */
+/* The topics in which the two share a word, and TOPIC_COMPONENT if the gist has one; else 0. */
 unsigned gist_bearing(const struct gist *gist, const struct interest *interest);
 
 #endif
