@@ -104,7 +104,7 @@ static void add_templates(const char *path, struct buf *templates)
     if (path_is_folder(path) && path_list(&scratch, path, &names))
         VEC_EACH (const char *const, name, &names)
             add_templates(path_join(&scratch, path, *name), templates);
-    if (strstr(path, "/templates/"))
+    if (strstr(text_or(path, ""), "/templates/"))
         buf_printf(templates, "%s\n", private_text(&scratch, path));
     arena_free(&scratch);
 }
