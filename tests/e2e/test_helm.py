@@ -77,4 +77,4 @@ def test_helms_output_is_a_gate(drarbac, helm, command):
 
 
 def test_the_unrendered_chart_is_said_to_be(drarbac):
-    assert "helm template" in drarbac("check", "-f", CHART / "templates").expect(2).stderr
+    assert "helm template" in drarbac("check", "-f", CHART / "templates").expect(2).stdout
