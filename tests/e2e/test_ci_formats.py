@@ -239,6 +239,7 @@ def test_a_page_of_many_findings_has_the_worst_and_counts_the_rest(drarbac):
     assert "drarbac fix --dry-run" in text_of(page)
 
 
+@pytest.mark.plain
 def test_a_page_of_many_environments_and_huge_names_fits_too(drarbac, tmp_path):
     huge = cluster_autoscaler()
     huge.workload["metadata"]["name"] = "\x1b|`" * 30000
@@ -250,6 +251,7 @@ def test_a_page_of_many_environments_and_huge_names_fits_too(drarbac, tmp_path):
     assert [text_of(each) for each in page.iter("h3")][:3] == ["absent", "huge", names[0]]
 
 
+@pytest.mark.plain
 def test_sarif_keeps_the_errors_and_counts_what_it_leaves_out(drarbac, tmp_path):
     warned = withhold(cluster_autoscaler(), "create,patch events")
     warned.workload["metadata"]["name"] = "x" * 7000

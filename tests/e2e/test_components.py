@@ -9,6 +9,8 @@ from harness.objects import DRA, THE_THREE, cluster_autoscaler, dra_reads, grant
 from harness.programs import FIXTURES
 from harness.withholding import gaps, parse, warned
 
+pytestmark = pytest.mark.plain
+
 ON_1_35, ON_1_36 = "--target-version=kubernetes=1.35", "--target-version=kubernetes=1.36"
 
 

@@ -97,6 +97,7 @@ def test_unrelated_files_and_order_change_no_verdict(drarbac, tmp_path, seed):
         assert result.json["verdict"] == verdict, (number, result)
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_broken_autoscaler_in_any_form_never_passes(drarbac, tmp_path, seed):
     chance = random.Random(seed)
