@@ -78,6 +78,7 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
 {
     const struct connection_flags *connection = &arguments->connection;
     bool files = arguments->files.count + arguments->kustomizations.count > 0;
+    bool several = fleet || arguments->each;
     const struct {
         bool wrong;
         const char *message;
@@ -85,7 +86,7 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
         {arguments->all_contexts && arguments->contexts.count > 0,
          "give either --all-contexts or --contexts"},
         {arguments->with_cluster && !files, "--with-cluster goes with -f or -k"},
-        {arguments->with_cluster && (fleet || arguments->each),
+        {arguments->with_cluster && several,
          "--with-cluster takes one environment and one context, so it does not go with --each, "
          "--all-contexts or --contexts"},
         {fleet && files, "-f contacts no cluster, so it takes no --all-contexts or --contexts"},
@@ -106,7 +107,7 @@ static bool refuse_mixes(const struct arguments *arguments, bool fleet, struct e
          "--from-rbac reads a cluster's roles, so it does not go with -f or --self"},
         {arguments->logs && (files || arguments->self),
          "--logs reads the pods of a workload in a cluster; with -f or --self, use --log-file"},
-        {arguments->log_files.count > 0 && (fleet || arguments->each),
+        {arguments->log_files.count > 0 && several,
          "a --log-file is of one cluster, so it does not go with --each or several contexts"},
         {strings_have(&arguments->log_files, "-") && strings_have(&arguments->files, "-"),
          "-f and --log-file cannot both read standard input"},

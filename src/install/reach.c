@@ -155,6 +155,16 @@ static bool is_base(const struct part *from, const struct link *link)
            (!link->part || link->part->type == PART_KUSTOMIZATION);
 }
 
+static void set_needed(struct arena *arena, struct selection *selection, struct link *link,
+                       bool is_needed)
+{
+    if (is_needed == selection_has(selection, link))
+        return;
+    selection->left_out_count += is_needed ? (size_t)-1 : 1;
+    map_put(arena, &selection->left_out, arena_strdup(arena, address_of(link).text),
+            is_needed ? NULL : link);
+}
+
 /* A part that was met, and whether all below it is needed. */
 struct meeting {
     struct part *part;
@@ -185,11 +195,7 @@ struct selection reach_select(struct graph *graph, struct arena *arena, const st
             struct link *link = &part->links.items[j];
             bool is_needed = now->needs_all || !is_base(part, link) || link->component ||
                              (link->part && reach_leads(graph, link->part, interest));
-            if (is_needed != selection_has(&selection, link)) {
-                selection.left_out_count += is_needed ? (size_t)-1 : 1;
-                map_put(arena, &selection.left_out, arena_strdup(arena, address_of(link).text),
-                        is_needed ? NULL : link);
-            }
+            set_needed(arena, &selection, link, is_needed);
             if (is_needed && link->part)
                 *VEC_PUSH(arena, &waiting) =
                     (struct meeting){link->part, now->needs_all || !link->is_resource};
