@@ -119,7 +119,7 @@ const struct option option_table[] = {
     TEXTS("contexts", "GLOB[,GLOB]", contexts, FOR_CHECK | FOR_GRANTS, HELP_FLEET,
           "Check the contexts that match", .completion = COMPLETE_CONTEXTS),
     TEXT("concurrency", "N", concurrency, FOR_CHECK | FOR_GRANTS, HELP_FLEET,
-         "How many contexts at a time (default 32)"),
+         "How many contexts at a time (default 64)"),
     TEXTS("catalog", "FILE", catalogs, FOR_FINDING | FOR_PRUNE | FOR_REQUIREMENTS | FOR_VERSION,
           HELP_LIMITS, "Add catalog entries, or add to them; repeatable",
           .completion = COMPLETE_FILES),

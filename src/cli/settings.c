@@ -11,7 +11,7 @@
 
 #define DIGITS "0123456789"
 
-enum { DEFAULT_TIMEOUT_MS = 30000, DEFAULT_CONCURRENCY = 32, MOST_CONCURRENCY = 128 };
+enum { DEFAULT_TIMEOUT_MS = 30000, DEFAULT_CONCURRENCY = 64, MOST_CONCURRENCY = 128 };
 
 bool duration_parse(const char *text, int64_t *milliseconds)
 {

@@ -199,6 +199,17 @@ def test_on_a_terminal_quiet_plugins_run_at_once(fleet, cluster):
              env={"TOKEN": cluster.tokens["admin"]}).finish().expect(0)
 
 
+def test_a_large_fleet_runs_only_some_plugins_at_once(fleet, cluster, tmp_path):
+    # Each stays a while after the 32nd has started, and then counts those that are running.
+    count = (f"cd {tmp_path}; touch started.$$ running.$$; "
+             "until set -- started.*; [ $# -ge 32 ]; do sleep 0.2; done; sleep 0.5; "
+             "set -- running.*; echo $# >>counts; rm running.$$")
+    run = fleet({f"c{number}": plugin(f"{count}; : {number}") for number in range(40)})
+    run("check", "--all-contexts", env={"TOKEN": cluster.tokens["admin"]}).expect(0)
+    counts = [int(line) for line in (tmp_path / "counts").read_text().split()]
+    assert (len(counts), max(counts)) == (40, 32)
+
+
 def test_on_a_terminal_a_hung_plugin_holds_up_no_other(fleet, cluster):
     run = fleet({"a": plugin("sleep 600"), "b": plugin("sleep 600", "Never"), "c": plugin("true")})
     result = Terminal(run, "check", "--all-contexts", "--request-timeout=6s", "-o", "json",
