@@ -239,6 +239,7 @@ struct snapshot *judge_group(struct round *round, const struct group *group)
     VEC_EACH (struct delivery *const, delivery, &group->deliveries)
         if ((*delivery)->recipe && (*delivery)->recipe->name && has_workload(*delivery))
             interest_add(round->arena, &interest, (*delivery)->recipe->name, TOPIC_WORKLOAD);
+    interest_add_stems(round->arena, &interest, &round->loader->graph.affixes);
     interest_add_all(round->loader->input.arena, &round->loader->interest, &interest);
     tell_all(&telling);
     return telling.snapshot;

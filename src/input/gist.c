@@ -62,6 +62,46 @@ void interest_add_all(struct arena *arena, struct interest *interest, const stru
         interest_add(arena, interest, (*word)->text, (*word)->topics);
 }
 
+static void add_affix(struct arena *arena, struct map *known, const char *affix)
+{
+    char normal[LONGEST_WORD];
+
+    normalise(text_or(affix, ""), normal);
+    if (*normal && !map_get(known, normal))
+        map_put(arena, known, arena_strdup(arena, normal), known);
+}
+
+void affixes_add(struct arena *arena, struct affixes *affixes, const char *prefix,
+                 const char *suffix)
+{
+    add_affix(arena, &affixes->prefixes, prefix);
+    add_affix(arena, &affixes->suffixes, suffix);
+}
+
+void interest_add_stems(struct arena *arena, struct interest *interest,
+                        const struct affixes *affixes)
+{
+    char head[LONGEST_WORD];
+    size_t revision;
+
+    /* A stem may have affixes of its own, and may be an earlier word that now has more topics. */
+    do {
+        revision = interest->revision;
+        for (size_t i = 0; i < interest->words.count; i++) {
+            const struct word word = *interest->words.items[i];
+            unsigned topics = word.topics & ~(unsigned)(TOPIC_LABEL | TOPIC_KIND);
+            for (size_t cut = 1; topics && cut < strlen(word.text); cut++) {
+                memcpy(head, word.text, cut);
+                head[cut] = '\0';
+                if (map_get(&affixes->prefixes, head))
+                    interest_add(arena, interest, word.text + cut, topics);
+                if (map_get(&affixes->suffixes, word.text + cut))
+                    interest_add(arena, interest, head, topics);
+            }
+        }
+    } while (revision != interest->revision);
+}
+
 unsigned gist_bearing(const struct gist *gist, const struct interest *interest)
 {
     unsigned topics = gist->component ? TOPIC_COMPONENT : 0;

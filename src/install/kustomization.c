@@ -173,6 +173,9 @@ static void add_files_named_in(const struct loading *loading, const cJSON *node)
         *VEC_PUSH(loading->arena, &part->links) =
             (struct link){.part = part_named(loading, real, false),
                           .written = arena_strdup(loading->arena, written)};
+    if (text_equal(json_string(node, "apiVersion"), "builtin"))
+        affixes_add(loading->graph->input->arena, &loading->graph->affixes,
+                    json_string(node, "prefix"), json_string(node, "suffix"));
     if (text_equal(json_string(node, "kind"), "HelmChartInflationGenerator")) {
         part->gist.component =
             mention_or(part->gist.component,
@@ -232,14 +235,28 @@ static bool redirects(const char *text)
            strstr(text, " path:");
 }
 
-static bool any_edit_redirects(const struct loading *loading)
+/* Whether a patch or a replacement may give a role or a binding another name. */
+static bool renames(const char *text)
+{
+    const char *targets = strstr(text, "fieldPaths");
+
+    for (const char *at = text; (at = strstr(at, "metadata")); at++)
+        if ((text_starts_with(at, "metadata/name") ||
+             (targets && at > targets && text_starts_with(at, "metadata.name"))) &&
+            !text_starts_with(at + strlen("metadata/name"), "space"))
+            return true;
+    return strstr(text, "allowNameChange") != NULL;
+}
+
+/* Whether it holds for the kustomization's own text, or for a file of its edits. */
+static bool any_edit(const struct loading *loading, bool (*holds)(const char *text))
 {
     struct arena scratch = {0};
-    bool does = redirects(json_compact(&scratch, loading->part->spec));
+    bool does = holds(json_compact(&scratch, loading->part->spec));
 
     VEC_EACH (const struct link, link, &loading->part->links)
         does = does || (link->part && link->part->type == PART_SETTING &&
-                        redirects(file_text(loading->graph->input, &scratch, link->part->file)));
+                        holds(file_text(loading->graph->input, &scratch, link->part->file)));
     arena_free(&scratch);
     return does;
 }
@@ -261,7 +278,10 @@ void kustomization_load(struct graph *graph, struct arena *arena, struct part *p
         refuse(&loading, "has the field %s, which is not understood", stranger);
     if (folder_count_kustomizations(part->real) > 1)
         refuse(&loading, "has another kustomization beside it, which kustomize refuses");
-    part->leads_anywhere |= any_edit_redirects(&loading);
+    part->leads_anywhere |= any_edit(&loading, redirects);
+    part->may_rename = json_array(part->spec, "transformers") || any_edit(&loading, renames);
+    affixes_add(graph->input->arena, &graph->affixes, json_string(part->spec, "namePrefix"),
+                json_string(part->spec, "nameSuffix"));
     add_files_of_plugins(&loading);
     cJSON_ArrayForEach (chart, charts)
         add_chart(&loading, chart);

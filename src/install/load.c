@@ -8,6 +8,8 @@ static void load_manifests(struct input *input, struct part *part)
         const struct document *document = *each;
         struct arena scratch = {0};
         document_add_gist(input->arena, document, &part->gist);
+        part->may_rename |= (document_is_role(document) || document_is_binding(document)) &&
+                            text_has_placeholder(document->name);
         /* The values of a release may be all that shows what it installs. */
         if (document->type == DOCUMENT_OBJECT && document->kind == KIND_CONFIG_MAP)
             part->gist.component = mention_or(

@@ -65,6 +65,7 @@ static const struct component *component_of(const struct part *part)
 struct pursuit {
     const struct interest *interest;
     bool leads;
+    bool may_rename;
     struct arena scratch;
     struct parts seen;
 };
@@ -77,8 +78,18 @@ static bool pursue(void *context, struct part *part)
         return false;
     pursuit->leads = part->leads_anywhere || component_of(part) ||
                      gist_bearing(&part->gist, pursuit->interest) != 0;
+    pursuit->may_rename |= part->may_rename;
     *VEC_PUSH(&pursuit->scratch, &pursuit->seen) = part;
     return !pursuit->leads;
+}
+
+static bool find_rbac(void *found, struct part *part)
+{
+    bool *is_found = found;
+
+    VEC_EACH (const struct word, word, &part->gist.words)
+        *is_found |= part->type == PART_MANIFESTS && word->topics & TOPIC_RBAC;
+    return !*is_found;
 }
 
 bool reach_leads(struct graph *graph, struct part *start, const struct interest *interest)
@@ -86,8 +97,11 @@ bool reach_leads(struct graph *graph, struct part *start, const struct interest 
     struct pursuit pursuit = {.interest = interest};
 
     reach_each(graph, start, pursue, &pursuit);
+    /* Any role may then take the name of one that a check relies on. */
+    if (!pursuit.leads && pursuit.may_rename)
+        reach_each(graph, start, find_rbac, &pursuit.leads);
     /* So a base that many overlays share is looked at once. */
-    for (size_t i = 0; !pursuit.leads && i < pursuit.seen.count; i++)
+    for (size_t i = 0; !pursuit.leads && !pursuit.may_rename && i < pursuit.seen.count; i++)
         pursuit.seen.items[i]->harmless_in = interest->revision + 1;
     arena_free(&pursuit.scratch);
     return pursuit.leads;
@@ -140,11 +154,12 @@ bool selection_has(const struct selection *selection, const struct link *link)
 static bool changes_what_matters(struct graph *graph, const struct part *part,
                                  const struct interest *interest)
 {
-    if (gist_bearing(&part->gist, interest) || json_member(part->spec, "namePrefix") ||
-        json_member(part->spec, "nameSuffix"))
+    if (gist_bearing(&part->gist, interest) || part->may_rename ||
+        json_member(part->spec, "namePrefix") || json_member(part->spec, "nameSuffix"))
         return true;
     VEC_EACH (const struct link, link, &part->links)
-        if (!link->is_resource && (!link->part || reach_leads(graph, link->part, interest)))
+        if (!link->is_resource &&
+            (!link->part || reach_leads(graph, link->part, interest) || link->part->may_rename))
             return true;
     return false;
 }

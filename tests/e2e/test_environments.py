@@ -288,3 +288,65 @@ def test_an_object_that_makes_a_need_counts_in_its_own_environment(repository):
                       **built("pools", pool), **bootstrapped("prod", "app", "pools"),
                       **bootstrapped("staging", "app")})
     assert repository.check().environments == {"clusters/prod": "gaps", "clusters/staging": "ok"}
+
+
+def narrowed(name):
+    """The healthy install's role, with no rule left."""
+    return {**HEALTHY.role, "metadata": {"name": name}, "rules": []}
+
+
+def renaming(name):
+    """Ways to install other/, each with a role that ends up being called `name`."""
+    head, tail, middle = narrowed(name[:-2]), narrowed(name[2:]), narrowed(name[2:-2])
+    prefixer = {"apiVersion": "builtin", "kind": "PrefixTransformer", "metadata": {"name": "p"},
+                "prefix": name[:2], "fieldSpecs": [{"path": "metadata/name"}]}
+    patch = operations("ClusterRole", {"op": "replace", "path": "/metadata/name", "value": name})
+    return {
+        "a prefix": (built("other", tail, namePrefix=name[:2]), {}),
+        "a suffix": (built("other", head, nameSuffix=name[-2:]), {}),
+        "Flux's prefix": ({"other/all.yaml": tail}, {"namePrefix": name[:2]}),
+        "one of each, in two places": (built("other", middle, nameSuffix=name[-2:]),
+                                       {"namePrefix": name[:2]}),
+        "a component's prefix": ({
+            **built("inner", tail),
+            "part/kustomization.yaml": kustomization(kind="Component", namePrefix=name[:2]),
+            "other/kustomization.yaml": kustomization("../inner", components=["../part"])}, {}),
+        "a transformer": ({**built("other", tail, transformers=["p.yaml"]),
+                           "other/p.yaml": prefixer}, {}),
+        "a patch": (built("other", middle, patches=patch), {}),
+        "a replacement": (built("other", middle, new("ConfigMap", "c", "x", data={"n": name}),
+                                replacements=[{
+                                    "source": {"kind": "ConfigMap", "fieldPath": "data.n"},
+                                    "targets": [{"select": {"kind": "ClusterRole"},
+                                                 "fieldPaths": ["metadata.name"]}]}]), {}),
+        "a variable": ({"other/all.yaml": narrowed("${HEAD}" + name[2:])},
+                       {"postBuild": {"substitute": {"HEAD": name[:2]}}}),
+    }
+
+
+@pytest.mark.parametrize("way", renaming("unused"))
+@pytest.mark.parametrize("name, code", [(HEALTHY.role["metadata"]["name"], 2), ("bystander", 0)])
+def test_a_role_that_is_overwritten_under_a_made_name_is_no_pass(repository, way, name, code):
+    files, edits = renaming(name)[way]
+    result = repository.write({
+        **files, **bootstrapped("prod", "app"), "app/all.yaml": HEALTHY,
+        "clusters/prod/other.yaml": flux_kustomization("./other", "other", **edits)}).check()
+    assert ("the two differ" in result.expect(code).stdout) == (code == 2)
+
+
+def test_a_base_that_gets_the_name_of_a_role_is_not_left_out_of_the_build(repository):
+    name = HEALTHY.role["metadata"]["name"]
+    repository.write({**built("app", HEALTHY),
+                      **built("other", narrowed(name[2:]), namePrefix=name[:2]),
+                      "prod/kustomization.yaml": kustomization("../app", "../other")})
+    repository.check().expect(2)
+
+
+def test_plain_folders_with_one_workload_are_one_environment(repository):
+    repository.write({"deploy/all.yaml": BROKEN, "rbac/grant.yaml": GRANT}).check().expect(0)
+
+
+def test_a_folder_of_grants_counts_for_neither_of_two_copies(repository):
+    result = repository.write({"prod/all.yaml": BROKEN, "dev/all.yaml": BROKEN,
+                               "staging/grant.yaml": GRANT}).check()
+    assert result.environments == {"dev": "unknown", "prod": "unknown"}

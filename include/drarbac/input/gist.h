@@ -52,6 +52,12 @@ struct interest {
     size_t revision; /* goes up whenever a word or a topic is added */
 };
 
+/* What some kustomization puts before or after the names of its objects. */
+struct affixes {
+    struct map prefixes;
+    struct map suffixes;
+};
+
 /* All of these copy the words that they keep. */
 
 void gist_add_word(struct arena *arena, struct gist *gist, const char *word, unsigned topics);
@@ -66,6 +72,13 @@ void gist_add_all(struct arena *arena, struct gist *gist, const struct gist *mor
 void interest_add(struct arena *arena, struct interest *interest, const char *word,
                   unsigned topics);
 void interest_add_all(struct arena *arena, struct interest *interest, const struct interest *more);
+
+/* Either may be NULL. */
+void affixes_add(struct arena *arena, struct affixes *affixes, const char *prefix,
+                 const char *suffix);
+/* Adds each name that the affixes would turn into one of the interest's. */
+void interest_add_stems(struct arena *arena, struct interest *interest,
+                        const struct affixes *affixes);
 
 /* The topics in which the two share a word, and TOPIC_COMPONENT if the gist has one; else 0. */
 unsigned gist_bearing(const struct gist *gist, const struct interest *interest);

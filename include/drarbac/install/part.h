@@ -43,6 +43,7 @@ struct part {
     bool makes_references;  /* a chart whose templates are Applications or HelmReleases */
     bool makes_bindings;    /* a chart with a template of a binding */
     bool leads_anywhere;    /* only rendering can show what it installs */
+    bool may_rename;        /* only rendering can show what its roles and bindings are called */
     VEC(struct file *) own; /* of a chart, the files that are its source */
 
     /* For reach.h. */
@@ -64,6 +65,7 @@ struct graph {
     struct map parts;
     struct map listings;
     const cJSON *fields;
+    struct affixes affixes; /* of the kustomizations that were loaded */
     unsigned visit;
 };
 
