@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { GIT_CONFIG_MAX_BYTES = 1 << 20 };
+enum { GIT_CONFIG_MAX_BYTES = 1 << 20, GIT_INDEX_MAX_BYTES = 64 << 20 };
 
 const char *input_shown(const struct input *input, struct arena *arena, const char *real)
 {
@@ -37,7 +37,7 @@ static const char *small_text(struct arena *arena, const char *path)
 }
 
 /* In a submodule or a second working tree, .git is a file that says where the real one is. */
-static const char *git_config(struct arena *arena, const char *root)
+static const char *git_folder(struct arena *arena, const char *root)
 {
     const char *git = path_join(arena, root, ".git");
     const char *link = text_trim(arena, small_text(arena, git));
@@ -46,6 +46,12 @@ static const char *git_config(struct arena *arena, const char *root)
         link += strlen("gitdir: ");
         git = *link == '/' ? link : path_join(arena, root, link);
     }
+    return git;
+}
+
+static const char *git_config(struct arena *arena, const char *root)
+{
+    const char *git = git_folder(arena, root);
     bool is_second_tree = path_is_file(path_join(arena, git, "commondir"));
     return small_text(arena, path_join(arena, git, is_second_tree ? "../../config" : "config"));
 }
@@ -88,6 +94,42 @@ const struct checkout *input_checkout(struct input *input, const char *folder)
         map_put(arena, &input->checkouts, root, checkout);
     }
     return checkout;
+}
+
+/* Versions 2 and 3 of git's index hold each path in full, unless the index is split. */
+static bool index_lacks(struct arena *arena, const char *git, const char *name)
+{
+    const char *path = path_join(arena, git, "index");
+    size_t length = strlen(name);
+    struct strings beside = {0};
+    struct buf index = {0};
+    struct error ignored;
+    bool lacks = path_is_file(path) && path_list(arena, git, &beside) &&
+                 file_read(path, GIT_INDEX_MAX_BYTES, &index, &ignored) && index.length > 8;
+    const char *bytes = buf_text(&index);
+
+    lacks = lacks && memcmp(bytes, "DIRC\0\0\0", 7) == 0 && (bytes[7] == 2 || bytes[7] == 3);
+    VEC_EACH (const char *const, other, &beside)
+        lacks = lacks && !text_starts_with(*other, "sharedindex.");
+    for (size_t i = 0; lacks && i + length < index.length; i++)
+        lacks =
+            memcmp(bytes + i, name, length) != 0 || (bytes[i + length] && bytes[i + length] != '/');
+    buf_free(&index);
+    return lacks;
+}
+
+bool input_may_be_committed(struct input *input, const char *folder, const char *name)
+{
+    struct arena *arena = input->arena;
+    const struct checkout *checkout = input_checkout(input, arena_strdup(arena, folder));
+    const char *key = path_join(arena, checkout->root, name);
+    bool *may = map_get(&input->committed, key);
+
+    if (!may) {
+        map_put(arena, &input->committed, key, may = arena_alloc(arena, sizeof *may));
+        *may = !checkout->is_git || !index_lacks(arena, git_folder(arena, checkout->root), name);
+    }
+    return *may;
 }
 
 static bool is_off_limits(const struct checkout *checkout, const char *path)

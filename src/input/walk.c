@@ -19,15 +19,23 @@ struct walk {
     struct error *error;
 };
 
-/* Tools keep their own downloads in these, and nothing is applied from them. */
+/* Tools keep their own downloads in these. */
 static bool is_cache(const char *name)
 {
-    static const char *const names[] = {".git",  ".terraform",  ".terragrunt-cache",
-                                        ".venv", "__pycache__", "node_modules"};
+    static const char *const names[] = {".terraform", ".terragrunt-cache", ".venv", "__pycache__",
+                                        "node_modules"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(name, names[i]))
             return true;
     return false;
+}
+
+/* To Flux, Argo CD and Helm a cache is a folder like any other, if it is in the repository. */
+static bool is_passed_over(const struct walk *walk, const char *folder, const char *name)
+{
+    return text_equal(name, ".git") ||
+           (is_cache(name) &&
+            (walk->excludes || !input_may_be_committed(walk->input, folder, name)));
 }
 
 static bool is_excluded(const struct walk *walk, struct arena *scratch, const char *path)
@@ -78,7 +86,7 @@ static bool walk_into(const struct walk *walk, const char *below)
         else if (++walk->input->entries_walked > INPUT_MAX_ENTRIES)
             going = FAIL(walk->error, "the folders hold more than the limit of %d entries",
                          INPUT_MAX_ENTRIES);
-        else if (is_cache(names.items[i]))
+        else if (is_passed_over(walk, folder, names.items[i]))
             continue;
         else if (is_excluded(walk, &scratch, path))
             strings_add(walk->arena, &walk->listing->excluded, path);

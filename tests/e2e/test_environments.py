@@ -1,5 +1,6 @@
 """Each environment is judged alone, every next step works as printed, and every place is real."""
 import json
+import struct
 
 import pytest
 
@@ -350,3 +351,36 @@ def test_a_folder_of_grants_counts_for_neither_of_two_copies(repository):
     result = repository.write({"prod/all.yaml": BROKEN, "dev/all.yaml": BROKEN,
                                "staging/grant.yaml": GRANT}).check()
     assert result.environments == {"dev": "unknown", "prod": "unknown"}
+
+
+CACHED = "app/node_modules/addon/all.yaml"
+SECOND = cluster_autoscaler(namespace="meadow", name="sower")
+
+
+def git_index(*paths, version=2):
+    """Enough of git's index to show which paths it tracks."""
+    entries = "".join("\0" * 62 + path + "\0" for path in paths)
+    return {".git/index": struct.pack(">4sII", b"DIRC", version, len(paths)).decode() + entries}
+
+
+@pytest.mark.parametrize("installer", [
+    {"sync.yaml": flux_kustomization("app")},
+    {"sync.yaml": application(argo_folder("app", directory={"recurse": True}))},
+    {"app/kustomization.yaml": kustomization("all.yaml", "node_modules/addon/all.yaml")}],
+    ids=["Flux", "Argo CD", "kustomize"])
+def test_what_is_applied_from_a_cache_is_judged(repository, installer):
+    repository.write({**installer, "app/all.yaml": HEALTHY, CACHED: SECOND}).check().expect(1)
+
+
+@pytest.mark.parametrize("index, code", [
+    (git_index("app/all.yaml", "app/node_modules.txt"), 0), (git_index(CACHED), 1),
+    (git_index("app/node_modules"), 1), (git_index("app/all.yaml", version=4), 1),
+    ({**git_index(), ".git/sharedindex.0": ""}, 1)],
+    ids=["untracked", "tracked", "a submodule", "compressed", "split"])
+def test_a_cache_that_git_does_not_track_reaches_no_cluster(repository, index, code):
+    repository.write({**index, "sync.yaml": flux_kustomization("app"), "app/all.yaml": HEALTHY,
+                      CACHED: SECOND}).check().expect(code)
+
+
+def test_a_cache_that_nothing_installs_is_passed_over(repository):
+    repository.write({"app/all.yaml": HEALTHY, CACHED: SECOND}).check().expect(0)

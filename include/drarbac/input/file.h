@@ -33,6 +33,7 @@ struct input {
     struct sensitive sensitive;
     struct map files;
     struct map checkouts;
+    struct map committed; /* the answers of input_may_be_committed() */
     size_t bytes_parsed, bytes_searched, alias_bytes, entries_walked;
 };
 
@@ -43,6 +44,8 @@ const char *input_shown(const struct input *input, struct arena *arena, const ch
  * that is in neither, the folder itself.
  */
 const struct checkout *input_checkout(struct input *input, const char *folder);
+/* False only if the git checkout of a real folder surely tracks nothing of that name, anywhere. */
+bool input_may_be_committed(struct input *input, const char *folder, const char *name);
 /* The record of the regular file at a real path. Each call for that path gives the same one. */
 struct file *input_file(struct input *input, const struct checkout *checkout, const char *real);
 /* Counts a tool's output against INPUT_MAX_BYTES. False, with `error` set, once that is passed. */

@@ -21,9 +21,11 @@ struct listing {
 };
 
 /*
- * Lists the regular files at any depth below a real folder, into `arena`. Each of `excludes`, which
- * may be NULL, is a pattern for a path from that folder or for a name at any depth. It fails if the
- * folder cannot be read, at the limit on entries, and at an interrupt.
+ * Lists the regular files at any depth below a real folder, into `arena`. Each of `excludes` is a
+ * pattern for a path from that folder or for a name at any depth. Caches such as node_modules are
+ * left out too. With NULL for `excludes` it lists what a GitOps tool would find, and so also the
+ * caches that may be committed. It fails if the folder cannot be read, at the limit on entries, and
+ * at an interrupt.
  */
 MUST_CHECK bool walk_folder(struct input *input, struct arena *arena,
                             const struct checkout *checkout, const char *folder,
