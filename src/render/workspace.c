@@ -238,6 +238,23 @@ static const char *command_text(struct job *job, const struct strings *words, st
     return strings_join(job->input->arena, &quoted, " ");
 }
 
+/* The words that tell one rendering from another, for the report. Standard error has them all. */
+static struct strings telling_words(struct arena *arena, const struct strings *words)
+{
+    static const char *const routine[] = {"--skip-", "--untar",
+                                          "--destination=", "--values=", "--api-versions="};
+    struct strings kept = {0};
+
+    VEC_EACH (const char *const, word, words) {
+        bool is_routine = text_equal(*word, "--");
+        for (size_t i = 0; i < COUNT_OF(routine); i++)
+            is_routine |= text_starts_with(*word, routine[i]);
+        if (!is_routine)
+            strings_add(arena, &kept, *word);
+    }
+    return kept;
+}
+
 bool workspace_run(struct job *job, const struct strings *words, struct stand_in place,
                    struct outcome *outcome)
 {
@@ -263,7 +280,8 @@ bool workspace_run(struct job *job, const struct strings *words, struct stand_in
     if (!is_within_disk_limit(job) || !input_afford(job->input, 0, &job->error))
         return false;
     const char *command = command_text(job, words, place);
-    strings_add(job->input->arena, &outcome->commands, command);
+    const struct strings telling = telling_words(job->arena, words);
+    strings_add(job->input->arena, &outcome->commands, command_text(job, &telling, place));
     renderer->announce(command);
 
     /* A chart can print a value in a form, such as base64, that nothing could recognise. */
