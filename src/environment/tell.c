@@ -233,6 +233,16 @@ static void tell_of_loans(struct speech *speech, const struct piece *borrower)
     }
 }
 
+/* Whether there would still be something to judge without the leftovers. */
+static bool has_more_than_leftovers(const struct round *round)
+{
+    VEC_EACH (struct group *const, group, &round->groups)
+        if ((*group)->has_workload || (*group)->components.count > 0)
+            return true;
+    return round->loader->baseline || round->options->ignore_not_found ||
+           round->options->accounts.count > 0;
+}
+
 static void tell_of_leftovers(struct speech *speech)
 {
     const struct deliveries *leftovers = &speech->telling->group->leftovers;
@@ -243,7 +253,8 @@ static void tell_of_leftovers(struct speech *speech)
             !(*delivery)->unit->start->is_named && !(*delivery)->unit->start->left_out_step &&
             paths.count < MOST_EXCLUDED)
             strings_add_once(speech->arena, &paths, (*delivery)->unit->start->path);
-    speech->without_leftovers = command_without(speech, &paths);
+    if (has_more_than_leftovers(speech->telling->round))
+        speech->without_leftovers = command_without(speech, &paths);
     VEC_EACH (struct delivery *const, delivery, leftovers)
         VEC_EACH (const struct unread, unread, &(*delivery)->unread)
             if (unread_may_install(unread))

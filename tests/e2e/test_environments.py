@@ -384,3 +384,8 @@ def test_a_cache_that_git_does_not_track_reaches_no_cluster(repository, index, c
 
 def test_a_cache_that_nothing_installs_is_passed_over(repository):
     repository.write({"app/all.yaml": HEALTHY, CACHED: SECOND}).check().expect(0)
+
+
+def test_the_only_install_is_not_to_be_left_out(repository):
+    result = repository.write({"all.yaml.j2": TEMPLATE, "web.yaml": WEB}).check()
+    assert "--exclude" not in result.expect(2).stdout and "-f -" in result.stdout
