@@ -85,6 +85,25 @@ static bool is_in_reach(const struct asking *asking, struct candidate candidate,
            (asking->may_borrow || delivery->unit == asking->holder->unit);
 }
 
+/* Why no namesake will do. A kustomization's `namespace` may have moved the one that was meant. */
+static const char *why_missing(const struct asking *asking, const struct namesakes *namesakes,
+                               const char *kind, const char *namespace, const char *name)
+{
+    struct arena *arena = asking->referents->round->arena;
+
+    VEC_EACH (const struct candidate, each, &namesakes->all) {
+        const char *own = each->document->namespace;
+        if (each->delivery == asking->holder && own && !text_equal(own, namespace))
+            return arena_printf(
+                arena,
+                "%s %s/%s is not in the input, and the one in %s goes to the namespace %s; "
+                "make the two agree, or add the file that holds it with -f",
+                kind, namespace, name, each->document->location.file, own);
+    }
+    return arena_printf(arena, "%s %s/%s is not in the input; add the file that holds it with -f",
+                        kind, namespace, name);
+}
+
 struct referent referents_find(void *context, const char *kind, const char *namespace,
                                const char *name)
 {
@@ -123,10 +142,7 @@ struct referent referents_find(void *context, const char *kind, const char *name
         asking->missed = namesakes;
         asking->missed_among = namesakes->all.count;
         asking->missed_config_map |= is_config_map;
-        return (struct referent){
-            .problem = arena_printf(
-                arena, "%s %s/%s is not in the input; add the file that holds it with -f", kind,
-                namespace, name)};
+        return (struct referent){.problem = why_missing(asking, namesakes, kind, namespace, name)};
     }
     /* A repository's URL is the same in every environment. Values and versions may not be. */
     if (best->delivery->unit != asking->holder->unit && !text_equal(kind, "HelmRepository") &&

@@ -76,10 +76,14 @@ const char *chart_pull(struct job *job, const struct remote_chart *chart, const 
         strings_add(arena, &words, arena_printf(arena, "--destination=%s", text_or(folder, "")));
         strings_add(arena, &words, "--");
         strings_add(arena, &words, name);
+        bool is_pulled =
+            folder && workspace_run(job, &words, (struct stand_in){folder, NULL}, outcome);
+        if (!is_pulled && strstr(job->error.message, "exited with status"))
+            error_set(&job->error,
+                      "%s. Correct the chart's address or version, or let helm reach it",
+                      arena_strdup(arena, job->error.message));
         outcome_finish(job, outcome,
-                       folder &&
-                           workspace_run(job, &words, (struct stand_in){folder, NULL}, outcome) &&
-                           (outcome->text = folder_of_chart_in(job, folder)));
+                       is_pulled && (outcome->text = folder_of_chart_in(job, folder)));
     }
     return outcome_use(job, outcome) ? outcome->text : NULL;
 }

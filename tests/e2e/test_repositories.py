@@ -159,3 +159,16 @@ def test_only_renderings_that_bear_on_the_verdict_are_noted(check, charts):
     ('resource "kubernetes_role_binding" "x" { subject = "cluster-autoscaler" }\n', 2)])
 def test_only_what_may_be_a_grant_puts_a_gap_in_doubt(check, text, code):
     check({"all.yaml": cluster_autoscaler(), "main.tf": text}).expect(code)
+
+
+def test_a_source_that_kustomize_moves_away_from_its_reference_is_named(check, charts):
+    release = helm_release()
+    release["spec"]["chart"]["spec"]["sourceRef"]["namespace"] = "shelves"
+    files = {"app/all.yaml": [source(charts.url, namespace="shelves"), release],
+             "app/kustomization.yaml": kustomization("all.yaml", namespace="orchard")}
+    assert "goes to the namespace orchard" in check(files).expect(2).cluster.said("unknown")
+
+
+def test_a_chart_that_cannot_be_fetched_has_a_next_step(check, charts):
+    result = check({"app.yaml": application(argo_chart(charts.url, version="9.9.9"))})
+    assert "address or version" in result.expect(2).cluster.said("unknown")
