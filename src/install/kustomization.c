@@ -245,20 +245,41 @@ static bool renames(const char *text)
              (targets && at > targets && text_starts_with(at, "metadata.name"))) &&
             !text_starts_with(at + strlen("metadata/name"), "space"))
             return true;
-    return strstr(text, "allowNameChange") != NULL;
+    return strstr(text, "allowNameChange") || strstr(text, "namePrefix") ||
+           strstr(text, "nameSuffix");
 }
 
-/* Whether it holds for the kustomization's own text, or for a file of its edits. */
+/* Whether it holds for the kustomization's own text less its affixes, or for a file of its edits.
+ */
 static bool any_edit(const struct loading *loading, bool (*holds)(const char *text))
 {
     struct arena scratch = {0};
-    bool does = holds(json_compact(&scratch, loading->part->spec));
+    cJSON *own = json_copy(&scratch, loading->part->spec);
 
+    json_remove(own, "namePrefix");
+    json_remove(own, "nameSuffix");
+    bool does = holds(json_compact(&scratch, own));
     VEC_EACH (const struct link, link, &loading->part->links)
         does = does || (link->part && link->part->type == PART_SETTING &&
                         holds(file_text(loading->graph->input, &scratch, link->part->file)));
     arena_free(&scratch);
     return does;
+}
+
+static void note_renaming(const struct loading *loading)
+{
+    struct part *part = loading->part;
+    const char *prefix = json_string(part->spec, "namePrefix");
+    const char *suffix = json_string(part->spec, "nameSuffix");
+    const struct strings transformers = json_strings(loading->arena, part->spec, "transformers");
+
+    affixes_add(loading->graph->input->arena, &loading->graph->affixes, prefix, suffix);
+    part->may_rename =
+        text_has_placeholder(prefix) || text_has_placeholder(suffix) || any_edit(loading, renames);
+    /* What a transformer does that is itself built or fetched shows only then. */
+    VEC_EACH (const struct link, link, &part->links)
+        part->may_rename |= (!link->part || link->part->type == PART_KUSTOMIZATION) &&
+                            strings_have(&transformers, link->written);
 }
 
 void kustomization_load(struct graph *graph, struct arena *arena, struct part *part)
@@ -279,10 +300,8 @@ void kustomization_load(struct graph *graph, struct arena *arena, struct part *p
     if (folder_count_kustomizations(part->real) > 1)
         refuse(&loading, "has another kustomization beside it, which kustomize refuses");
     part->leads_anywhere |= any_edit(&loading, redirects);
-    part->may_rename = json_array(part->spec, "transformers") || any_edit(&loading, renames);
-    affixes_add(graph->input->arena, &graph->affixes, json_string(part->spec, "namePrefix"),
-                json_string(part->spec, "nameSuffix"));
     add_files_of_plugins(&loading);
+    note_renaming(&loading);
     cJSON_ArrayForEach (chart, charts)
         add_chart(&loading, chart);
 }

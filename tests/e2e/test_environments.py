@@ -314,6 +314,16 @@ def renaming(name):
             "other/kustomization.yaml": kustomization("../inner", components=["../part"])}, {}),
         "a transformer": ({**built("other", tail, transformers=["p.yaml"]),
                            "other/p.yaml": prefixer}, {}),
+        "a folder of transformers": ({**built("other", tail, transformers=["../edits"]),
+                                      **built("edits", prefixer)}, {}),
+        "a prefix that a parent fills in": ({
+            "inner/all.yaml": tail,
+            "other/all.yaml": flux_kustomization("./inner", "inner", namePrefix="${HEAD}")},
+            {"postBuild": {"substitute": {"HEAD": name[:2]}}}),
+        "a prefix that a parent patches in": (
+            {"inner/all.yaml": tail, "other/all.yaml": flux_kustomization("./inner", "inner")},
+            {"patches": operations("Kustomization", {"op": "add", "path": "/spec/namePrefix",
+                                                     "value": name[:2]})}),
         "a patch": (built("other", middle, patches=patch), {}),
         "a replacement": (built("other", middle, new("ConfigMap", "c", "x", data={"n": name}),
                                 replacements=[{
