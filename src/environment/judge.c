@@ -68,9 +68,14 @@ static enum verdict try_versions(const struct round *round, struct snapshot *sna
     return first;
 }
 
-/* Argo CD names a cluster by name or by URL, so any name and any URL may mean the same one. */
-static bool may_be_one_cluster(const char *left, const char *right)
+static bool may_be_one_cluster(const struct part *part, const char *left, const char *right)
 {
+    const struct contents *contents = part && part->file ? part->file->contents : NULL;
+
+    if (contents &&
+        text_equal(contents_look_alike(contents, left), contents_look_alike(contents, right)))
+        return true;
+    /* Argo CD names a cluster by name or by URL, so any name and any URL may mean the same one. */
     return text_equal(left, right) ||
            (left && right && !strstr(left, "://") != !strstr(right, "://"));
 }
@@ -81,7 +86,7 @@ static bool is_stray(const struct piece *piece, const struct group *group)
     const struct part *part = piece->unit->start->part;
 
     if (piece->group == group || piece->is_shared ||
-        !may_be_one_cluster(piece->cluster, group->cluster) ||
+        !may_be_one_cluster(part, piece->cluster, group->cluster) ||
         (piece->unit->installs_itself && group->installs_itself) ||
         (part && text_equal(json_string(part->spec, "kind"), "Component")))
         return false;

@@ -111,3 +111,9 @@ const char *unread_threat(struct arena *arena, const struct unread *unread)
            : unread->always_bears ? "may install anything"
                                   : "may change what is checked, or its grants";
 }
+
+const char *contents_look_alike(const struct contents *contents, const char *cluster)
+{
+    const char *first = cluster ? map_get(&contents->look_alikes, cluster) : "";
+    return first ? first : cluster;
+}

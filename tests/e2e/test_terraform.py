@@ -61,6 +61,9 @@ def hide_harmless(install):
 
 
 NEAR = provider("kubernetes", host=("module.near.endpoint",))
+# As a plan shows "${path.module}/east" and "${path.module}/west".
+LOOK_ALIKES = [provider(key, config_path=("path.module",))
+               for key in ("kubernetes", "kubernetes.west")]
 UNKNOWN_SUBJECT = typed({**BINDING, "subjects": [{**BROKEN.subject, "name": UNKNOWN}]}, "some")
 UNKNOWN_RULE = {**rule(), "resourceNames": [UNKNOWN]}
 UNKNOWN_LABELS = typed({**ROLE, "metadata": {**ROLE["metadata"], "labels": UNKNOWN}}, "x")
@@ -87,6 +90,14 @@ OBJECTS = {
         NEAR, provider("kubernetes.far", host=("module.far.endpoint",))]), GAPS),
     "alias with the same settings": (plan(*INSTALL, *devices(provider="kubernetes.too"), providers=[
         NEAR, provider("kubernetes.too", host=("module.near.endpoint",), token="a")]), OK),
+    "aliases that look alike": (plan(*INSTALL, *devices(provider="kubernetes.west"),
+                                     providers=LOOK_ALIKES), NOT_KNOWN),
+    "the same, reversed": (plan(*(typed(each, provider="kubernetes.west") for each in BROKEN),
+                                *devices(), providers=LOOK_ALIKES), NOT_KNOWN),
+    "the same, with nothing borrowed": (plan(*working(), providers=LOOK_ALIKES), OK),
+    "the same, with nothing to borrow": (plan(*INSTALL, providers=LOOK_ALIKES), GAPS),
+    "hosts made from one variable": (plan(*INSTALL, *devices(provider="kubernetes.b"), providers=[
+        provider(key, host=("var.domain",)) for key in ("kubernetes", "kubernetes.b")]), NOT_KNOWN),
     "a module's own provider": (plan(*INSTALL, *devices(provider="module.m:kubernetes"), providers=[
         NEAR, provider("module.m:kubernetes", host=("var.host",))]), GAPS),
     "forgotten, in one of two clusters": (plan(
@@ -229,6 +240,12 @@ def test_each_alias_is_an_environment(run, charts):
     far = release(charts, [RAISED], "helm_release.far", provider="helm.far")
     text = plan(release(charts), far, providers=[provider("helm.far", kubernetes=("var.far",))])
     assert run(text).environments == {"stdin": OK, "helm.far": GAPS}
+
+
+def test_aliases_that_look_alike_are_judged_apart(run):
+    west = [typed(each, "west", provider="kubernetes.west") for each in BROKEN]
+    text = plan(*working(), *west, providers=LOOK_ALIKES)
+    assert run(text).environments == {"stdin": OK, "kubernetes.west": GAPS}
 
 
 def test_a_reference_in_a_manifest_is_followed(run, charts):

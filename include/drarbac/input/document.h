@@ -83,8 +83,15 @@ struct contents {
     /* What a plan destroys, replaces or renames, as it was before. These have no text. */
     VEC(struct document *) removed;
     struct unreads unread;
-    size_t objects_seen; /* of any kind, kept or not */
+    size_t objects_seen;    /* of any kind, kept or not */
+    struct map look_alikes; /* for contents_look_alike() */
 };
+
+/*
+ * A plan's providers may be for one cluster though it cannot show that. Their clusters give the
+ * same name here, and any other gives its own. NULL, the default cluster, gives "".
+ */
+const char *contents_look_alike(const struct contents *contents, const char *cluster);
 
 /* The object, for as long as `arena` lives; NULL if it has no text. */
 cJSON *document_tree(struct arena *arena, const struct document *document);

@@ -12,18 +12,25 @@ struct connection {
     const char *module; /* "" for the root */
     /* The settings that say which cluster it talks to. NULL if the plan does not show them. */
     const char *target;
-    const char *host;          /* what its host refers to, or NULL */
-    struct strings references; /* of all its settings, if `target` is NULL */
+    const char *host;            /* what its host refers to, or NULL */
+    struct strings references;   /* of all its settings, if `target` is NULL */
+    const char *references_text; /* the same in one string; NULL if `target` is set */
     bool is_constant;
     const char *cluster;
     bool has_for_each;
+};
+
+struct connections {
+    struct connection **items;
+    size_t count;
+    size_t capacity;
 };
 
 struct configuration {
     const struct parsing *parsing;
     struct arena *arena;
     const struct json_text *text;
-    VEC(struct connection *) providers;
+    struct connections providers;
     struct map by_key;
     struct strings clusters;
     struct map declarations; /* by an address without keys */
@@ -57,6 +64,7 @@ static void read_target(struct arena *arena, struct connection *provider, const 
 
     if (cJSON_IsObject(inner) && !constants) {
         provider->references = json_strings(arena, inner, "references");
+        provider->references_text = strings_join(arena, &provider->references, " ");
         return;
     }
     provider->is_constant = true;
@@ -82,8 +90,29 @@ static bool have_like_settings(const struct connection *one, const struct connec
     if (one->target && other->target)
         return text_equal(one->target, other->target);
     return text_equal(one->module, other->module) &&
-           ((one->host && strings_have(&other->references, one->host)) ||
+           (text_equal(one->references_text, other->references_text) ||
+            (one->host && strings_have(&other->references, one->host)) ||
             (other->host && strings_have(&one->references, other->host)));
+}
+
+/*
+ * A plan shows what a setting refers to, and not the text around that: "${path.module}/east" and
+ * "${path.module}/west" look alike. Only constants, or a host that a resource or module gives,
+ * name one cluster for certain.
+ */
+static bool shows_its_cluster(const struct connection *provider)
+{
+    static const char *const pieces[] = {"var.", "local.", "path.", "terraform."};
+
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        if (text_starts_with(provider->host, pieces[i]))
+            return false;
+    return provider->is_constant || provider->host;
+}
+
+static bool have_same_settings(const struct connection *one, const struct connection *other)
+{
+    return have_like_settings(one, other) && (shows_its_cluster(one) || shows_its_cluster(other));
 }
 
 /* helm.east and kubernetes.east are for one cluster, unless their settings show otherwise. */
@@ -110,27 +139,38 @@ static bool is_default(const struct configuration *configuration, const struct c
                                 !has_rival(configuration, provider));
 }
 
+/* Gives it the cluster of one that is placed already, or else a cluster of its own. */
+static void place(const struct parsing *parsing, const struct connections *placed,
+                  struct connection *provider)
+{
+    struct contents *contents = parsing->contents;
+
+    VEC_EACH (struct connection *const, other, placed) {
+        if (have_same_settings(*other, provider) || have_like_names(*other, provider)) {
+            provider->cluster = (*other)->cluster;
+            return;
+        }
+    }
+    provider->cluster =
+        arena_printf(parsing->arena, "%s%s%s%s%s", provider->module, *provider->module ? "." : "",
+                     provider->type, provider->alias ? "." : "", text_or(provider->alias, ""));
+    VEC_EACH (struct connection *const, other, placed)
+        if (have_like_settings(*other, provider))
+            map_put(parsing->arena, &contents->look_alikes, provider->cluster,
+                    (void *)contents_look_alike(contents, (*other)->cluster));
+}
+
 static void name_clusters(struct configuration *configuration)
 {
-    VEC(struct connection *) placed = {0};
+    struct connections placed = {0};
 
     for (int pass = 0; pass < 2; pass++) {
         VEC_EACH (struct connection *const, each, &configuration->providers) {
             struct connection *provider = *each;
             if (is_default(configuration, provider) != (pass == 0))
                 continue;
-            size_t like = 0;
-            while (like < placed.count && !have_like_settings(placed.items[like], provider) &&
-                   !have_like_names(placed.items[like], provider))
-                like++;
             if (pass == 1)
-                provider->cluster =
-                    like < placed.count
-                        ? placed.items[like]->cluster
-                        : arena_printf(configuration->parsing->arena, "%s%s%s%s%s",
-                                       provider->module, *provider->module ? "." : "",
-                                       provider->type, provider->alias ? "." : "",
-                                       text_or(provider->alias, ""));
+                place(configuration->parsing, &placed, provider);
             *VEC_PUSH(configuration->arena, &placed) = provider;
             if (!text_equal(provider->target, "") || provider->alias)
                 strings_add_once(configuration->arena, &configuration->clusters, provider->cluster);
