@@ -58,8 +58,9 @@ class Servers:
     that pipe, and the shell then removes the folder and kills the group.
     """
 
-    def __init__(self):
+    def __init__(self, **variables):
         self.folder = Path(tempfile.mkdtemp(prefix="drarbac-"))
+        self._environment = {"PATH": os.defpath, **variables}
         self._processes = {}
         self._watchdog = subprocess.Popen(
             ["sh", "-c", 'read -r _; rm -rf "$0"; kill -s KILL 0', self.folder],
@@ -70,7 +71,7 @@ class Servers:
         with open(self.folder / f"{name}.log", "wb") as log:
             self._processes[name] = subprocess.Popen(
                 [tool(name), *arguments], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                env={"PATH": os.defpath}, cwd=self.folder,
+                env=self._environment, cwd=self.folder,
                 preexec_fn=lambda: os.setpgid(0, self._watchdog.pid))
 
     def assert_running(self):
