@@ -30,12 +30,24 @@ static void print_piece(const char *text)
     console_write(stdout, text);
 }
 
-/* With --fail-on gaps, what could not be found out fails nothing. */
-static int status_of_certain_faults(const struct cluster_reports *reports)
+/* In files, what was not read may hold the missing grant, or change the workload. */
+static bool may_be_mended_unseen(const struct cluster_report *report, const struct finding *finding)
 {
-    for (size_t i = 0; i < reports->count; i++)
-        VEC_EACH (const struct finding, finding, &reports->items[i]->findings)
-            if (verdict_exit_status(finding->verdict) == EXIT_MISSING)
+    VEC_EACH (const struct diagnostic, said, &report->diagnostics)
+        if (diagnostic_kind(said) == DIAGNOSTIC_KIND_UNKNOWN &&
+            (!said->only_installs ||
+             text_equal(said->only_installs, finding->install->component->name)))
+            return true;
+    return false;
+}
+
+/* With --fail-on gaps, what could not be found out fails nothing. */
+static int status_of_certain_faults(const struct cluster_reports *reports, bool are_of_files)
+{
+    VEC_EACH (const struct cluster_report *const, report, reports)
+        VEC_EACH (const struct finding, finding, &(*report)->findings)
+            if (verdict_exit_status(finding->verdict) == EXIT_MISSING &&
+                !(are_of_files && may_be_mended_unseen(*report, finding)))
                 return EXIT_MISSING;
     return EXIT_OK;
 }
@@ -65,8 +77,9 @@ static int print_output(struct arena *arena, const struct arguments *arguments,
         console_fail(output->reports.items[0]->error);
     if (status == EXIT_OK && whole.fails_on_warning && reports_have_warning(&output->reports))
         return EXIT_MISSING;
-    return text_equal(arguments->fail_on, "gaps") ? status_of_certain_faults(&output->reports)
-                                                  : status;
+    return text_equal(arguments->fail_on, "gaps")
+               ? status_of_certain_faults(&output->reports, whole.inputs.count > 0)
+               : status;
 }
 
 static int print_report(struct arena *arena, const struct arguments *arguments,

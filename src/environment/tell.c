@@ -120,6 +120,9 @@ static void say(struct speech *speech, const struct unread *unread, const struct
             : diagnostic_add(speech->arena, speech->said, unread->id, "%s", unread->message);
     said->location = unread->location;
     said->partial = unread->partial;
+    if (!unread->always_bears && (gist_bearing(&unread->gist, speech->telling->interest) &
+                                  TOPICS_THAT_DECIDE) == TOPIC_COMPONENT)
+        said->only_installs = unread->gist.component->name;
     said->command = command_for(speech, unread, delivery);
     speech->told += unread->partial ? 0 : speech->said->count - before;
 }

@@ -37,6 +37,21 @@ def folder(drarbac, tmp_path):
     return check
 
 
+@pytest.mark.parametrize("files, verdict, code", [
+    ({"all.yaml": BROKEN}, "gaps", 1),
+    ({"all.yaml": BROKEN, "install.sh": "helm install k oci://example.com/karpenter/karpenter"},
+     "unknown", 1),
+    ({"workload.yaml": BROKEN.workload}, "unknown", 0),
+    ({"all.yaml": BROKEN, "more.tpl": "{{ if .On }}\n" + text_of(
+        grant("devices", [rule()], BROKEN.subject)) + "{{ end }}"}, "unknown", 0),
+], ids=["all read", "another component unread", "no RBAC", "a grant unread"])
+def test_fail_on_gaps_spares_a_gap_that_unread_files_may_mend(drarbac, tmp_path, files, verdict,
+                                                              code):
+    write(tmp_path / "deploy", files)
+    assert drarbac.check("-f", "deploy").json["verdict"] == verdict
+    drarbac("check", "-f", "deploy", "--fail-on=gaps").expect(code)
+
+
 def fragment(container=None, namespace="kube-system", **spec):
     pod = {"template": {"spec": {"containers": [container]}}} if container else {}
     return new("Deployment", HEALTHY.name, namespace, spec={**spec, **pod})

@@ -20,6 +20,8 @@ struct diagnostic {
      * a sentence on the flag to the message, or makes it a warning if the flag was given.
      */
     const char *partial;
+    /* Of unread input that may install this component, and bears on nothing else: its name. */
+    const char *only_installs;
 };
 
 /* Sorted by kind, and within a kind as they were added. A zeroed list is empty. */
