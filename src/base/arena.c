@@ -17,7 +17,8 @@
 #define LARGEST_BLOCK 0
 #endif
 #ifndef LARGEST_BLOCK
-#define LARGEST_BLOCK 32768
+/* With its header it stays under 32 KiB. Just over that, musl's malloc wastes a seventh. */
+#define LARGEST_BLOCK (32768 - 64)
 #endif
 
 /* Most arenas serve one request or one message, so blocks start small and then double. */
