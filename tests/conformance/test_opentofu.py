@@ -140,3 +140,19 @@ def test_typed_resources_and_manifests(project):
         "fix", "--dry-run", "-o", "terraform", "--allow-writes",
         "--service-account", install.id).expect(0).stdout)
     project.change("ok")
+
+
+def test_a_plan_cannot_tell_kubeconfigs_apart_that_differ_only_in_their_text(project):
+    for side in ("east", "west"):
+        shutil.copy(project.cluster.kubeconfig, project.folder / side)
+        (project.folder / f"{side}.tf").write_text(
+            f'provider "kubernetes" {{\n  alias = "{side}"\n'
+            f'  config_path = "${{path.module}}/{side}"\n}}\n')
+    install = cluster_autoscaler()
+    project.write("install", resource=typed(*install, provider="kubernetes.east"))
+    for side, verdict in (("east", "ok"), ("west", "unknown")):
+        project.write("devices", resource={"kubernetes_manifest": {
+            item["kind"]: {"provider": f"kubernetes.{side}", "manifest": item}
+            for item in grant("devices", [rule()], install.subject)}})
+        project.run("plan", "-out=tfplan")
+        assert project.judge("tfplan").json["verdict"] == verdict

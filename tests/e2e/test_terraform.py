@@ -100,6 +100,10 @@ OBJECTS = {
         provider(key, host=("var.domain",)) for key in ("kubernetes", "kubernetes.b")]), NOT_KNOWN),
     "a module's own provider": (plan(*INSTALL, *devices(provider="module.m:kubernetes"), providers=[
         NEAR, provider("module.m:kubernetes", host=("var.host",))]), GAPS),
+    "so, in JSON syntax": (plan(*INSTALL, *devices(provider="module.m:kubernetes"), providers=[
+        {key: {**provider(key)[key], "expressions": {"host": {
+            "constant_value": "${var.host}", "references": ["var.host"]}}}}
+        for key in ("kubernetes", "module.m:kubernetes")]), GAPS),
     "forgotten, in one of two clusters": (plan(
         *INSTALL, *(destroyed(each, "forget") for each in devices(provider="gone")),
         providers=[NEAR, provider("kubernetes.far", host=("var.far",))]), NOT_KNOWN),

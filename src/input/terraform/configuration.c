@@ -73,8 +73,10 @@ static void read_target(struct arena *arena, struct connection *provider, const 
         const cJSON *constant =
             constants ? json_member(constants, keys[i]) : json_member(setting, "constant_value");
         const struct strings references = json_strings(arena, setting, "references");
+        /* In Terraform's JSON syntax "${var.host}" shows as a constant too, and is the module's. */
         if (constant)
-            buf_printf(&target, "%s=%s\n", keys[i], json_compact(arena, constant));
+            buf_printf(&target, "%s=%s%s\n", keys[i], json_compact(arena, constant),
+                       references.count > 0 ? provider->module : "");
         else if (setting)
             buf_printf(&target, "%s:%s:%s\n", keys[i], provider->module,
                        strings_join(arena, &references, " "));
