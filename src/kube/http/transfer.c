@@ -78,8 +78,6 @@ struct transfer *transfer_new(struct arena *arena, CURL *handle, const struct en
     transfer->endpoint = endpoint;
     transfer->handle = handle;
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    /* The least that libcurl takes. It makes one for each review, whose body is far smaller. */
-    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, 16384L);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, count_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
