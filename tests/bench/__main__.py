@@ -45,7 +45,7 @@ def main(names):
         sys.exit(f"error: no case {', '.join(sorted(unknown))}; there are: {', '.join(CASES)}")
     unwind_on_signals()
     passed = True
-    with Cluster(flags=FLEET_CAPACITY, gc_percent=100) as cluster:
+    with Cluster(flags=FLEET_CAPACITY) as cluster:
         bench = Bench(cluster)
         print(setting(cluster))
         print_row("Case", "Measured", "Baseline", "Result", "Target", "Met")

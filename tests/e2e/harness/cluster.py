@@ -31,9 +31,8 @@ def encoded(path):
 class Cluster:
     """Runs from construction until close(). `api` and `kubeconfig` act as the administrator."""
 
-    def __init__(self, runtime_config=None, webhooks=(), flags=(), gc_percent=400):
-        # With Go's default of 100 the servers take less memory, and the tests take longer.
-        self.servers = Servers(GOGC=str(gc_percent))
+    def __init__(self, runtime_config=None, webhooks=(), flags=()):
+        self.servers = Servers()
         self.folder = self.servers.folder
         self.tokens = {name: secrets.token_hex(16) for name in TOKEN_USERS}
         self._serial = itertools.count()

@@ -58,9 +58,8 @@ class Servers:
     that pipe, and the shell then removes the folder and kills the group.
     """
 
-    def __init__(self, **variables):
+    def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="drarbac-"))
-        self._environment = {"PATH": os.defpath, **variables}
         self._processes = {}
         self._watchdog = subprocess.Popen(
             ["sh", "-c", 'read -r _; rm -rf "$0"; kill -s KILL 0', self.folder],
@@ -71,7 +70,7 @@ class Servers:
         with open(self.folder / f"{name}.log", "wb") as log:
             self._processes[name] = subprocess.Popen(
                 [tool(name), *arguments], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                env=self._environment, cwd=self.folder,
+                env={"PATH": os.defpath}, cwd=self.folder,
                 preexec_fn=lambda: os.setpgid(0, self._watchdog.pid))
 
     def assert_running(self):
