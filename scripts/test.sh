@@ -12,15 +12,16 @@ python=$(scripts/find-python.sh pytest xdist yaml h2 jsonschema)
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" sanitized-unit
 "${MAKE:-make}" -s -j"$(getconf _NPROCESSORS_ONLN)" threaded-unit
 
-# The two passes run side by side, each worker with servers of its own. Both are background jobs,
-# so that a signal is acted on at once; TERM makes pytest stop its servers.
+# The two passes run side by side, each worker with servers of its own. Tests often wait, so it
+# takes three workers to keep two cores busy. Both passes are background jobs, so that a signal is
+# acted on at once; TERM makes pytest stop its servers.
 log=build/e2e.log
 DRARBAC_BINARY=build/kubectl-drarbac \
     "$python" -m pytest -q -m 'plain or each_build' "$@" >"$log" 2>&1 &
 plain=$!
 echo "End-to-end tests, under ASan and UBSan:"
 DRARBAC_BINARY=build/sanitized/kubectl-drarbac \
-    "$python" -m pytest -q -m 'not plain' --numprocesses=2 --dist=loadfile "$@" &
+    "$python" -m pytest -q -m 'not plain' --numprocesses=3 --dist=loadfile "$@" &
 sanitized=$!
 trap 'kill $plain $sanitized 2>/dev/null; wait; exit 130' HUP INT TERM
 

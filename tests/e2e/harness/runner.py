@@ -105,7 +105,8 @@ class Runner:
     def environment(self, extra=None):
         """`extra` adds variables, and with None as the value removes them."""
         variables = {"PATH": os.defpath, "HOME": self.home, "KUBECONFIG": self.kubeconfig,
-                     "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
+                     # Recording a deeper stack for each allocation slows every run.
+                     "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:malloc_context_size=4",
                      "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
                      **(extra or {})}
         return {name: str(value) for name, value in variables.items() if value is not None}
