@@ -2,6 +2,7 @@
 # make install    copy it, its manual and its completions under $(DESTDIR)$(PREFIX)
 # make demo       show it at work on a throw-away API server
 # make test       run the unit and end-to-end tests
+# make test-sanitized  run them under the address, undefined-behaviour and thread sanitizers
 # make conformance  compare it with real tools, such as flux
 # make lint       run the linters
 # make fuzz       fuzz the parsers
@@ -49,7 +50,7 @@ LIBRARY_OBJECTS := $(filter-out %/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: all libraries sanitized unit sanitized-unit threaded-unit objects print-cflags install uninstall \
-	test conformance demo fuzz bench lint dist distcheck clean
+	test test-sanitized conformance demo fuzz bench lint dist distcheck clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -131,6 +132,9 @@ uninstall:
 
 test conformance demo fuzz lint:
 	@scripts/$@.sh
+
+test-sanitized:
+	@scripts/test.sh --sanitized
 
 bench:
 	@scripts/bench.sh $(CASES)

@@ -9,8 +9,6 @@ import yaml
 from harness.objects import DRA, THE_THREE, dra_reads, granted_by
 from harness.programs import BINARY, FIXTURES, ROOT, tool
 
-pytestmark = pytest.mark.each_build
-
 OUTAGES = {
     "cluster-autoscaler": ("kube-system", set(THE_THREE)),
     "karpenter": ("karpenter", {"deviceclasses", "resourceclaims"}),

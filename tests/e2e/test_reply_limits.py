@@ -9,8 +9,6 @@ from harness.faulty import JSON, Answer, Upstream, front
 from harness.objects import workload
 from harness.programs import BINARY
 
-pytestmark = pytest.mark.each_build
-
 CAP_MB = 500
 
 

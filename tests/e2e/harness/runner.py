@@ -105,8 +105,7 @@ class Runner:
     def environment(self, extra=None):
         """`extra` adds variables, and with None as the value removes them."""
         variables = {"PATH": os.defpath, "HOME": self.home, "KUBECONFIG": self.kubeconfig,
-                     # Recording a deeper stack for each allocation slows every run.
-                     "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:malloc_context_size=4",
+                     "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
                      "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
                      **(extra or {})}
         return {name: str(value) for name, value in variables.items() if value is not None}
