@@ -30,24 +30,36 @@ static void print_piece(const char *text)
     console_write(stdout, text);
 }
 
-/* In files, what was not read may hold the missing grant, or change the workload. */
-static bool may_be_mended_unseen(const struct cluster_report *report, const struct finding *finding)
+/* Files that were not read may hold the missing grant, or change the workload. */
+static bool may_mend(const struct diagnostic *doubt, const struct finding *finding)
 {
-    VEC_EACH (const struct diagnostic, said, &report->diagnostics)
-        if (diagnostic_kind(said) == DIAGNOSTIC_KIND_UNKNOWN &&
-            (!said->only_installs ||
-             text_equal(said->only_installs, finding->install->component->name)))
-            return true;
-    return false;
+    switch (doubt->id) {
+    case DIAGNOSTIC_NO_RBAC:
+        return finding->verdict == VERDICT_GAPS;
+    case DIAGNOSTIC_NOT_RENDERED:
+    case DIAGNOSTIC_TWO_VERSIONS:
+    case DIAGNOSTIC_UNREAD_INPUT:
+        return !doubt->only_installs ||
+               text_equal(doubt->only_installs, finding->install->component->name);
+    default:
+        return false;
+    }
+}
+
+static bool is_certain_fault(const struct cluster_report *report, const struct finding *finding)
+{
+    VEC_EACH (const struct diagnostic, doubt, &report->diagnostics)
+        if (may_mend(doubt, finding))
+            return false;
+    return verdict_exit_status(finding->verdict) == EXIT_MISSING;
 }
 
 /* With --fail-on gaps, what could not be found out fails nothing. */
-static int status_of_certain_faults(const struct cluster_reports *reports, bool are_of_files)
+static int status_of_certain_faults(const struct cluster_reports *reports)
 {
     VEC_EACH (const struct cluster_report *const, report, reports)
         VEC_EACH (const struct finding, finding, &(*report)->findings)
-            if (verdict_exit_status(finding->verdict) == EXIT_MISSING &&
-                !(are_of_files && may_be_mended_unseen(*report, finding)))
+            if (is_certain_fault(*report, finding))
                 return EXIT_MISSING;
     return EXIT_OK;
 }
@@ -77,9 +89,8 @@ static int print_output(struct arena *arena, const struct arguments *arguments,
         console_fail(output->reports.items[0]->error);
     if (status == EXIT_OK && whole.fails_on_warning && reports_have_warning(&output->reports))
         return EXIT_MISSING;
-    return text_equal(arguments->fail_on, "gaps")
-               ? status_of_certain_faults(&output->reports, whole.inputs.count > 0)
-               : status;
+    return text_equal(arguments->fail_on, "gaps") ? status_of_certain_faults(&output->reports)
+                                                  : status;
 }
 
 static int print_report(struct arena *arena, const struct arguments *arguments,

@@ -52,6 +52,20 @@ def test_fail_on_gaps_spares_a_gap_that_unread_files_may_mend(drarbac, tmp_path,
     drarbac("check", "-f", "deploy", "--fail-on=gaps").expect(code)
 
 
+def test_fail_on_gaps_fails_beside_a_doubt_that_can_mend_nothing(drarbac, tmp_path):
+    (tmp_path / "empty.log").write_text("")
+    drarbac.reading(BROKEN)("check", "--fail-on=gaps", "--log-file=empty.log").expect(1)
+    namesake = workload("cluster-autoscaler", "meadow", "example.com/own:1", "own")
+    namesake["metadata"]["labels"] = {"app.kubernetes.io/name": "cluster-autoscaler"}
+    namesake["spec"]["template"]["spec"]["containers"][0]["name"] = "cluster-autoscaler"
+    beside = drarbac.reading(BROKEN, namesake)
+    assert beside.check().cluster.remarks("unknown", "unrecognised-workload")
+    beside("check", "--fail-on=gaps").expect(1)
+    tokenless = copy.deepcopy(BROKEN.workload)
+    tokenless["spec"]["template"]["spec"]["automountServiceAccountToken"] = False
+    drarbac.reading(tokenless)("check", "--fail-on=gaps").expect(1)
+
+
 def fragment(container=None, namespace="kube-system", **spec):
     pod = {"template": {"spec": {"containers": [container]}}} if container else {}
     return new("Deployment", HEALTHY.name, namespace, spec={**spec, **pod})
